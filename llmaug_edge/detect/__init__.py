@@ -1,0 +1,1 @@
+"""Find signals in time and frequency, and cut each one out."""

@@ -1,0 +1,57 @@
+"""Mark the cells of the grid that hold more than noise."""
+
+import numpy as np
+
+from llmaug_edge.detect.grid import SLOT_FRAMES
+
+CELL_BINS = 2
+# However long or wide, less than this over the floor is taken as ripple in the floor.
+_MIN_RATIO = 2.8
+# Mean power over the floor that noise exceeds about once in 10^12, by the number of values averaged.
+_THRESHOLDS = {8: 7.0, 32: 3.15}
+# Box half-widths in bins, by half-height in frames.
+_BOXES = {1: (2, 8, 32), 2: (4,), 4: (2,), 8: (1,), 16: (1,)}
+
+
+def active_cells(ratios: np.ndarray) -> np.ndarray:
+    """From (frame, bin) power over the floor, flags as (slot, cell).
+
+    Boxes from short and wide to long and narrow are tried, each at positions that half overlap.
+    """
+    slot_count, bins = len(ratios) // SLOT_FRAMES, ratios.shape[1]
+    active = np.zeros((slot_count, bins // CELL_BINS), bool)
+    # A box is two neighbouring rows by two neighbouring columns of a pooled array.
+    rows = ratios
+    for frames, widths in _BOXES.items():
+        if len(rows) < 2:
+            break
+        tall, width = rows[:-1] + rows[1:], 1
+        for wanted in widths:
+            while width < wanted:
+                tall, width = tall[:, ::2] + tall[:, 1::2], width * 2
+            _mark(active, tall, frames, width)
+        rows = rows[: len(rows) // 2 * 2 : 2] + rows[1::2]
+    return active
+
+
+def _mark(active: np.ndarray, tall: np.ndarray, frames: int, width: int) -> None:
+    value_count = 4 * frames * width
+    limit = _THRESHOLDS.get(value_count, _MIN_RATIO) * value_count
+    if 2 * tall.max() < limit:
+        return
+    hits = tall[:, :-1] + tall[:, 1:] > limit
+    if not hits.any():
+        return
+    # Only a box's stronger parts are marked, or every signal would swell by the largest box.
+    strong = tall > limit / 3
+    marks = np.zeros((len(tall) + 1, tall.shape[1]), bool)
+    marks[1:, :-1] = hits
+    marks[1:, 1:] |= hits
+    marks[1:] &= strong
+    marks[:-1] |= marks[1:]
+    if frames < SLOT_FRAMES:
+        marks = marks.reshape(-1, SLOT_FRAMES // frames, marks.shape[1]).any(axis=1)
+    else:
+        marks = marks.repeat(frames // SLOT_FRAMES, axis=0)
+    marks = marks[:, ::2] | marks[:, 1::2] if width == 1 else marks.repeat(width // CELL_BINS, axis=1)
+    active[: len(marks)] |= marks

@@ -1,0 +1,90 @@
+"""The streaming detector. It works in tiles of its own, so the size of the input blocks changes nothing."""
+
+import numpy as np
+
+from llmaug_edge.detect.activity import active_cells
+from llmaug_edge.detect.floor import NoiseFloor
+from llmaug_edge.detect.grid import SLOT_FRAMES, TILE_FRAMES, Grid
+from llmaug_edge.detect.history import History, Rows
+from llmaug_edge.detect.measure import measure
+from llmaug_edge.detect.reblock import Reblocker
+from llmaug_edge.detect.spectrogram import spectrogram
+from llmaug_edge.detect.spurs import Spurs
+from llmaug_edge.detect.tracker import Tracker
+from llmaug_edge.dsp import block_means
+from llmaug_edge.samples import Detection, Tuning
+
+# Slots examined again with the next tile, so that a burst across the seam is seen whole.
+_SEAM_SLOTS = 2
+
+
+class Detector:
+    """Finds the signals in one unbroken stretch of samples: `feed` it blocks, then `finish`."""
+
+    def __init__(self, tuning: Tuning, first_sample: int = 0) -> None:
+        self._grid = Grid(tuning.rate_hz)
+        self._first_sample = self._stop_sample = first_sample
+        self._tiles = Reblocker(TILE_FRAMES * self._grid.bins)
+        self._floor = NoiseFloor(self._grid, tuning.step)
+        self._spurs = Spurs()
+        self._history = History(self._grid)
+        self._tracker = Tracker(self._history)
+        self._powers, self._shapes = Rows(), Rows()
+
+    def feed(self, iq: np.ndarray) -> list[Detection]:
+        self._stop_sample += len(iq)
+        found = []
+        for tile in self._tiles.feed(iq):
+            self._take(tile)
+            found += self._settle(self._shapes.stop - self._floor.lookahead_slots, final=False)
+        return found
+
+    def finish(self) -> list[Detection]:
+        rest, slot_samples = self._tiles.rest(), SLOT_FRAMES * self._grid.bins
+        if len(rest) + self._history.samples.stop * self._grid.bins < self._grid.bins:
+            return []
+        if len(rest) >= self._grid.bins // 2:
+            # Mirroring fills the last slot without a step in the floor or in a signal.
+            padding = -len(rest) % slot_samples
+            self._take(np.concatenate([rest, np.resize(np.append(rest[::-1].conj(), rest), padding)]))
+        found = self._settle(self._shapes.stop, final=True)
+        return [detection for detection in found if detection.sample_count > 0]
+
+    def _take(self, tile: np.ndarray) -> None:
+        frames = tile.reshape(-1, self._grid.bins)
+        powers, dc = spectrogram(frames, self._grid)
+        slot_count = len(frames) // SLOT_FRAMES
+        self._history.samples.append(frames)
+        self._history.dc_offsets.append(np.full((slot_count, 1), dc, np.complex64))
+        self._powers.append(powers)
+        self._shapes.append(np.broadcast_to(self._floor.update(powers), (slot_count, self._grid.bins)))
+
+    def _settle(self, stop_slot: int, final: bool) -> list[Detection]:
+        """Judge the slots up to `stop_slot`, whose floor is now known."""
+        history, first_slot = self._history, self._history.floors.stop
+        if stop_slot <= first_slot:
+            return []
+        levels = self._floor.levels(self._shapes.stop - first_slot)[: stop_slot - first_slot]
+        floors = self._shapes.get(first_slot, stop_slot) * levels[:, None]
+        powers = self._powers.get(first_slot * SLOT_FRAMES, stop_slot * SLOT_FRAMES)
+        by_slot = powers.reshape(len(floors), SLOT_FRAMES, -1)
+        by_slot *= (1 / floors)[:, None]
+        history.floors.append(floors)
+        history.ratios.append(powers)
+        history.slot_ratios.append(slot_ratios := block_means(powers, SLOT_FRAMES))
+        seam = max(first_slot - _SEAM_SLOTS, 0)
+        ratios = history.ratios.get(seam * SLOT_FRAMES, stop_slot * SLOT_FRAMES) * self._spurs.update(slot_ratios)
+        self._tracker.add(seam, active_cells(ratios))
+        signals, others = self._tracker.collect(final)
+        signals.sort(key=lambda signal: (signal.start, signal.bins.start))
+        found = [measure(s, signals + others, self._first_sample, self._stop_sample) for s in signals]
+        history.forget_before(self._tracker.first_slot - 1)
+        self._powers.forget_before(stop_slot * SLOT_FRAMES)
+        self._shapes.forget_before(stop_slot)
+        return found
+
+
+def detect(iq: np.ndarray, tuning: Tuning) -> list[Detection]:
+    """Every signal in a whole recording."""
+    detector = Detector(tuning)
+    return detector.feed(iq) + detector.finish()

@@ -1,0 +1,53 @@
+"""Turn a candidate into a detection: its figures, and its samples at baseband."""
+
+import numpy as np
+
+from llmaug_edge.detect.candidates import Candidate
+from llmaug_edge.detect.channel import MAX_CUTOUT_SAMPLES, MIN_CHANNEL_HZ, decimation_for, tune
+from llmaug_edge.dsp import decibels
+from llmaug_edge.samples import Cutout, Detection
+
+# A neighbour narrows the channel if it is at least this strong, relative to the signal.
+_NEIGHBOUR_SHARE = 0.01
+
+
+def measure(signal: Candidate, neighbours: list[Candidate], first_sample: int, stop_sample: int) -> Detection:
+    """`first_sample` and `stop_sample` are the stream's, as far as it has come."""
+    history, grid = signal.history, signal.history.grid
+    middle = (signal.start + signal.stop) // 2
+    floor = float(history.floor(middle, signal.bins).mean())
+    start = first_sample + signal.start * grid.bins
+    return Detection(
+        sample_start=start,
+        sample_count=min(first_sample + signal.stop * grid.bins, stop_sample) - start,
+        lower_hz=max(grid.offset_hz(signal.bins.start - 0.5), -grid.rate_hz / 2),
+        upper_hz=grid.offset_hz(signal.bins.stop - 0.5),
+        snr_db=decibels(signal.strength / signal.width),
+        power_dbfs=decibels(signal.strength * floor),
+        clipped=signal.clipped,
+        cutout=_cut_out(signal, _channel_bins(signal, neighbours), floor),
+    )
+
+
+def _channel_bins(signal: Candidate, neighbours: list[Candidate]) -> float:
+    grid = signal.history.grid
+    width = max(1.5 * signal.width, MIN_CHANNEL_HZ / grid.bin_hz)
+    for other in neighbours:
+        if other is not signal and other.overlap(signal) > 0 and other.energy > _NEIGHBOUR_SHARE * signal.energy:
+            clearance = abs(other.centre_bin - signal.centre_bin) - other.width / 2
+            width = min(width, max(signal.width / 2 + clearance, signal.width, 3))
+    return min(width, grid.bins)
+
+
+def _cut_out(signal: Candidate, channel_bins: float, floor: float) -> Cutout:
+    history, grid = signal.history, signal.history.grid
+    share = channel_bins / grid.bins
+    decimation = decimation_for(share, grid.bins)
+    # A frame of margin, since the first and last pulses may lie under the taper.
+    start = max(signal.start - 1, history.samples.start)
+    stop = min(signal.stop + 1, history.samples.stop, start + MAX_CUTOUT_SAMPLES * decimation // grid.bins)
+    parts, dc = history.samples.parts(start, stop), history.dc_offset(signal.start)
+    if share > 0.9:
+        return Cutout(np.concatenate(list(parts)).ravel() - dc, grid.rate_hz, 1.0, floor * grid.bins)
+    iq = tune(parts, grid.offset_hz(signal.centre_bin) / grid.rate_hz, share, decimation, complex(dc))
+    return Cutout(iq, grid.rate_hz / decimation, share * decimation, floor * channel_bins)

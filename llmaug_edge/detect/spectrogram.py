@@ -1,0 +1,34 @@
+"""Power in time and frequency, less the receiver's DC offset."""
+
+import numpy as np
+from scipy import fft
+
+from llmaug_edge.detect.grid import Grid
+from llmaug_edge.dsp import power
+
+# Keeps the arrays of one pass in the processor's cache.
+_CHUNK_SAMPLES = 65_536
+_DC_SKIRT_BINS = 24
+
+
+def spectrogram(frames: np.ndarray, grid: Grid) -> tuple[np.ndarray, complex]:
+    """The power of complex (frame, sample) as (frame, bin), and the DC offset taken from it."""
+    middle = slice(grid.bins // 2 - _DC_SKIRT_BINS, grid.bins // 2 + _DC_SKIRT_BINS + 1)
+    powers = np.empty(frames.shape, np.float32)
+    near_dc = np.empty((len(frames), 2 * _DC_SKIRT_BINS + 1), np.complex64)
+    step = _CHUNK_SAMPLES // grid.bins
+    for first in range(0, len(frames), step):
+        rows = slice(first, first + step)
+        tapered = (frames[rows].view(np.float32) * grid.paired_taper).view(np.complex64)
+        spectrum = fft.fft(tapered, overwrite_x=True)
+        near_dc[rows] = spectrum[:, middle]
+        np.square(np.abs(spectrum, out=powers[rows]), out=powers[rows])
+    dc = _dc_offset(near_dc[:, _DC_SKIRT_BINS] / grid.dc_spectrum[grid.bins // 2])
+    powers[:, middle] = power(near_dc - np.complex64(dc) * grid.dc_spectrum[middle])
+    return powers, dc
+
+
+def _dc_offset(frame_means: np.ndarray) -> complex:
+    """The median, which a burst or an off-centre carrier does not pull."""
+    parts = np.sort(frame_means.view(np.float32).reshape(-1, 2), axis=0)[len(frame_means) // 2]
+    return complex(*parts)

@@ -1,0 +1,28 @@
+"""Faint, narrow lines that never go off. Every receiver has dozens; they are not transmissions."""
+
+import numpy as np
+from scipy import ndimage
+
+_MAX_WIDTH_BINS = 4
+# A line may raise the threshold in its bins by at most this factor, so a real carrier still shows.
+_MAX_RATIO = 12.0
+# A line that appears later is a signal at first, and takes some seconds to be accepted as a spur.
+_RISE_PER_TILE, _FALL_PER_TILE = 1.3, 0.85
+
+
+class Spurs:
+    def __init__(self) -> None:
+        self._lines: np.ndarray | None = None
+
+    def update(self, slot_ratios: np.ndarray) -> np.ndarray:
+        """From (slot, bin) power over the floor, the weight by bin that hides the lines."""
+        steady = np.maximum(np.sort(slot_ratios, axis=0)[len(slot_ratios) // 3], 1)
+        broad = ndimage.maximum_filter1d(ndimage.minimum_filter1d(steady, _MAX_WIDTH_BINS + 1), _MAX_WIDTH_BINS + 1)
+        # Squared, because a line's strength wanders.
+        lines = np.minimum((steady / broad) ** 2, _MAX_RATIO)
+        if self._lines is not None:
+            lines = np.clip(lines, np.maximum(self._lines * _FALL_PER_TILE, 1), self._lines * _RISE_PER_TILE)
+        elif len(slot_ratios) < 12:
+            lines[:] = 1  # Too short a look to call anything steady.
+        self._lines = lines
+        return 1 / lines

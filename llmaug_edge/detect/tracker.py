@@ -1,0 +1,114 @@
+"""Follow patches of activity until they end, or until they have gone on for a whole piece."""
+
+import numpy as np
+from scipy import ndimage
+
+from llmaug_edge.detect.activity import CELL_BINS
+from llmaug_edge.detect.candidates import Candidate, Patch, find_candidates
+from llmaug_edge.detect.grid import SLOT_FRAMES
+from llmaug_edge.detect.history import History
+from llmaug_edge.detect.kinship import fold
+from llmaug_edge.dsp import runs
+
+_TOUCHING = np.ones((3, 3), bool)
+# Unfinished patches examined as the parents or neighbours of finished ones.
+_ONGOING_EXAMINED = 3
+
+
+class Tracker:
+    def __init__(self, history: History) -> None:
+        self._history, self._grid = history, history.grid
+        self._pending = np.zeros((0, self._grid.bins // CELL_BINS), bool)
+        self.first_slot = 0
+
+    def add(self, first_slot: int, active: np.ndarray) -> None:
+        """Take in flags from `first_slot` on; they may overlap those already in."""
+        stop = first_slot + len(active) - self.first_slot
+        pending = np.zeros((stop, active.shape[1]), bool)
+        pending[: len(self._pending)] = self._pending
+        pending[-len(active) :] |= active[-stop:]
+        self._pending = pending
+
+    def collect(self, final: bool) -> tuple[list[Candidate], list[Candidate]]:
+        """The signals that are complete, and others that were on the air with them."""
+        now, pause, piece = self.first_slot + len(self._pending), self._grid.pause_slots, self._grid.piece_slots
+        patches = self._patches()
+        ended = [p for p in patches if final or p.stop_slot < now - pause]
+        ongoing = [p for p in patches if not final and p.stop_slot >= now - pause]
+        # The other tone of an FSK signal may end a moment later, and must be judged with it.
+        fading = any(p.stop_slot < now - 1 for p in ongoing)
+        if fading:
+            ongoing += [p for p in ended if p.stop_slot >= now - 2 * pause]
+            ended = [p for p in ended if p.stop_slot < now - 2 * pause]
+        # A piece stops well short of the present, so that the last one is never a sliver.
+        cut = now - piece // 4
+        overlong = any(now - p.first_slot >= piece for p in ongoing)
+        pieces = [
+            Patch(p.first_slot, p.first_cell, p.cells[: cut - p.first_slot])
+            for p in ongoing
+            if overlong and p.first_slot < cut - piece // 4
+        ]
+        signals, others = self._examine(ended + pieces, ongoing)
+        for patch in ended + pieces:
+            self._flags(patch)[patch.cells] = False
+        # What began late in a patch that another signal keeps alive is left to finish.
+        young = [
+            s
+            for s in signals
+            if any(s.patch is p for p in pieces)
+            and s.stop >= (cut - pause) * SLOT_FRAMES
+            and s.start > (cut - piece // 2) * SLOT_FRAMES
+        ]
+        for signal in young:
+            self._restore(signal)
+        self._drop_quiet_slots()
+        return [s for s in signals if s not in young], others + young
+
+    def _patches(self) -> list[Patch]:
+        patches = []
+        for low, high in zip(*runs(self._pending.any(axis=0)), strict=True):
+            active = self._pending[:, low:high]
+            # Each cell is held on for a pause, which joins the pulses of one transmission.
+            held, reach = active.copy(), 1
+            while reach <= self._grid.pause_slots:
+                step = min(reach, self._grid.pause_slots + 1 - reach)
+                held[step:] |= held[:-step]
+                reach += step
+            labels, _ = ndimage.label(held, _TOUCHING)
+            labels *= active
+            for number, (slots, cells) in enumerate(ndimage.find_objects(labels), 1):
+                flags = labels[slots, cells] == number
+                patches.append(Patch(self.first_slot + slots.start, int(low) + cells.start, flags))
+        return patches
+
+    def _examine(self, ready: list[Patch], ongoing: list[Patch]) -> tuple[list[Candidate], list[Candidate]]:
+        candidates = [c for patch in ready for c in find_candidates(patch, self._history) if not c.is_dc]
+        if not candidates:
+            return [], []
+        last_slot = max(c.stop for c in candidates) // SLOT_FRAMES
+        concurrent = [p for p in ongoing if p.first_slot <= last_slot]
+        concurrent.sort(key=lambda p: -self._history.slot_ratios.get(p.first_slot, p.stop_slot, p.bins).max())
+        others = [c for patch in concurrent[:_ONGOING_EXAMINED] for c in find_candidates(patch, self._history)]
+        others = sorted(others, key=lambda c: -c.energy)[:_ONGOING_EXAMINED]
+        # A piece of a signal is not a by-product of the rest of that signal.
+        others = [
+            o for o in others if not any(c.overlap(o) > 0 and c.core.start <= o.peak_bin < c.core.stop for c in candidates)
+        ]
+        return fold(candidates, others), others
+
+    def _flags(self, patch: Patch) -> np.ndarray:
+        slots = slice(patch.first_slot - self.first_slot, patch.stop_slot - self.first_slot)
+        return self._pending[slots, patch.first_cell : patch.first_cell + patch.cells.shape[1]]
+
+    def _restore(self, signal: Candidate) -> None:
+        patch = signal.patch
+        low = min(signal.territory.start, signal.bins.start) // CELL_BINS - patch.first_cell
+        high = max(signal.territory.stop, signal.bins.stop) // CELL_BINS - patch.first_cell + 1
+        part = np.s_[max(signal.start // SLOT_FRAMES - patch.first_slot, 0) :, max(low, 0) : high]
+        self._flags(patch)[part] |= patch.cells[part]
+
+    def _drop_quiet_slots(self) -> None:
+        busy = np.flatnonzero(self._pending.any(axis=1))
+        quiet = max(min(int(busy[0]) if len(busy) else len(self._pending), len(self._pending) - 4), 0)
+        self._pending = self._pending[quiet:]
+        self.first_slot += quiet

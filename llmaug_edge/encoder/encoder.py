@@ -1,0 +1,49 @@
+"""The encoder: computed views of each cutout, through two small networks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from llmaug_edge.dsp import unit_rows
+from llmaug_edge.encoder.frames import split_frames
+from llmaug_edge.encoder.network import Network, embed_frames
+from llmaug_edge.encoder.version import WEIGHTS
+from llmaug_edge.encoder.views import compute_views
+from llmaug_edge.samples import Cutout
+
+EMBEDDING_SIZE = 496
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """Unit-length float32 rows, and each signal's built-in modulation family."""
+
+    embeddings: np.ndarray
+    families: list[str]
+
+
+@cache
+def _network(name: str) -> Network:
+    return Network(WEIGHTS / f"{name}.onnx")
+
+
+def encode(cutouts: Sequence[Cutout]) -> Encoded:
+    """A dataset frame has no rate and so no timing: it fills only the leading, modulation part of its row."""
+    embeddings = np.zeros((len(cutouts), EMBEDDING_SIZE), np.float32)
+    families = np.empty(len(cutouts), object)
+    if untimed := [index for index, cutout in enumerate(cutouts) if not cutout.rate_hz]:
+        network = _network("frames")
+        modulation, probabilities = embed_frames(network, [split_frames(cutouts[index].iq) for index in untimed])
+        embeddings[untimed, : modulation.shape[1]] = unit_rows(modulation)
+        families[untimed] = np.array(network.families, object)[probabilities.argmax(axis=1)]
+    if views := {index: compute_views(c, c.rate_hz) for index, c in enumerate(cutouts) if c.rate_hz}:
+        network = _network("signals")
+        embeddings[list(views)], probabilities = network(
+            timing=np.stack([view.timing for view in views.values()]),
+            summary=np.stack([view.summary for view in views.values()]),
+            modulation=embed_frames(_network("frames"), [view.frames for view in views.values()])[0],
+        )
+        families[list(views)] = np.array(network.families, object)[probabilities.argmax(axis=1)]
+    return Encoded(embeddings, families.tolist())

@@ -1,0 +1,72 @@
+"""The short-time view: 128-sample frames, with gain and phase taken out."""
+
+import numpy as np
+from scipy import fft
+
+from llmaug_edge.dsp import TINY, block_means, oscillator, power
+
+FRAME_SAMPLES = 128
+MAX_FRAMES = 8
+# Samples per cycle of bandwidth: this gives a pulse-shaped signal about eight samples a symbol.
+_OVERSAMPLING = 8.0
+
+
+def canonical_frames(frames: np.ndarray) -> np.ndarray:
+    """Complex (n, 128) to float32 (n, 3, 128): I, Q and magnitude at unit power and a fixed phase.
+
+    The fourth moment squares a constellation to the axes; the second and first pick among the
+    four quarter turns that remain.
+    """
+    peak = np.abs(frames).max(axis=1, keepdims=True)
+    frames = frames / np.maximum(peak, TINY)
+    frames *= 1 / np.sqrt(np.maximum(power(frames).mean(axis=1, keepdims=True), TINY))
+    pairs = frames[:, ::2] + frames[:, 1::2]
+    smooth = pairs[:, :-1] + pairs[:, 1:]
+    squared = smooth * smooth
+    turn = np.exp(-0.25j * np.angle(np.einsum("nt,nt->n", squared, squared)))
+    turn = np.where((squared.sum(axis=1) * turn**2).real < 0, 1j * turn, turn)
+    turn = np.where((smooth.sum(axis=1) * turn).real < 0, -turn, turn)
+    frames *= turn[:, None]
+    return np.stack([frames.real, frames.imag, np.abs(frames)], axis=1, dtype=np.float32)
+
+
+def split_frames(iq: np.ndarray) -> np.ndarray:
+    """Cut the last axis into frames as it stands. Less than one frame is repeated to fill it."""
+    count = min(iq.shape[-1] // FRAME_SAMPLES, MAX_FRAMES)
+    if not count:
+        return iq[..., None, np.arange(FRAME_SAMPLES) % iq.shape[-1]]
+    return iq[..., : count * FRAME_SAMPLES].reshape(*iq.shape[:-1], count, FRAME_SAMPLES)
+
+
+def resampled_frames(iq: np.ndarray, envelope: np.ndarray, width: float) -> np.ndarray:
+    """Frames from the middle of a centred signal, at a rate that follows its bandwidth, not the receiver's."""
+    ratio = max(_OVERSAMPLING * width, 2 * FRAME_SAMPLES / len(iq))
+    frame_count = int(np.clip(len(iq) * ratio / FRAME_SAMPLES, 1, MAX_FRAMES))
+    wanted = frame_count * FRAME_SAMPLES
+    length = min(round(wanted / ratio), len(iq))
+    # Of a few stretches, the most central one in which the signal is not resting.
+    firsts = (np.array([0.5, 0.35, 0.65, 0.2, 0.8]) * (len(iq) - length)).astype(int)
+    loudness = np.array([envelope[first : first + length : length // 64 | 1].mean() for first in firsts])
+    first = firsts[np.argmax(loudness >= 0.85 * loudness.max())]
+    size = fft.next_fast_len(length)
+    new_size = round(wanted * size / length)
+    half = min(size, new_size) // 2
+    spectrum, resampled = fft.fft(iq[first : first + length], size), np.zeros(new_size, np.complex64)
+    resampled[:half], resampled[-half:] = spectrum[:half], spectrum[-half:]
+    return _lock_carrier(fft.ifft(resampled, overwrite_x=True)[:wanted]).reshape(frame_count, FRAME_SAMPLES)
+
+
+def _lock_carrier(iq: np.ndarray) -> np.ndarray:
+    """Stop a constellation from turning, if a power of the signal shows a line that gives its offset."""
+    symbols = block_means(iq, 4)
+    symbols = symbols / max(float(np.abs(symbols).max()), TINY)
+    squared = symbols * symbols
+    raised = np.stack([symbols, squared, squared * squared, (squared * squared) ** 2])
+    size = 8 * len(symbols)
+    reach = size // 12
+    lines = power(fft.fft(raised, size)[:, np.arange(-reach, reach + 1)])
+    sharpness = lines.max(axis=1) / np.maximum(lines.mean(axis=1), TINY)
+    order = int(sharpness.argmax())
+    if sharpness[order] < 7:
+        return iq
+    return iq * oscillator(-(int(lines[order].argmax()) - reach) / (4 * size * 2**order), len(iq))

@@ -1,0 +1,44 @@
+"""Run a pretrained network in ONNX Runtime, in batches."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from llmaug_edge.encoder.frames import canonical_frames
+
+# Larger batches no longer fit the processor's cache.
+_BATCH_ROWS = 128
+
+
+class Network:
+    def __init__(self, path: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        # The pipeline spreads work over the cores itself.
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        classes = np.array(self._session.get_modelmeta().custom_metadata_map["classes"].split(","))
+        self.families: list[str] = np.unique(classes).tolist()
+        self._membership = (classes[:, None] == self.families).astype(np.float32)
+
+    def __call__(self, **inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Embeddings, and the probability of each of `families`."""
+        batches = [
+            self._session.run(None, {name: rows[first : first + _BATCH_ROWS] for name, rows in inputs.items()})
+            for first in range(0, len(next(iter(inputs.values()))), _BATCH_ROWS)
+        ]
+        embeddings, logits = (np.concatenate(parts) for parts in zip(*batches, strict=True))
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return embeddings, odds @ self._membership / odds.sum(axis=1, keepdims=True)
+
+
+def embed_frames(network: Network, groups: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The mean embedding and mean family probabilities of each group of frames."""
+    sizes = np.array([len(group) for group in groups])
+    embeddings, probabilities = network(frames=canonical_frames(np.concatenate(groups)))
+    if len(embeddings) == len(sizes):
+        return embeddings, probabilities
+    firsts, weights = np.cumsum(sizes) - sizes, (1 / sizes[:, None]).astype(np.float32)
+    return np.add.reduceat(embeddings, firsts) * weights, np.add.reduceat(probabilities, firsts) * weights

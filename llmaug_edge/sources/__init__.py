@@ -1,0 +1,1 @@
+"""Where samples come from: files of many kinds, and GNU Radio streams."""

@@ -1,0 +1,112 @@
+"""Receive from a GNU Radio ZMQ PUB, PUSH or REP sink."""
+
+import logging
+import math
+import struct
+import threading
+import time
+from collections.abc import Iterator
+
+import zmq
+
+from llmaug_edge.errors import InputError
+from llmaug_edge.samples import Block, Gap
+from llmaug_edge.sources.options import ReadOptions
+from llmaug_edge.sources.stream_decoder import StreamDecoder
+
+log = logging.getLogger(__name__)
+
+MAX_MESSAGE_BYTES = 64 * 2**20
+# About 130 MB of GNU Radio's usual messages.
+_QUEUED_MESSAGES = 4000
+_POLL_MS = 50
+# After this long a silence, signals in progress are reported; after the longer one, the user is told.
+_BREAK_S, _SILENCE_WARNING_S = 0.7, 5.0
+_BEHIND_S = 1.0
+_REQUEST = [b"", struct.pack("<I", 2**16)]
+
+
+def full_address(address: str) -> str:
+    """`5555` and `host:5555` stand for TCP addresses; a sink's `*` or `0.0.0.0` for this machine."""
+    address = f"127.0.0.1:{address}" if address.isdigit() else address
+    address = address if "://" in address else f"tcp://{address}"
+    return address.replace("://*:", "://127.0.0.1:").replace("://0.0.0.0:", "://127.0.0.1:")
+
+
+class ZmqStream:
+    """Connects as each kind of peer at once, since only the right kind completes a handshake."""
+
+    def __init__(self, address: str, options: ReadOptions) -> None:
+        self.source = address
+        self._decoder = StreamDecoder(address, options)
+        self._caught_up_s = time.monotonic()
+        self._may_drop = False
+
+    @property
+    def behind(self) -> bool:
+        """A PUB sink has been ahead of its reader for so long that samples are about to be lost."""
+        return self._may_drop and time.monotonic() - self._caught_up_s > _BEHIND_S
+
+    def read(self, stop: threading.Event, duration_s: float | None = None) -> Iterator[Block | Gap]:
+        """Until `stop` is set, or for `duration_s` by the clock from the first sample."""
+        context = zmq.Context()
+        try:
+            yield from self._read(self._connect(context), stop, duration_s)
+        finally:
+            context.destroy(linger=0)
+        self._decoder.require_rate()
+
+    def _connect(self, context: zmq.Context) -> list[zmq.Socket]:
+        sockets = [context.socket(kind) for kind in (zmq.SUB, zmq.PULL, zmq.DEALER)]
+        sockets[0].subscribe(b"")
+        sockets[2].immediate = 1
+        for socket in sockets:
+            socket.rcvhwm, socket.maxmsgsize, socket.reconnect_ivl = _QUEUED_MESSAGES, MAX_MESSAGE_BYTES, 20
+            try:
+                socket.connect(full_address(self.source))
+            except zmq.ZMQError as error:
+                raise InputError(f"{self.source!r} is not a ZMQ address; write it like tcp://127.0.0.1:5555") from error
+        return sockets
+
+    def _read(self, sockets: list[zmq.Socket], stop: threading.Event, duration_s: float | None) -> Iterator[Block | Gap]:
+        deadline_s, heard_s, asked_s = math.inf, time.monotonic(), -math.inf
+        flowing = warned = False
+        while not stop.is_set() and (now_s := time.monotonic()) < deadline_s:
+            if now_s - asked_s > 1 and sockets[-1].type == zmq.DEALER and sockets[-1].poll(0, zmq.POLLOUT):
+                sockets[-1].send_multipart(_REQUEST)
+                asked_s = now_s
+            payload = self._receive(sockets)
+            now_s = time.monotonic()
+            if payload is not None:
+                deadline_s = min(deadline_s, now_s + (duration_s or math.inf))
+                flowing, warned, asked_s = True, False, -math.inf
+                yield from self._decoder.decode(payload)
+                heard_s = time.monotonic()
+            elif flowing and now_s - heard_s > _BREAK_S:
+                flowing = False
+                self._decoder.require_rate()
+                yield self._decoder.interrupt()
+            elif not warned and now_s - heard_s > _SILENCE_WARNING_S:
+                warned = True
+                log.warning(
+                    "nothing is arriving from %s; check that the flowgraph runs and that its ZMQ PUB, "
+                    "PUSH or REP stream sink has this address",
+                    self.source,
+                )
+
+    def _receive(self, sockets: list[zmq.Socket]) -> bytes | None:
+        """The next message's last part. The first socket to deliver is the only one kept."""
+        if len(sockets) == 1:
+            try:
+                return sockets[0].recv_multipart(zmq.NOBLOCK)[-1]
+            except zmq.Again:
+                pass
+        ready = zmq.select(sockets, [], [], _POLL_MS / 1000)[0]
+        self._caught_up_s = time.monotonic()
+        if not ready:
+            return None
+        for other in (socket for socket in sockets if socket is not ready[0]):
+            other.close(linger=0)
+        sockets[:] = ready[:1]
+        self._may_drop = ready[0].type == zmq.SUB
+        return ready[0].recv_multipart()[-1]

@@ -1,0 +1,1 @@
+"""Synthetic signals and channel effects, for pretraining, augmentation, the demo and tests."""
