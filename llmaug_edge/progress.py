@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def progress(title: str, total: float | None, unit: str) -> Iterator[Callable[[int], object]]:
+def progress(title: str, total: float | None, unit: str, shown: bool = True) -> Iterator[Callable[[int], object]]:
     """Gives a function to call with each amount of work done."""
-    if not sys.stderr.isatty():
+    if not shown or not sys.stderr.isatty():
         yield lambda amount: None
         return
     from tqdm import tqdm

@@ -11,6 +11,9 @@ _MIN_RATIO = 2.8
 _THRESHOLDS = {8: 7.0, 32: 3.15}
 # Box half-widths in bins, by half-height in frames.
 _BOXES = {1: (2, 8, 32), 2: (4,), 4: (2,), 8: (1,), 16: (1,)}
+# For a burst within one frame: its power over the frames around it, by its width in bins.
+_FLASH_THRESHOLDS = {32: 3.0, 64: 2.25, 128: 1.8, 256: 1.53}
+_FLASH_GROUP = np.ones(16, np.float32)
 
 
 def active_cells(ratios: np.ndarray) -> np.ndarray:
@@ -31,6 +34,7 @@ def active_cells(ratios: np.ndarray) -> np.ndarray:
                 tall, width = tall[:, ::2] + tall[:, 1::2], width * 2
             _mark(active, tall, frames, width)
         rows = rows[: len(rows) // 2 * 2 : 2] + rows[1::2]
+    _mark_flashes(active, ratios)
     return active
 
 
@@ -50,8 +54,24 @@ def _mark(active: np.ndarray, tall: np.ndarray, frames: int, width: int) -> None
     marks[1:] &= strong
     marks[:-1] |= marks[1:]
     if frames < SLOT_FRAMES:
-        marks = marks.reshape(-1, SLOT_FRAMES // frames, marks.shape[1]).any(axis=1)
+        marks = marks.reshape(-1, SLOT_FRAMES // frames, marks.shape[1]).max(axis=1)
     else:
         marks = marks.repeat(frames // SLOT_FRAMES, axis=0)
     marks = marks[:, ::2] | marks[:, 1::2] if width == 1 else marks.repeat(width // CELL_BINS, axis=1)
     active[: len(marks)] |= marks
+
+
+def _mark_flashes(active: np.ndarray, ratios: np.ndarray) -> None:
+    """Bursts shorter than a frame are diluted below `_MIN_RATIO`, but unlike ripple they come and go."""
+    sums = (ratios.reshape(-1, len(_FLASH_GROUP)) @ _FLASH_GROUP).reshape(len(ratios), -1)
+    for width, threshold in _FLASH_THRESHOLDS.items():
+        if sums.shape[1] < 8:
+            break
+        boxes = sums[:, :-1] + sums[:, 1:]
+        if boxes.max() > threshold * width:
+            around = np.maximum(np.maximum(boxes[:-4], boxes[4:]) * 0.9, width)
+            frames, columns = np.nonzero(boxes[2:-2] > threshold * around)
+            halves = active.reshape(len(active), sums.shape[1], -1)
+            for half in (columns, columns + 1):
+                halves[(frames + 2) // SLOT_FRAMES, half] = True
+        sums = boxes[:, ::2]

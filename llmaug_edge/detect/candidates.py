@@ -14,6 +14,8 @@ from llmaug_edge.dsp import is_clipped, moving_mean, power, runs
 _VALLEY_RATIO = 15.0
 # A signal's edges are where its spectrum falls to this share of its peak, or into the noise.
 _EDGE_SHARE = 0.02
+_LEAST_EXCESS = 0.5
+_BEYOND_FRAMES = 14
 
 
 @dataclass(frozen=True)
@@ -73,11 +75,26 @@ class Candidate:
         return self.history.excess(self.start, self.stop, self.core)
 
     @cached_property
+    def _levels_beyond(self) -> list[float]:
+        """Its band's power just before and just after it, where known, as shares of its own."""
+        ratios, own = self.history.ratios, max(float(self.keying.mean()), 1e-3)
+        spans = (
+            (self.start - 1 - _BEYOND_FRAMES, self.start - 1),
+            (self.stop + 1, self.stop + 1 + _BEYOND_FRAMES),
+        )
+        known = [(max(first, ratios.start), min(stop, ratios.stop)) for first, stop in spans]
+        return [float(self.history.excess(a, b, self.core).mean()) / own for a, b in known if b - a >= 4]
+
+    @property
     def has_edge(self) -> bool:
         """It was seen to start or to stop, unlike a piece from the middle of a signal."""
-        ratios = self.history.ratios
-        beyond = [frame for frame in (self.start - 2, self.stop + 1) if ratios.start <= frame < ratios.stop]
-        return any(self.history.excess(f, f + 1, self.core)[0] < 0.1 * self.density for f in beyond)
+        return min(self._levels_beyond, default=1) < 0.1
+
+    @property
+    def is_flicker(self) -> bool:
+        """A moment in which something faint and steady rose over the threshold."""
+        is_short = self.stop - self.start < self.history.grid.piece_slots * SLOT_FRAMES // 5
+        return is_short and self.density < 60 and min(self._levels_beyond, default=0) > 0.25
 
     @cached_property
     def clipped(self) -> bool:
@@ -104,35 +121,47 @@ class Candidate:
 
 
 def find_candidates(patch: Patch, history: History) -> list[Candidate]:
+    return _in_brief_patch(patch, history) if len(patch.cells) <= 2 else _in_long_patch(patch, history)
+
+
+def _in_brief_patch(patch: Patch, history: History) -> list[Candidate]:
+    """Only the frames that are lit count, and their ragged spectrum is smoothed the more the fewer they are."""
+    slots = slice(patch.first_slot, patch.stop_slot)
+    ratios = history.ratios.get(slots.start * SLOT_FRAMES, slots.stop * SLOT_FRAMES, patch.bins)
+    level = ratios.mean(axis=1) - 1
+    lit = ratios[level >= min(0.35 * level.max(), level.max())]
+    spectrum = moving_mean(lit.mean(axis=0) - 1, min(16 // len(lit), ratios.shape[1] // 4) | 1)
+    spectrum *= patch.cells.any(axis=0).repeat(CELL_BINS)
+    return [
+        _measure(history, patch, slots, len(lit), patch.bins.start + low, spectrum[low:high])
+        for low, high in _between_valleys(spectrum)
+        if spectrum[low:high].max() > _LEAST_EXCESS
+    ]
+
+
+def _in_long_patch(patch: Patch, history: History) -> list[Candidate]:
     active = patch.cells.repeat(CELL_BINS, axis=1)
     excess = history.slot_ratios.get(patch.first_slot, patch.stop_slot, patch.bins) - 1
-    smoothing = 3 if len(excess) > 2 else _smoothing_bins(patch, history)
-    profile = moving_mean((excess * active).max(axis=0), smoothing)
-    found = []
-    for low, high in _between_valleys(profile):
+    profile = moving_mean((excess * active).max(axis=0), 3)
+    summit, found = profile.max(), []
+    for low, high in _between_valleys(profile) if summit > 0 else []:
         peak = profile[low:high].max()
         core = low + np.flatnonzero(profile[low:high] >= 0.25 * peak)
-        if peak <= 0:
-            continue
         core_bins = slice(int(core[0]), int(core[-1]) + 1)
         level = excess[:, core_bins].sum(axis=1) * active[:, core_bins].any(axis=1)
         # Beside a stronger signal, its splatter must not lengthen this one.
-        least = level.max() * (0.01 if peak == profile.max() else 0.06)
-        for first, stop in zip(*runs(level > max(least, 0), history.grid.pause_slots), strict=True):
+        least = max(level.max() * (0.01 if peak == summit else 0.06), 0)
+        for first, stop in zip(*runs(level > least, history.grid.pause_slots), strict=True):
             part = np.s_[first:stop, low:high]
-            spectrum = moving_mean(excess[part].mean(axis=0), smoothing if stop - first <= 2 else 1)
-            spectrum *= active[part].any(axis=0)
+            spectrum = moving_mean(excess[part].mean(axis=0), 3 if stop - first <= 2 else 1) * active[part].any(axis=0)
             slots = slice(patch.first_slot + int(first), patch.first_slot + int(stop))
-            if spectrum.max() > 0.5:
-                found.append(_measure(history, patch, slots, patch.bins.start + low, spectrum))
+            # A moment's splatter can fill the valleys between signals that last much longer.
+            outlasts = stop - first > 8 and spectrum.max() < 0.4 * peak and peak < summit
+            for left, right in _between_valleys(moving_mean(spectrum, 2)) if outlasts else [(0, high - low)]:
+                if spectrum[left:right].max() > _LEAST_EXCESS:
+                    frame_count, first_bin = int(stop - first) * SLOT_FRAMES, patch.bins.start + low + left
+                    found.append(_measure(history, patch, slots, frame_count, first_bin, spectrum[left:right]))
     return found
-
-
-def _smoothing_bins(patch: Patch, history: History) -> int:
-    """The spectrum of a few frames is ragged, and needs more bins averaged."""
-    level = history.excess(patch.first_slot * SLOT_FRAMES, patch.stop_slot * SLOT_FRAMES, patch.bins).clip(1e-3)
-    frames_lit = level.sum() ** 2 / (level @ level)
-    return max(3, min(int(16 / frames_lit), patch.cells.shape[1] // 2)) | 1
 
 
 def _between_valleys(profile: np.ndarray) -> list[tuple[int, int]]:
@@ -150,21 +179,24 @@ def _between_valleys(profile: np.ndarray) -> list[tuple[int, int]]:
     return pieces
 
 
-def _measure(history: History, patch: Patch, slots: slice, first_bin: int, spectrum: np.ndarray) -> Candidate:
+def _measure(
+    history: History, patch: Patch, slots: slice, frame_count: int, first_bin: int, spectrum: np.ndarray
+) -> Candidate:
+    """`spectrum` is the mean power above the floor over `frame_count` frames within `slots`."""
     peak = float(spectrum.max())
 
-    def above(level: float) -> slice:
-        found = np.flatnonzero(spectrum >= level)
-        return slice(first_bin + int(found[0]), first_bin + int(found[-1]) + 1)
+    def around(level: float, summit: float) -> slice:
+        """From the first to the last stretch above `level` that reaches `summit`."""
+        starts, stops = runs(spectrum >= level, max_gap=2)
+        chosen = np.flatnonzero(np.maximum.reduceat(spectrum, starts) >= summit)
+        return slice(first_bin + int(starts[chosen[0]]), first_bin + int(stops[chosen[-1]]))
 
-    slot_count = slots.stop - slots.start
-    bins = above(min(max(_EDGE_SHARE * peak, 0.5 + slot_count**-0.5), 0.3 * peak))
-    core = above(0.25 * peak)
+    bins = around(min(max(_EDGE_SHARE * peak, _LEAST_EXCESS + 3 * frame_count**-0.5), 0.25 * peak), 0.08 * peak)
+    core = around(0.25 * peak, 0)
     level = history.excess(slots.start * SLOT_FRAMES, slots.stop * SLOT_FRAMES, core)
     noise_reach = 3.5 * (core.stop - core.start) ** -0.5
     lit = np.flatnonzero(level >= min(max(0.02 * level.max(), noise_reach), level.max()))
     start, stop = slots.start * SLOT_FRAMES + int(lit[0]), slots.start * SLOT_FRAMES + int(lit[-1]) + 1
-    frame_count = slot_count * SLOT_FRAMES
     return Candidate(
         history,
         patch,

@@ -6,7 +6,7 @@ from llmaug_edge.detect.activity import active_cells
 from llmaug_edge.detect.floor import NoiseFloor
 from llmaug_edge.detect.grid import SLOT_FRAMES, TILE_FRAMES, Grid
 from llmaug_edge.detect.history import History, Rows
-from llmaug_edge.detect.measure import measure
+from llmaug_edge.detect.measure import FLOOR_LEAD_SLOTS, measure
 from llmaug_edge.detect.reblock import Reblocker
 from llmaug_edge.detect.spectrogram import spectrogram
 from llmaug_edge.detect.spurs import Spurs
@@ -78,7 +78,7 @@ class Detector:
         signals, others = self._tracker.collect(final)
         signals.sort(key=lambda signal: (signal.start, signal.bins.start))
         found = [measure(s, signals + others, self._first_sample, self._stop_sample) for s in signals]
-        history.forget_before(self._tracker.first_slot - 1)
+        history.forget_before(self._tracker.first_slot - FLOOR_LEAD_SLOTS)
         self._powers.forget_before(stop_slot * SLOT_FRAMES)
         self._shapes.forget_before(stop_slot)
         return found

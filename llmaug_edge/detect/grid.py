@@ -56,7 +56,7 @@ class Grid:
         frame sum to the frame's mean power.
         """
         position = (np.arange(self.bins) + 0.5) / self.bins
-        window = np.sin(np.pi / 2 * np.minimum(np.minimum(position, 1 - position) / 0.2, 1)) ** 2
+        window = np.sin(np.pi / 2 * np.minimum(np.minimum(position, 1 - position) / 0.125, 1)) ** 2
         window /= np.sqrt(np.sum(window**2) * self.bins)
         return (window * (-1) ** np.arange(self.bins)).astype(np.float32)
 

@@ -30,10 +30,15 @@ def fold(candidates: list[Candidate], ongoing: list[Candidate]) -> list[Candidat
         parent = next((other for other in dict.fromkeys(parents) if _is_by_product(candidate, other)), None)
         if parent is None:
             signals.append(candidate)
-        elif parent.patch is candidate.patch and candidate.density > 0.1 * parent.density:
-            if _gap_bins(parent, candidate) < 2 * max(parent.width, candidate.width):
-                parent.absorb(candidate)
+        elif _is_lobe(candidate, parent):
+            parent.absorb(candidate)
     return signals
+
+
+def _is_lobe(child: Candidate, parent: Candidate) -> bool:
+    """Strong and close enough to lie within its parent's own edges."""
+    is_close = _gap_bins(parent, child) < 2 * max(parent.width, child.width)
+    return is_close and parent.patch is child.patch and child.density > 0.1 * parent.density
 
 
 def _gap_bins(one: Candidate, other: Candidate) -> int:
@@ -93,7 +98,7 @@ def _is_by_product(child: Candidate, parent: Candidate) -> bool:
         return False
     share, much_fainter = child.strength / parent.strength, child.density < 0.1 * parent.density
     throughout = overlap >= 0.9 * (parent.stop - parent.start)
-    if _gap_bins(parent, child) < -child.width / 2 and much_fainter:
+    if _gap_bins(parent, child) < -min(child.width, parent.width) / 2:
         return True  # The skirts of the parent itself.
     if share < 0.02 and child.density < (12 if throughout and parent.has_edge else 4):
         return True  # A strong signal disturbs the floor itself by this much.

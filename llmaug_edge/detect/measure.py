@@ -4,29 +4,42 @@ import numpy as np
 
 from llmaug_edge.detect.candidates import Candidate
 from llmaug_edge.detect.channel import MAX_CUTOUT_SAMPLES, MIN_CHANNEL_HZ, decimation_for, tune
+from llmaug_edge.detect.grid import SLOT_FRAMES
 from llmaug_edge.dsp import decibels
 from llmaug_edge.samples import Cutout, Detection
 
 # A neighbour narrows the channel if it is at least this strong, relative to the signal.
 _NEIGHBOUR_SHARE = 0.01
+FLOOR_LEAD_SLOTS = 2
 
 
 def measure(signal: Candidate, neighbours: list[Candidate], first_sample: int, stop_sample: int) -> Detection:
     """`first_sample` and `stop_sample` are the stream's, as far as it has come."""
-    history, grid = signal.history, signal.history.grid
-    middle = (signal.start + signal.stop) // 2
-    floor = float(history.floor(middle, signal.bins).mean())
+    grid = signal.history.grid
+    signal_power, floor = _power_and_floor(signal)
     start = first_sample + signal.start * grid.bins
     return Detection(
         sample_start=start,
         sample_count=min(first_sample + signal.stop * grid.bins, stop_sample) - start,
         lower_hz=max(grid.offset_hz(signal.bins.start - 0.5), -grid.rate_hz / 2),
         upper_hz=grid.offset_hz(signal.bins.stop - 0.5),
-        snr_db=decibels(signal.strength / signal.width),
-        power_dbfs=decibels(signal.strength * floor),
+        snr_db=decibels(signal_power / (floor * signal.width)),
+        power_dbfs=decibels(signal_power),
         clipped=signal.clipped,
         cutout=_cut_out(signal, _channel_bins(signal, neighbours), floor),
     )
+
+
+def _power_and_floor(signal: Candidate) -> tuple[float, float]:
+    """The signal's mean power, and the noise power in one of its bins."""
+    history = signal.history
+    first, stop = signal.start // SLOT_FRAMES, (signal.stop - 1) // SLOT_FRAMES + 1
+    floors = history.floors.get(first, stop, signal.bins)
+    energy = float(np.vdot(history.slot_ratios.get(first, stop, signal.bins) - 1, floors)) * SLOT_FRAMES
+    # A strong signal's splatter lifts the floor, so the quiet just before it is the better measure.
+    before = max(first - FLOOR_LEAD_SLOTS, history.floors.start)
+    floor = min(float(floors.mean()), float(history.floors.get(before, before + 1, signal.bins).mean()))
+    return max(energy / (signal.stop - signal.start), 0.1 * floor), floor
 
 
 def _channel_bins(signal: Candidate, neighbours: list[Candidate]) -> float:

@@ -31,7 +31,11 @@ class Tracker:
 
     def collect(self, final: bool) -> tuple[list[Candidate], list[Candidate]]:
         """The signals that are complete, and others that were on the air with them."""
-        now, pause, piece = self.first_slot + len(self._pending), self._grid.pause_slots, self._grid.piece_slots
+        now, pause, piece = (
+            self.first_slot + len(self._pending),
+            self._grid.pause_slots,
+            self._grid.piece_slots,
+        )
         patches = self._patches()
         ended = [p for p in patches if final or p.stop_slot < now - pause]
         ongoing = [p for p in patches if not final and p.stop_slot >= now - pause]
@@ -66,7 +70,7 @@ class Tracker:
 
     def _patches(self) -> list[Patch]:
         patches = []
-        for low, high in zip(*runs(self._pending.any(axis=0)), strict=True):
+        for low, high in zip(*runs(self._pending.max(axis=0)), strict=True):
             active = self._pending[:, low:high]
             # Each cell is held on for a pause, which joins the pulses of one transmission.
             held, reach = active.copy(), 1
@@ -82,7 +86,8 @@ class Tracker:
         return patches
 
     def _examine(self, ready: list[Patch], ongoing: list[Patch]) -> tuple[list[Candidate], list[Candidate]]:
-        candidates = [c for patch in ready for c in find_candidates(patch, self._history) if not c.is_dc]
+        found = (c for patch in ready for c in find_candidates(patch, self._history))
+        candidates = [c for c in found if not c.is_flicker and not c.is_dc]
         if not candidates:
             return [], []
         last_slot = max(c.stop for c in candidates) // SLOT_FRAMES
@@ -92,7 +97,9 @@ class Tracker:
         others = sorted(others, key=lambda c: -c.energy)[:_ONGOING_EXAMINED]
         # A piece of a signal is not a by-product of the rest of that signal.
         others = [
-            o for o in others if not any(c.overlap(o) > 0 and c.core.start <= o.peak_bin < c.core.stop for c in candidates)
+            o
+            for o in others
+            if not any(c.overlap(o) > 0 and c.core.start <= o.peak_bin < c.core.stop for c in candidates)
         ]
         return fold(candidates, others), others
 

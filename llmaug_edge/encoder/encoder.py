@@ -47,3 +47,8 @@ def encode(cutouts: Sequence[Cutout]) -> Encoded:
         )
         families[list(views)] = np.array(network.families, object)[probabilities.argmax(axis=1)]
     return Encoded(embeddings, families.tolist())
+
+
+def warm_up() -> None:
+    """Load the networks now, so that the first signal of a stream does not wait for them."""
+    encode([Cutout(np.ones(256, np.complex64), rate_hz=1e5)])

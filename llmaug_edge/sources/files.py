@@ -1,7 +1,7 @@
 """From the paths that a user gives to open recordings."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -41,7 +41,8 @@ def recordings_in(folder: Path, options: ReadOptions) -> list[Path]:
         with suppress(InputError, OSError):  # It is reported when its turn comes.
             described.add(sigmf.read_pair(path)[1])
         described.add(path.with_suffix(sigmf.DATA))
-    found, vague = [], []
+    found: list[Path] = []
+    vague: list[Path] = []
     for path in (path for path in files if path not in described):
         if path.name.lower().endswith(_SELF_DESCRIBING) or _is_pickle(path) or name_hints(path.name).sample_type:
             found.append(path)
@@ -56,7 +57,7 @@ def recordings_in(folder: Path, options: ReadOptions) -> list[Path]:
     return found
 
 
-def open_file(path: Path, options: ReadOptions) -> list[Recording] | list[Dataset]:
+def open_file(path: Path, options: ReadOptions) -> Sequence[Recording | Dataset]:
     """An archive or a recording of several channels gives more than one."""
     name = path.name.lower()
     if str(path) == "-":

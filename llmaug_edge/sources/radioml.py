@@ -5,6 +5,7 @@ import weakref
 from abc import abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,20 @@ from llmaug_edge.sources.sample_types import Cleaner
 
 # The classes.txt that ships with the dataset is out of order; this is the order of its labels.
 CLASSES_2018 = (
-    *("OOK", "4ASK", "8ASK", "BPSK", "QPSK", "8PSK", "16PSK", "32PSK", "16APSK", "32APSK", "64APSK", "128APSK"),
+    *(
+        "OOK",
+        "4ASK",
+        "8ASK",
+        "BPSK",
+        "QPSK",
+        "8PSK",
+        "16PSK",
+        "32PSK",
+        "16APSK",
+        "32APSK",
+        "64APSK",
+        "128APSK",
+    ),
     *("16QAM", "32QAM", "64QAM", "128QAM", "256QAM", "AM-SSB-WC", "AM-SSB-SC", "AM-DSB-WC", "AM-DSB-SC"),
     *("FM", "GMSK", "OQPSK"),
 )
@@ -28,8 +42,21 @@ MIN_FRAME_SAMPLES, MAX_FRAME_SAMPLES, MAX_FRAMES = 16, BLOCK_SAMPLES, 50_000_000
 class _RadioML(Dataset):
     """Holds each frame's class and SNR, and reads the samples of the chosen ones as they are needed."""
 
-    def __init__(self, path: Path, names: list[str], classes: np.ndarray, snrs_db: np.ndarray, length: int, options: ReadOptions) -> None:
-        self.source, self._names, self._classes, self._length = str(path), np.array(names, object), classes, length
+    def __init__(
+        self,
+        path: Path,
+        names: list[str],
+        classes: np.ndarray,
+        snrs_db: np.ndarray,
+        length: int,
+        options: ReadOptions,
+    ) -> None:
+        self.source, self._names, self._classes, self._length = (
+            str(path),
+            np.array(names, object),
+            classes,
+            length,
+        )
         self.snrs_db = snrs_db
         if missing := [name for name in options.classes if name not in names]:
             raise InputError(f"{path} has no class {missing[0]!r}; choose from {', '.join(names)}")
@@ -41,7 +68,7 @@ class _RadioML(Dataset):
             members = np.flatnonzero(chosen & (classes == index))
             chosen[np.random.default_rng(index).permutation(members)[options.per_class :]] = False
         if not chosen.any():
-            raise InputError(f"{path} has no frames to read; check the file, --classes and --snr")
+            raise InputError(f"{path} has no frames to read; check the file, --class and --snr")
         self._chosen, self.sample_count = chosen, int(chosen.sum()) * length
 
     def read(self) -> Iterator[Frames]:
@@ -87,7 +114,10 @@ class RadioML2016(_RadioML):
         if not isinstance(groups, dict) or not groups or not all(_is_group(*item) for item in groups.items()):
             raise InputError(f"{path} is not RadioML 2016; that maps (name, SNR) to arrays of (frames, 2, samples)")
         self._arrays: list[SpooledArray] = list(groups.values())
-        sizes, lengths = [array.shape[0] for array in self._arrays], {array.shape[2] for array in self._arrays}
+        sizes, lengths = (
+            [array.shape[0] for array in self._arrays],
+            {array.shape[2] for array in self._arrays},
+        )
         if len(lengths) > 1:
             raise InputError(f"{path} mixes frames of different lengths; save each length in its own file")
         _check_shape(path, sum(sizes), length := lengths.pop())
@@ -116,9 +146,13 @@ class RadioML2018(_RadioML):
             raise InputError(f"{path} is not a whole HDF5 file; copy or download it again") from error
         weakref.finalize(self, file.close)
         # Links and external storage would let the file read other files.
-        x, y, z = (file[key] if isinstance(file.get(key, getlink=True), h5py.HardLink) else None for key in "XYZ")
+        arrays: list[Any] = [isinstance(file.get(key, getlink=True), h5py.HardLink) and file[key] for key in "XYZ"]
+        x, y, z = arrays
         if not (
-            all(isinstance(a, h5py.Dataset) and a.dtype.kind in "fiub" and not a.external for a in (x, y, z))
+            all(
+                isinstance(a, h5py.Dataset) and a.dtype.kind in "fiub" and not (a.external or a.is_virtual)
+                for a in (x, y, z)
+            )
             and x.shape[2:] == (2,)
             and y.shape == (len(x), len(CLASSES_2018))
             and z.size == len(x)

@@ -32,7 +32,10 @@ def open_raw(path: Path, options: ReadOptions) -> Recording:
     if str(path) == "-":
         return _recording(path, options, kind, 0, ENDLESS, lambda: nullcontext(sys.stdin.buffer))
     count = whole_samples(str(path), path.stat().st_size, kind.byte_count) if path.is_file() else ENDLESS
-    return _recording(path, options, kind, 0, count, lambda: path.open("rb"))
+    recording = _recording(path, options, kind, 0, count, lambda: path.open("rb"))
+    if path.is_file():
+        recording.as_sigmf = (path, {"global": {"core:datatype": kind.sigmf_name}})
+    return recording
 
 
 def open_npy(path: Path, options: ReadOptions) -> Recording:
@@ -52,7 +55,9 @@ def open_npy(path: Path, options: ReadOptions) -> Recording:
     return _recording(path, options, kind, array.offset, count, lambda: path.open("rb"))
 
 
-def _recording(path: Path, options: ReadOptions, kind: SampleType, position: int, count: int, opener: Opener) -> Recording:
+def _recording(
+    path: Path, options: ReadOptions, kind: SampleType, position: int, count: int, opener: Opener
+) -> Recording:
     hints = name_hints(path.name)
     tuning = options.tuning(str(path), hints.rate_hz, hints.centre_hz, kind.step)
     return BinaryRecording(str(path), opener, kind, [Segment(0, count, tuning, position)])

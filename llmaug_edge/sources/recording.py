@@ -3,6 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,17 +29,35 @@ class Segment:
         return self.sample_start + self.sample_count
 
 
+class ReadyCut(NamedTuple):
+    """Marks samples that this program cut out itself, which need no detection."""
+
+    timed: bool
+    passband: float
+    noise_power: float
+
+
 @dataclass(frozen=True)
 class Annotation:
-    """A named part of a recording. Its edges, if it has any, are as the file gives them."""
+    """A named part of a recording. Its edges are offsets from the centre.
+
+    `is_guess` means that the name is a model's, which nobody has corrected.
+    """
 
     name: str
     sample_start: int
     sample_count: int
     edges_hz: tuple[float, float] | None
+    is_guess: bool = False
+    ready_cut: ReadyCut | None = None
 
 
 class Recording(ABC):
+    """`as_sigmf` is set when the samples fill a plain file: that file, and the metadata that describes it."""
+
+    as_sigmf: tuple[Path, dict[str, Any]] | None = None
+    original_annotations: Sequence[dict[str, Any]] = ()
+
     def __init__(self, source: str, segments: Sequence[Segment], annotations: Sequence[Annotation] = ()) -> None:
         self.source, self.segments, self.annotations = source, segments, annotations
 

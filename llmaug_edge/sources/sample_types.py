@@ -35,6 +35,11 @@ class SampleType:
         return 2 * self.part.itemsize
 
     @property
+    def sigmf_name(self) -> str:
+        order = {"<": "_le", ">": "_be", "|": ""}[self.part.str[0]]
+        return f"c{self.part.kind}{8 * self.part.itemsize}{order}"
+
+    @property
     def step(self) -> float:
         return 0.0 if self.part.kind == "f" else 2.0 ** (1 - 8 * self.part.itemsize)
 

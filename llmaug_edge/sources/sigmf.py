@@ -45,7 +45,10 @@ def open_pair(path: Path, options: ReadOptions) -> list[Recording]:
     metadata, data = read_pair(meta)
     if not data.is_file():
         raise InputError(f"{meta} has no samples: {data.name} is missing; put it in the same folder")
-    return _recordings(str(path), metadata, lambda: data.open("rb"), data.stat().st_size, options)
+    recordings = _recordings(str(path), metadata, lambda: data.open("rb"), data.stat().st_size, options)
+    if metadata.is_conforming:
+        recordings[0].as_sigmf = (data, metadata.document)
+    return recordings
 
 
 def open_archive(path: Path, options: ReadOptions) -> list[Recording]:
@@ -105,4 +108,9 @@ def _recordings(source: str, metadata: Metadata, opener: Opener, size: int, opti
     segments = metadata.segments(options, kind, size)
     annotations = metadata.annotations(segments, options)
     names = [source] if count == 1 else [f"{source}#channel{channel}" for channel in range(count)]
-    return [BinaryRecording(n, opener, kind, segments, annotations, (c, count)) for c, n in enumerate(names)]
+    recordings: list[Recording] = [
+        BinaryRecording(n, opener, kind, segments, annotations, (c, count)) for c, n in enumerate(names)
+    ]
+    for recording in recordings:
+        recording.original_annotations = metadata.raw_annotations
+    return recordings

@@ -13,14 +13,22 @@ from typing import IO, Any
 from llmaug_edge.errors import InputError
 from llmaug_edge.sources.binary import whole_samples
 from llmaug_edge.sources.options import ReadOptions
-from llmaug_edge.sources.recording import Annotation, Segment
+from llmaug_edge.sources.recording import Annotation, ReadyCut, Segment
 from llmaug_edge.sources.sample_types import SampleType, sample_type
 from llmaug_edge.units import parse_rate_hz
 
 MAX_METADATA_BYTES = 64 * 2**20
 MAX_CHANNELS = 256
 
+# This program's own annotation fields.
+GUESS, PASSBAND, NOISE_POWER, UNTIMED = (f"llmaug:{key}" for key in ("guess", "passband", "noise_power", "untimed"))
+
 Fields = dict[str, Any]
+
+
+def is_guess(annotation: Fields) -> bool:
+    """A model wrote it, and its label is still the model's."""
+    return GUESS in annotation and annotation[GUESS] == annotation.get("core:label")
 
 
 def load_json(file: IO[bytes], source: str) -> Fields:
@@ -38,12 +46,12 @@ def load_json(file: IO[bytes], source: str) -> Fields:
 
 class Metadata:
     def __init__(self, document: Fields, source: str) -> None:
-        self._source = source
+        self.document, self._source = document, source
         self._is_oracle = isinstance(document.get("_metadata"), dict)
         document = document["_metadata"] if self._is_oracle else document
         self._global = document.get("global")
-        self._captures, self._annotations = (document.get(key) or [] for key in ("captures", "annotations"))
-        lists = (self._captures, self._annotations)
+        self._captures, self.raw_annotations = (document.get(key) or [] for key in ("captures", "annotations"))
+        lists = (self._captures, self.raw_annotations)
         if not isinstance(self._global, dict) or not all(
             isinstance(items, list) and all(isinstance(item, dict) for item in items) for items in lists
         ):
@@ -54,13 +62,14 @@ class Metadata:
         if self.channel_count > MAX_CHANNELS:
             raise InputError(f"{source} has {self.channel_count} channels; at most {MAX_CHANNELS} are read")
         self._offset = self._count(self._header, "core:offset") or 0
+        self.is_conforming = not self._is_oracle and self.channel_count == 1
 
     def sample_type(self, options: ReadOptions, data_bytes: int) -> SampleType:
         name = options.sample_type or self._header.get("core:datatype")
         if not name:
             raise InputError(f"{self._source} has no core:datatype; give it with --sample-type")
         # The ORACLE dataset says cf32 and stores complex128; only its size gives that away.
-        annotated = self._count(self._annotations[0], "core:sample_count") if self._annotations else 0
+        annotated = self._count(self.raw_annotations[0], "core:sample_count") if self.raw_annotations else 0
         if self._is_oracle and not options.sample_type and data_bytes == 16 * (annotated or 0):
             name = "cf64"
         return sample_type(str(name), self._source)
@@ -77,6 +86,8 @@ class Metadata:
         stated_hz = self._header.get("core:sample_rate")
         try:
             rate_hz = None if stated_hz is None or options.rate_hz else parse_rate_hz(stated_hz)
+            if rate_hz is None and self.raw_annotations and all(each.get(UNTIMED) for each in self.raw_annotations):
+                rate_hz = 1.0  # Dataset frames have none.
         except InputError as error:
             raise InputError(f"{self._source}: core:sample_rate {error}, or give --rate") from error
         segments, position, lead, centre_hz = [], 0, None, None
@@ -96,7 +107,7 @@ class Metadata:
         """Those with a name. Their edges become offsets from the centre of their segment."""
         starts, found = [segment.sample_start for segment in segments], []
         stated = segments if options.centre_hz is None else self._stated_centres(segments)
-        for fields in self._annotations:
+        for fields in self.raw_annotations:
             texts = (fields.get(key) for key in ("core:label", "core:comment", "core:description"))
             names = [str(text).strip().splitlines()[0] for text in texts if text is not None and str(text).strip()]
             if not names:
@@ -106,8 +117,15 @@ class Metadata:
             count = self._count(fields, "core:sample_count")
             lower, upper = (self._number(fields, f"core:freq_{edge}_edge") for edge in ("lower", "upper"))
             edges = None if lower is None or upper is None else _offsets(lower, upper, segment)
-            found.append(Annotation(names[0], start, segment.sample_stop - start if count is None else count, edges))
+            count = segment.sample_stop - start if count is None else count
+            found.append(Annotation(names[0], start, count, edges, is_guess(fields), self._ready_cut(fields)))
         return found
+
+    def _ready_cut(self, fields: Fields) -> ReadyCut | None:
+        passband, noise_power = (self._number(fields, key) for key in (PASSBAND, NOISE_POWER))
+        if passband is None or noise_power is None or not 0 < passband <= 1 or noise_power < 0:
+            return None
+        return ReadyCut(not fields.get(UNTIMED), passband, noise_power)
 
     def _stated_centres(self, segments: list[Segment]) -> list[Segment]:
         """Edges refer to the file's own centre, whatever the user says that it should have been."""

@@ -33,7 +33,7 @@ class StreamDecoder:
         self._previous: tuple[int, int] | None = None
         self._partial = b""
         self._clock: tuple[int, float] | None = None
-        self._radio_clock = self._warned_of_no_tags = False
+        self._radio_clock = self.lacks_tags = False
         self._held: list[Block | Gap] = []
         self._hold_until_s = math.inf
         self.position = 0
@@ -42,7 +42,9 @@ class StreamDecoder:
         try:
             message = parse_message(data)
         except ValueError as error:
-            raise InputError(f"{self._source}: {error}; check that it is a ZMQ stream sink, not a message sink") from error
+            raise InputError(
+                f"{self._source}: {error}; check that it is a ZMQ stream sink, not a message sink"
+            ) from error
         for item in self._items(message):
             self._held.append(item)
             if self._tuning.rate_hz:
@@ -95,9 +97,12 @@ class StreamDecoder:
                 yield gap
 
     def _check_bare(self, byte_count: int) -> None:
-        if not self._warned_of_no_tags and byte_count:
-            self._warned_of_no_tags = True
-            log.warning("%s passes no tags, so lost samples cannot be counted; set Pass Tags on the sink", self._source)
+        if not self.lacks_tags and byte_count:
+            self.lacks_tags = True
+            log.warning(
+                "%s passes no tags, so lost samples cannot be counted; set Pass Tags on the sink",
+                self._source,
+            )
 
     def _follow_count(self, first_item: int, byte_count: int) -> Gap | None:
         previous, self._previous = self._previous, (first_item, byte_count)

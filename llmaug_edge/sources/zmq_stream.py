@@ -22,7 +22,6 @@ _QUEUED_MESSAGES = 4000
 _POLL_MS = 50
 # After this long a silence, signals in progress are reported; after the longer one, the user is told.
 _BREAK_S, _SILENCE_WARNING_S = 0.7, 5.0
-_BEHIND_S = 1.0
 _REQUEST = [b"", struct.pack("<I", 2**16)]
 
 
@@ -39,13 +38,10 @@ class ZmqStream:
     def __init__(self, address: str, options: ReadOptions) -> None:
         self.source = address
         self._decoder = StreamDecoder(address, options)
-        self._caught_up_s = time.monotonic()
-        self._may_drop = False
 
     @property
-    def behind(self) -> bool:
-        """A PUB sink has been ahead of its reader for so long that samples are about to be lost."""
-        return self._may_drop and time.monotonic() - self._caught_up_s > _BEHIND_S
+    def counts_losses(self) -> bool:
+        return not self._decoder.lacks_tags
 
     def read(self, stop: threading.Event, duration_s: float | None = None) -> Iterator[Block | Gap]:
         """Until `stop` is set, or for `duration_s` by the clock from the first sample."""
@@ -68,7 +64,9 @@ class ZmqStream:
                 raise InputError(f"{self.source!r} is not a ZMQ address; write it like tcp://127.0.0.1:5555") from error
         return sockets
 
-    def _read(self, sockets: list[zmq.Socket], stop: threading.Event, duration_s: float | None) -> Iterator[Block | Gap]:
+    def _read(
+        self, sockets: list[zmq.Socket], stop: threading.Event, duration_s: float | None
+    ) -> Iterator[Block | Gap]:
         deadline_s, heard_s, asked_s = math.inf, time.monotonic(), -math.inf
         flowing = warned = False
         while not stop.is_set() and (now_s := time.monotonic()) < deadline_s:
@@ -102,11 +100,9 @@ class ZmqStream:
             except zmq.Again:
                 pass
         ready = zmq.select(sockets, [], [], _POLL_MS / 1000)[0]
-        self._caught_up_s = time.monotonic()
         if not ready:
             return None
         for other in (socket for socket in sockets if socket is not ready[0]):
             other.close(linger=0)
         sockets[:] = ready[:1]
-        self._may_drop = ready[0].type == zmq.SUB
         return ready[0].recv_multipart()[-1]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from llmaug_edge.dsp import power
+from llmaug_edge.dsp import moving_mean, power
 from llmaug_edge.synth import channel
 from llmaug_edge.synth.channel import log_uniform
 from llmaug_edge.synth.packets import Protocol
@@ -41,10 +41,21 @@ class Device:
         )
         stretch_s = float(np.clip(rng.normal(0, 18e-6), -0.2 * base.unit_s, 0.2 * base.unit_s))
         iq = unit.render(rate_hz, rng, stretch_s * (base.family == "ook"))[: int(_MAX_TRANSMISSION_S * rate_hz)]
-        if rng.random() < 0.3:  # A cheap oscillator drifts, and is pulled by its own keying.
-            drift_hz = np.linspace(0, rng.normal(0, 1500), len(iq)) + rng.normal(0, 2000) * np.abs(iq)
-            iq = iq * frequency_modulate(drift_hz / rate_hz)
-        return iq
+        return _cheap_transmitter(iq, rate_hz, rng)
+
+
+def _cheap_transmitter(iq: np.ndarray, rate_hz: float, rng: np.random.Generator) -> np.ndarray:
+    """Its oscillator drifts and is pulled by the keying; its pulses overshoot and never quite go off."""
+    level = np.abs(iq)
+    settling = level - moving_mean(np.roll(level, lag := round(log_uniform(rng, 20e-6, 400e-6) * rate_hz)), 2 * lag)
+    if rng.random() < 0.3:
+        iq = iq * (1 + np.float32(rng.uniform(-0.3, 0.4)) * settling)
+    if rng.random() < 0.15:
+        iq = iq + np.float32(log_uniform(rng, 0.02, 0.2)) * (1 - level)
+    if rng.random() < 0.4:
+        drift_hz = np.linspace(0, rng.normal(0, 1500), len(iq)) + rng.normal(0, 4000) * settling
+        iq = iq * frequency_modulate(drift_hz / rate_hz)
+    return iq
 
 
 def receive(clean: np.ndarray, offset: float, snr_db: float, margin: int, rng: np.random.Generator) -> np.ndarray:
@@ -61,6 +72,9 @@ def receive(clean: np.ndarray, offset: float, snr_db: float, margin: int, rng: n
     if rng.random() < 0.15:  # Clicks from switches and motors.
         clicks = rng.integers(len(iq), size=rng.integers(1, 30))
         iq[clicks] += channel.noise(rng, len(clicks), 2.0)
+    if rng.random() < 0.2:  # One of the receiver's own spurs, close by.
+        spur = np.full(len(iq), 10 ** (-(snr_db + rng.uniform(5, 20)) / 20), np.complex64)
+        iq += channel.shift(spur, offset + rng.normal(0, 0.05))
     noise_level = log_uniform(rng, 0.01, 0.15)
     gain = min(noise_level * 10 ** (snr_db / 20), 3.0 if rng.random() < 0.5 else 0.5)
     return channel.digitise(iq * np.float32(gain) + channel.noise(rng, 1, 1e-4))

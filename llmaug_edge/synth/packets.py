@@ -1,7 +1,7 @@
 """Packet devices with made-up protocols: remote controls, weather sensors, tyre monitors."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -66,18 +66,24 @@ class Protocol:
             return log_uniform(rng, low, high) ** rng.choice([-1, 1])
 
         other = self.random(rng)
-        changes: list[dict[str, object]] = [
+        changes: list[dict[str, Any]] = [
             {"unit_s": self.unit_s * factor(1.1, 1.7)},
-            {"unit_s": self.unit_s * factor(1.02, 1.15), "bit_count": round(self.bit_count * factor(1.1, 1.8))},
+            {
+                "unit_s": self.unit_s * factor(1.02, 1.15),
+                "bit_count": round(self.bit_count * factor(1.1, 1.8)),
+            },
             {"long_units": max(self.long_units * factor(1.15, 1.6), 1.4)},
-            {"gap_units": self.gap_units * factor(1.15, 1.8), "repeat_gap_s": self.repeat_gap_s * factor(1.1, 1.5)},
+            {
+                "gap_units": self.gap_units * factor(1.15, 1.8),
+                "repeat_gap_s": self.repeat_gap_s * factor(1.1, 1.5),
+            },
             {"line_code": other.line_code, "sync_units": other.sync_units},
             {"repeat_gap_s": min(self.repeat_gap_s * factor(1.2, 2), 0.028), "sync_units": other.sync_units},
             {"tone_spacing_hz": min(self.tone_spacing_hz * factor(1.4, 2), 130e3), "repeats": other.repeats},
         ]
         first, second = rng.choice(len(changes), 2, replace=False)
         chosen = changes[first] | changes[second] | {"identity": other.identity}
-        return replace(self, **chosen)  # type: ignore[arg-type]
+        return replace(self, **chosen)
 
     def render(self, rate_hz: float, rng: np.random.Generator, stretch_s: float = 0.0) -> np.ndarray:
         """One transmission of unit amplitude. `stretch_s` widens every pulse, as a slow oscillator does."""

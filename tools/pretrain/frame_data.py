@@ -45,7 +45,7 @@ def impair(frames: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     spread = rng.choice([1e-4, 6e-4, 3e-3, 2e-2], count, p=[0.55, 0.25, 0.15, 0.05])
     angle = np.outer(2 * np.pi * rng.normal(0, spread), np.arange(FRAME_SAMPLES)).astype(np.float32)
     frames = frames * (np.cos(angle) + 1j * np.sin(angle))
-    frames.imag *= rng.choice(np.float32([-1, 1]), (count, 1))
+    frames.imag *= rng.choice(np.array([-1, 1], np.float32), (count, 1))
     hiss = channel.noise(rng, frames.size).reshape(frames.shape)
     # A detected signal has been filtered, so its noise is not white.
     filtered = count // 4

@@ -27,9 +27,7 @@ class FrameNet(nn.Module):
         self.sequence = conv_block(64, 96, 4, stride=2)
         self.refine = nn.Sequential(conv_block(96, 96, 3), conv_block(96, 96, 1))
         self.widen = conv_block(96, 128, 1)
-        self.head = nn.Sequential(
-            nn.Linear(256, 192), nn.BatchNorm1d(192), nn.ReLU(), nn.Linear(192, EMBEDDING_SIZE)
-        )
+        self.head = nn.Sequential(nn.Linear(256, 192), nn.BatchNorm1d(192), nn.ReLU(), nn.Linear(192, EMBEDDING_SIZE))
         self.kinds = nn.Parameter(torch.randn(kind_count, EMBEDDING_SIZE) * 0.1)
 
     def forward(self, frames: Tensor) -> tuple[Tensor, Tensor]:

@@ -76,7 +76,9 @@ def waveform_emitter(wave: Waveform, symbol_count: float | None) -> Emitter:
 
 
 def window_emitter(wave: Waveform, interferer: str, rate_hz: float, count: int) -> Emitter:
-    return Emitter(wave.family, lambda rng: whole_band(interfered(wave, interferer, rate_hz, count, rng), rate_hz).cutout)
+    return Emitter(
+        wave.family, lambda rng: whole_band(interfered(wave, interferer, rate_hz, count, rng), rate_hz).cutout
+    )
 
 
 def random_clan(rng: np.random.Generator) -> list[Emitter]:

@@ -27,7 +27,8 @@ def train_frames(emitter_count: int, steps: int, work: Path, weights: Path) -> N
         with fast_precision():
             embedding, logits = net(torch.from_numpy(canonical_frames(frames)))
         naming = functional.cross_entropy(logits, torch.from_numpy(kinds[emitters]))
-        return naming + 0.15 * pair_loss(*embedding.chunk(2), temperature=0.1)
+        first, second = embedding.chunk(2)
+        return naming + 0.15 * pair_loss(first, second, temperature=0.1)
 
     fit(net, batch_loss, steps, work / "frames.pt")
     families = [KINDS[kind][0] for kind in KIND_NAMES]

@@ -1,0 +1,3 @@
+from llmaug_edge.cli import main
+
+main()

@@ -1,0 +1,220 @@
+"""The Python interface; the command line is a thin layer over it.
+
+Methods import what they need when called: SciPy and ONNX Runtime take longer to load than `status` takes to run.
+"""
+
+import os
+import threading
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from llmaug_edge.errors import InputError
+from llmaug_edge.events import Event, Signal
+from llmaug_edge.pipeline import curating
+from llmaug_edge.pipeline.curating import Report
+from llmaug_edge.samples import Block, Tuning
+from llmaug_edge.sources.options import ReadOptions
+from llmaug_edge.store import ignored
+from llmaug_edge.store.database import Database
+from llmaug_edge.store.settings import default_site, load_settings
+from llmaug_edge.units import format_hz, parse_rate_hz
+
+if TYPE_CHECKING:
+    from llmaug_edge.pipeline.labelled import LabelledFiles
+    from llmaug_edge.pipeline.naming import Model
+
+PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
+AS_FOUND = ReadOptions()
+
+
+def _paths(paths: Paths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+
+
+class Site:
+    """A folder of examples and models. Keyword arguments override the keys of its `config.yaml`.
+
+    Reports are plain dictionaries, as `--format jsonl` prints them. Mistakes raise `LlmaugError`.
+    """
+
+    def __init__(self, folder: PathLike | None = None, **settings: object) -> None:
+        self.folder = default_site() if folder is None else Path(folder).expanduser()
+        self.settings = load_settings(self.folder).updated(**settings)
+        self.database = Database(self.folder)
+        self._model: Model | None = None
+
+    def _with_defaults(self, options: ReadOptions) -> ReadOptions:
+        return replace(options, default_rate_hz=self.settings.rate, default_centre_hz=self.settings.freq)
+
+    def labelled_files(self, paths: Paths, name: str | None, by_folder: bool, options: ReadOptions) -> "LabelledFiles":
+        from llmaug_edge.pipeline.labelled import LabelledFiles, Naming
+
+        return LabelledFiles(_paths(paths), Naming(name, by_folder), self._with_defaults(options), self.settings.window)
+
+    def label(
+        self,
+        paths: Paths,
+        name: str | None = None,
+        *,
+        by_folder: bool = False,
+        options: ReadOptions = AS_FOUND,
+    ) -> Report:
+        """Add examples. Without `name` or `by_folder`, names come from SigMF annotations or RadioML keys."""
+        from llmaug_edge.pipeline.teaching import teach
+
+        description = f"labelled examples as {name}" if name else "labelled examples"
+        return teach(self.database, self.labelled_files(paths, name, by_folder, options), description)
+
+    def retrain(self, **settings: object) -> Report:
+        """Make the next model and activate it. Keyword arguments, such as `augmenter`, hold for this call."""
+        from llmaug_edge.pipeline import training
+
+        return training.store(self.database, training.train(self.database, self.settings.updated(**settings)))
+
+    def evaluate(
+        self,
+        paths: Paths,
+        name: str | None = None,
+        *,
+        by_folder: bool = False,
+        options: ReadOptions = AS_FOUND,
+    ) -> Report:
+        """Score the active model on files that are labelled as for `label`."""
+        from llmaug_edge.pipeline.evaluation import evaluate
+
+        return evaluate(self.database, self.labelled_files(paths, name, by_folder, options))
+
+    def classify(self, iq: np.ndarray, rate_hz: float, centre_hz: float | None = None) -> list[Signal]:
+        """The signals in an array of complex samples."""
+        from llmaug_edge.pipeline.finding import signals_in
+        from llmaug_edge.pipeline.naming import active_model
+        from llmaug_edge.sources.sample_types import Cleaner
+
+        if np.ndim(iq) != 1 or not np.iscomplexobj(iq):
+            raise InputError(
+                f"iq must be one vector of complex samples, not {np.asarray(iq).dtype} of shape {np.shape(iq)}"
+            )
+        samples = Cleaner("the array")(np.ascontiguousarray(iq, np.complex64))
+        block = Block(samples, 0, Tuning(parse_rate_hz(rate_hz), centre_hz))
+        signals = list(signals_in("array", [block], self.settings.window))
+        self._model = active_model(self.database, self._model)
+        self._model.name(signals)
+        return signals
+
+    def replay(
+        self,
+        paths: Paths,
+        *,
+        options: ReadOptions = AS_FOUND,
+        collect: bool = False,
+        annotate: PathLike | bool = False,
+    ) -> Iterator[Event]:
+        """Classify files; the last event is a `Summary`.
+
+        `collect` keeps signals for review. `annotate` is a folder for SigMF annotations, or True for the inputs' own.
+        """
+        from llmaug_edge.pipeline.inputs import Inputs
+        from llmaug_edge.pipeline.keeping import Keeper
+        from llmaug_edge.pipeline.replaying import replay
+        from llmaug_edge.sinks.annotations import Annotator
+        from llmaug_edge.sources.files import expand
+
+        options = self._with_defaults(options)
+        keeper = Keeper(self.database, self.settings.pool_mb) if collect else None
+        annotator = None if annotate is False else Annotator(None if annotate is True else Path(annotate))
+        return replay(
+            self.database,
+            Inputs(expand(_paths(paths), options), options),
+            self.settings.window,
+            keeper,
+            annotator,
+        )
+
+    def listen(
+        self,
+        address: str,
+        *,
+        options: ReadOptions = AS_FOUND,
+        duration_s: float | None = None,
+        adapt: bool = False,
+        stop: threading.Event | None = None,
+    ) -> Iterator[Event]:
+        """Classify a GNU Radio ZMQ stream until `duration_s` have passed or `stop` is set."""
+        from llmaug_edge.pipeline.listening import listen
+        from llmaug_edge.sources.zmq_stream import ZmqStream
+
+        stream = ZmqStream(address, self._with_defaults(options))
+        return listen(self.database, self.settings, stream, stop or threading.Event(), duration_s, adapt)
+
+    def record(
+        self,
+        address: str,
+        out: PathLike,
+        *,
+        options: ReadOptions = AS_FOUND,
+        duration_s: float | None = None,
+        stop: threading.Event | None = None,
+    ) -> Iterator[Event]:
+        """Save a stream as SigMF while the result is iterated; it gives the gaps, then a `Summary`."""
+        from llmaug_edge.pipeline.recording import record
+        from llmaug_edge.sources.zmq_stream import ZmqStream
+
+        return record(
+            ZmqStream(address, self._with_defaults(options)), Path(out), stop or threading.Event(), duration_s
+        )
+
+    def status(self) -> Report:
+        return curating.status(self.database)
+
+    def rollback(self, version: int | None = None) -> Report:
+        return curating.rollback(self.database, version)
+
+    def examples(self, name: str) -> list[Report]:
+        return curating.list_examples(self.database, name)
+
+    def forget(self, name: str | None = None, *, examples: Collection[int] = ()) -> Report:
+        return curating.reassign(self.database, name, examples, None)
+
+    def rename(self, name: str | None, new_name: str, *, examples: Collection[int] = ()) -> Report:
+        """Rename a class or move numbered examples. If `new_name` exists, they are merged into it."""
+        return curating.reassign(self.database, name, examples, new_name)
+
+    def undo(self) -> Report:
+        return curating.undo(self.database)
+
+    def groups(self) -> list[Report]:
+        return curating.list_groups(self.database)
+
+    def group(self, group: int) -> list[Report]:
+        return curating.group_members(self.database, group)
+
+    def name_group(self, group: int, name: str, *, leave_out: Collection[int] = ()) -> Report:
+        return curating.name_group(self.database, group, name, leave_out)
+
+    def ignore(self, lower_hz: float, upper_hz: float) -> Report:
+        if not lower_hz < upper_hz:
+            raise InputError("a range to ignore goes from the lower frequency to the higher")
+        with self.database.writing() as db:
+            ignored.ignore(db, lower_hz, upper_hz)
+        return {"done": f"ignoring {format_hz(lower_hz, 9)} to {format_hz(upper_hz, 9)}"}
+
+    def stop_ignoring(self, number: int) -> Report:
+        with self.database.amending() as db:
+            ignored.stop_ignoring(db, number)
+        return {"done": f"no longer ignoring range {number}"}
+
+    def export_classes(self, out: PathLike, names: Sequence[str] = ()) -> Report:
+        from llmaug_edge.pipeline.exchange import export_classes
+
+        return export_classes(self.database, Path(out), names)
+
+    def import_classes(self, paths: Paths, *, merge: bool = False) -> Report:
+        from llmaug_edge.pipeline.exchange import import_classes
+        from llmaug_edge.pipeline.labelled import LabelledFiles, Naming
+
+        return import_classes(self.database, LabelledFiles(_paths(paths), Naming(), AS_FOUND, None), merge)

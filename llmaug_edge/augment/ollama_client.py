@@ -1,0 +1,168 @@
+"""A local Ollama server, under one deadline: no proxy, no cloud model, no download, no silent truncation."""
+
+import ipaddress
+import json
+import os
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import httpx
+import ollama
+
+from llmaug_edge.errors import LlmError
+
+RECOMMENDED_MODEL = "gemma3:1b"
+DEFAULT_HOST = "127.0.0.1:11434"
+_CONTEXT_TOKENS = 4096
+_LISTING_S = 3.0
+_MAX_REPLY_CHARACTERS = 2**18
+_FAILURES = (
+    ollama.ResponseError,
+    httpx.HTTPError,
+    httpx.InvalidURL,
+    OSError,
+    ValueError,
+    TypeError,
+    AttributeError,
+)
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`complete` is false if the text was cut off, in which case its last line is not to be trusted."""
+
+    text: str
+    complete: bool
+    prompt_tokens: int
+    reply_tokens: int
+
+
+class _StrictTransport(httpx.HTTPTransport):
+    """Asks the server to refuse an overlong prompt; the client library has no argument for that."""
+
+    def handle_request(self, request: httpx.Request) -> httpx.Response:
+        if request.url.path.endswith("/api/generate"):
+            body = json.loads(request.content) | {"truncate": False, "shift": False}
+            headers = {key: value for key, value in request.headers.items() if key != "content-length"}
+            request = httpx.Request("POST", request.url, headers=headers, json=body, extensions=request.extensions)
+        return super().handle_request(request)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        name = urlsplit(host if "://" in host else f"//{host}").hostname or "localhost"
+        return name == "localhost" or ipaddress.ip_address(name).is_loopback
+    except ValueError:
+        return False
+
+
+def resolve_host(configured: str | None) -> str:
+    """Only the settings can name another machine; the environment alone cannot."""
+    if configured:
+        return configured
+    # A server's own OLLAMA_HOST often says "every interface", which a client reads as "this machine".
+    host = os.environ.get("OLLAMA_HOST", "").strip().strip("'\"") or DEFAULT_HOST
+    scheme, separator, place = host.rpartition("://")
+    for anywhere, here in (("0.0.0.0", "127.0.0.1"), ("[::]", "[::1]")):
+        if place.partition("/")[0] == anywhere or place.startswith(f"{anywhere}:"):
+            host = scheme + separator + place.replace(anywhere, here, 1)
+    if not is_loopback(host):
+        raise LlmError(f"OLLAMA_HOST names another machine ({host}); to send embeddings there, give --ollama-host")
+    return host
+
+
+class Llm:
+    """Raises LlmError on any failure, and once `timeout_s` have passed since it was made."""
+
+    def __init__(self, host: str | None, name: str | None, timeout_s: float) -> None:
+        self.host = resolve_host(host)
+        self._deadline_s, self._timeout_s = time.monotonic() + timeout_s, timeout_s
+        installed = self._bounded(self._connect_and_list, min(_LISTING_S, timeout_s))
+        self.name, self.digest = self._choose(installed, name)
+
+    def _connect_and_list(self) -> list[ollama.ListResponse.Model]:
+        self._client = ollama.Client(
+            self.host,
+            timeout=httpx.Timeout(self._timeout_s + 1, connect=2),
+            trust_env=False,
+            follow_redirects=False,
+            transport=_StrictTransport(trust_env=False),
+        )
+        # The library adds OLLAMA_API_KEY, which is the user's key to the cloud service.
+        self._client._client.headers.pop("authorization", None)
+        return list(self._client.list().models)
+
+    def _choose(self, installed: list[ollama.ListResponse.Model], wanted: str | None) -> tuple[str, str]:
+        if wanted and wanted.lower().endswith((":cloud", "-cloud")):
+            raise LlmError(f"{wanted} runs in the cloud; choose a local model, such as {RECOMMENDED_MODEL}")
+        if wanted:
+            names = (wanted.lower(), f"{wanted.lower()}:latest")
+            usable = [model for model in installed if (model.model or "").lower() in names]
+        else:
+            usable = sorted(filter(_writes_text_locally, installed), key=lambda model: (model.size or 0, model.model))
+        if not usable:
+            lack = f"no model {wanted}" if wanted else "no local text model"
+            raise LlmError(f"Ollama at {self.host} has {lack}; run `ollama pull {wanted or RECOMMENDED_MODEL}`")
+        return usable[0].model or "", usable[0].digest or ""
+
+    def generate(self, prompt: str, seed: int, max_tokens: int, **request: Any) -> Reply:
+        """`request` holds further arguments for the library's `generate`; its `options` are merged in."""
+        options = {"num_ctx": _CONTEXT_TOKENS, "num_predict": max_tokens, "seed": seed, "repeat_penalty": 1.0}
+        request["options"] = options | request.get("options", {})
+
+        def ask() -> Reply:
+            text, last, chunk_count = "", None, 0
+            # ":local" makes the server refuse a model that it would forward to another machine.
+            for last in self._client.generate(f"{self.name}:local", prompt, stream=True, think=False, **request):
+                text, chunk_count = text + (last.response or ""), chunk_count + 1
+                if (
+                    len(text) > _MAX_REPLY_CHARACTERS
+                    or chunk_count > 2 * max_tokens
+                    or time.monotonic() > self._deadline_s
+                ):
+                    return Reply(text, False, 0, chunk_count)
+            if last is None or not last.done:
+                return Reply("", False, 0, chunk_count)
+            return Reply(text, last.done_reason == "stop", last.prompt_eval_count or 0, last.eval_count or 0)
+
+        return self._bounded(ask, self._deadline_s - time.monotonic())
+
+    def _bounded(self, call: Callable[[], T], seconds: float) -> T:
+        """HTTP timeouts are per read, so a server that trickles would escape them."""
+        outcome: Future[T] = Future()
+
+        def run() -> None:
+            try:
+                outcome.set_result(call())
+            except Exception as error:
+                outcome.set_exception(error)
+
+        if seconds > 0:
+            threading.Thread(target=run, daemon=True).start()
+        try:
+            return outcome.result(max(seconds, 0))
+        except (TimeoutError, httpx.ReadTimeout) as error:
+            raise LlmError(f"Ollama at {self.host} took too long; restart it, or raise llm_timeout_s") from error
+        except (ConnectionError, httpx.ConnectError, httpx.ConnectTimeout) as error:
+            raise LlmError(
+                f"Ollama does not answer at {self.host}; start it with `ollama serve`, "
+                f"and get a model with `ollama pull {RECOMMENDED_MODEL}`"
+            ) from error
+        except _FAILURES as error:
+            raise LlmError(
+                f"Ollama at {self.host} failed ({' '.join(str(error).split()):.160}); check its log"
+            ) from error
+
+
+def _writes_text_locally(model: ollama.ListResponse.Model) -> bool:
+    name, family = (model.model or "").lower(), (model.details.family if model.details else "") or ""
+    # A cloud model's entry is a stub of a few hundred bytes, whatever it is called.
+    is_local = (model.size or 0) > 2**20 and not name.endswith((":cloud", "-cloud"))
+    return is_local and "bert" not in family and "embed" not in name

@@ -1,0 +1,61 @@
+"""Print a report as text, as JSON Lines or as CSV."""
+
+from __future__ import annotations
+
+import csv
+import json
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from llmaug_edge.names import printable
+
+if TYPE_CHECKING:
+    from llmaug_edge import Site
+
+Report = dict[str, Any]
+
+
+def show(site: Site, report: Report | list[Report], text: Callable[[Any], Iterable[str]] | None = None) -> None:
+    """CSV gives a list's rows, a report's table of classes, or else the report as one row."""
+    if site.settings.format == "jsonl":
+        print(
+            *map(json.dumps, report if isinstance(report, list) else [report]),
+            sep="\n",
+            end="\n" if report else "",
+        )
+    elif site.settings.format == "csv":
+        from llmaug_edge.sinks.printers import csv_cells
+
+        rows = report if isinstance(report, list) else report.get("classes", [report])
+        csv.writer(sys.stdout, lineterminator="\n").writerows([*rows[:1], *(csv_cells(row.values()) for row in rows)])
+    else:
+        for line in text(report) if text else table(report) if isinstance(report, list) else [report["done"]]:
+            print(printable(line))
+
+
+def _cell(value: object) -> str:
+    return "-" if value is None else f"{value:.3f}" if isinstance(value, float) else printable(value)
+
+
+def grid(rows: Sequence[Sequence[object]]) -> list[str]:
+    """Aligned columns under the first row; numbers go to the right."""
+    cells = [[_cell(value) for value in row] for row in rows]
+    columns = [
+        (max(len(row[index]) for row in cells), any(isinstance(row[index], int | float) for row in rows[1:]))
+        for index in range(len(rows[0]))
+    ]
+    return [
+        "  ".join(
+            cell.rjust(width) if right else cell.ljust(width) for cell, (width, right) in zip(row, columns, strict=True)
+        ).rstrip()
+        for row in cells
+    ]
+
+
+def table(rows: Sequence[Report]) -> list[str]:
+    return grid([[key.replace("_", " ") for key in rows[0]], *(list(row.values()) for row in rows)]) if rows else []
+
+
+def short_time(iso_time: str | None) -> str | None:
+    return iso_time and f"{iso_time[:10]} {iso_time[11:19]}Z"

@@ -1,0 +1,1 @@
+"""From embeddings to names: the classifier, its sense of novelty, and its scores."""

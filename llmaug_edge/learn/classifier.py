@@ -1,0 +1,124 @@
+"""Name an embedding, say how sure that is, and say when it is unlike anything taught."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from llmaug_edge.learn.kernel import KernelRidge, fit_kernel_ridge
+from llmaug_edge.learn.lessons import Lesson
+from llmaug_edge.learn.scores import macro_f1
+from llmaug_edge.learn.validation import HeldOut, cross_validate
+from llmaug_edge.names import UNKNOWN
+
+# These constants were chosen on tools/synthetic_tasks.py.
+# A class reaches this far times the root of its own examples' usual distance from one another.
+_REACH, _LEAST_REACH, _MOST_REACH = 0.68, 0.04, 0.35
+# The usual distance is taken to be at least this when there are under three examples to show it.
+_ASSUMED_SPREAD = 0.06
+_USUAL_SHARPNESS = 13.0
+_SYNTHETIC_WEIGHT, _SYNTHETIC_WEIGHTS_TRIED = 0.25, (0.0, 1.0)
+# With this many examples that no prompt showed, the synthetic rows' weight is cross-validated.
+_ENOUGH_TO_VALIDATE = 20
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """`distances` are to the nearest class, in units of its reach: above 1 is unknown."""
+
+    nearest: list[str]
+    confidences: np.ndarray
+    distances: np.ndarray
+
+    @property
+    def labels(self) -> list[str]:
+        return [name if known else UNKNOWN for name, known in zip(self.nearest, self.distances <= 1, strict=True)]
+
+
+@dataclass(frozen=True)
+class Classifier:
+    names: list[str]
+    ridge: KernelRidge
+    reaches: np.ndarray
+    sharpness: float
+
+    def predict(self, embeddings: np.ndarray) -> Prediction:
+        scores, distances = self.ridge(embeddings)
+        rows, nearest = np.arange(len(scores)), scores.argmax(axis=1)
+        distances = distances[rows, nearest].clip(0) / self.reaches[nearest]
+        # The chance that `nearest` is right: that it beats the other classes, and that any of them fits.
+        confidences = np.exp(_log_softmax(self.sharpness * scores)[rows, nearest]) / (1 + (distances / 1.4) ** 5)
+        return Prediction([self.names[index] for index in nearest], confidences, distances)
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return vars(self.ridge) | {"reaches": self.reaches, "sharpness": np.array(self.sharpness)}
+
+    @classmethod
+    def from_arrays(cls, names: list[str], arrays: dict[str, np.ndarray]) -> Self:
+        ridge = KernelRidge(arrays["landmarks"], arrays["firsts"], arrays["coefficients"])
+        return cls(names, ridge, arrays["reaches"], float(arrays["sharpness"]))
+
+
+@dataclass(frozen=True)
+class Fit:
+    """`held_out` pairs the true and the guessed class of each example that cross-validation tested."""
+
+    classifier: Classifier
+    synthetic_weight: float
+    held_out: tuple[list[str], list[str]]
+
+
+def fit_classifier(lessons: Sequence[Lesson]) -> Fit:
+    names, held = [lesson.name for lesson in lessons], cross_validate(lessons)
+    weight = _synthetic_weight(lessons)
+    ridge = fit_kernel_ridge([lesson.weighted(weight) for lesson in lessons])
+    reaches = np.array([_reach(held, index, len(lesson.examples)) for index, lesson in enumerate(lessons)], np.float32)
+    classifier = Classifier(names, ridge, reaches, _sharpness(held))
+    return Fit(classifier, weight, _real_pairs(held, names))
+
+
+def _log_softmax(logits: np.ndarray) -> np.ndarray:
+    shifted = logits - logits.max(axis=1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+
+
+def _real_pairs(held: HeldOut | None, names: list[str]) -> tuple[list[str], list[str]]:
+    if held is None:
+        return [], []
+    return [names[c] for c in held.classes[held.is_real]], [names[c] for c in held.scores[held.is_real].argmax(axis=1)]
+
+
+def _reach(held: HeldOut | None, index: int, example_count: int) -> float:
+    spread = _ASSUMED_SPREAD if example_count < 3 else 0.0
+    if held is not None and (own := held.classes == index).any():
+        by_example = np.split(held.own_distances[own], np.flatnonzero(held.is_real[own])[1:])
+        # Medians, so that a mislabelled example or a rare form does not open the class to everything.
+        spread = max(spread, float(np.median([(each[0] + np.median(each)) / 2 for each in by_example])))
+    return float(np.clip(_REACH * spread**0.5, _LEAST_REACH, _MOST_REACH))
+
+
+def _sharpness(held: HeldOut | None) -> float:
+    """The likeliest softmax scale on held-out rows. A prior keeps a few easy examples from running it up."""
+    if held is None:
+        return _USUAL_SHARPNESS
+    step = len(held.classes) // 4000 + 1
+    scores, classes = held.scores[::step], held.classes[::step]
+    weights = (np.where(held.is_real, 0.7, 0) + 0.3 / np.bincount(held.examples)[held.examples])[::step] * step
+
+    def cost(sharpness: float) -> float:
+        misses = -_log_softmax(sharpness * scores)[np.arange(len(classes)), classes]
+        return float(weights @ np.minimum(misses, 6) + 4 * np.log(sharpness / _USUAL_SHARPNESS) ** 2)
+
+    return float(min(np.geomspace(3, 40, 24).tolist(), key=cost))
+
+
+def _synthetic_weight(lessons: Sequence[Lesson]) -> float:
+    augmented = [lesson for lesson in lessons if len(lesson.synthetic)]
+    if not augmented:
+        return 0.0
+    if sum(len(lesson.examples) - lesson.prompted for lesson in augmented) < _ENOUGH_TO_VALIDATE:
+        return _SYNTHETIC_WEIGHT
+    names = [lesson.name for lesson in lessons]
+    weights = (_SYNTHETIC_WEIGHT, *_SYNTHETIC_WEIGHTS_TRIED)
+    return max(weights, key=lambda weight: macro_f1(*_real_pairs(cross_validate(lessons, weight), names)))

@@ -1,0 +1,158 @@
+"""Notice, without labels, that a stream has changed.
+
+Each signal is ranked against its own class's past, and Page's CUSUM (Biometrika 41, 1954) runs on
+whether it fell outside. Ranks assume nothing about the distributions, and one wild value counts once.
+"""
+
+import math
+import random
+from bisect import insort
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from llmaug_edge.events import Drift, Signal
+from llmaug_edge.names import UNKNOWN
+
+# Log likelihood ratios: an alarm, and the level below which all is taken to be well.
+_ALARM, _CALM = 11.0, 3.0
+_OUTSIDE_AFTER_CHANGE = 0.65
+_LEAST_BASELINE, _MOST_BASELINE = 4, 200
+# Repeats of one transmission are one piece of evidence, until this long has passed or this many have come.
+_REPEAT_S, _REPEAT_COUNT = 1.0, 4
+_SAME_STRANGER_COSINE, _MOST_STRANGERS, _SETTLING_SIGNALS = 0.75, 200, 30
+
+_DETAILS = {
+    "noise_floor_rose": "the noise floor rose; look for new interference, or a changed gain",
+    "snr_fell": "signals are weaker against the noise; check the antenna, cable and gain",
+    "frequency_moved": "signals moved in frequency; check the receiver's tuning and temperature",
+    "embedding_moved": "signals look less like their examples; label a few recent ones and retrain",
+    "unknowns_common": "unknown signals became common; name them with `llmaug-edge review`",
+}
+
+
+def _measurements(signal: Signal) -> dict[str, tuple[float, float | None, float | None]]:
+    """By cause: the value, and how far below and above its class's range it must lie to count."""
+    floor_db = signal.power_dbfs - signal.snr_db - 10 * math.log10(signal.bandwidth_hz)
+    slack_hz = max(signal.bandwidth_hz / 2, 3e3)
+    found = {"noise_floor_rose": (floor_db, None, 3.5), "snr_fell": (signal.snr_db, 3.5, None)}
+    if signal.label == UNKNOWN:
+        return found
+    return found | {
+        "frequency_moved": (signal.middle_hz, slack_hz, slack_hz),
+        "embedding_moved": (signal.distance, None, 0.2),
+    }
+
+
+@dataclass
+class _Baseline:
+    """A sorted, fair sample of one class's past values."""
+
+    values: list[float] = field(default_factory=list)
+    seen: int = 0
+
+    def add(self, value: float, rng: random.Random) -> None:
+        self.seen += 1
+        if len(self.values) >= _MOST_BASELINE:
+            if (place := rng.randrange(min(self.seen, 10 * _MOST_BASELINE))) >= _MOST_BASELINE:
+                return
+            del self.values[place]
+        insort(self.values, value)
+
+    def evidence(self, value: float, below: float | None, above: float | None) -> float:
+        count = len(self.values)
+        if count < _LEAST_BASELINE:
+            return 0.0
+        rank = count // 12
+        is_low = below is not None and value < self.values[rank] - below
+        is_high = above is not None and value > self.values[-1 - rank] + above
+        usual = ((below is not None) + (above is not None)) * (rank + 1) / (count + 1)
+        return _log_ratio(is_low or is_high, usual, _OUTSIDE_AFTER_CHANGE)
+
+
+def _log_ratio(happened: bool, usual: float, changed: float) -> float:
+    return math.log(changed / usual if happened else (1 - changed) / (1 - usual))
+
+
+class DriftMonitor:
+    """After an alarm it learns the band afresh, so that one change gives one alarm."""
+
+    def __init__(self) -> None:
+        self._rng = random.Random(0)
+        self._strangers: list[np.ndarray] = []
+        self._model: int | None = None
+        self._start_again()
+
+    def _start_again(self) -> None:
+        self._baselines: dict[tuple[str, object], _Baseline] = defaultdict(_Baseline)
+        # By cause and class; the class None stands for all together.
+        self._sums: dict[tuple[str, object], float] = defaultdict(float)
+        self._doubted: list[tuple[tuple[str, object], float]] = []
+        self._last_counted: dict[object, tuple[str, float, int]] = {}
+        self._familiar_count, self._signal_count, self._novel_count = len(self._strangers), 0, 0
+
+    def observe(self, signal: Signal) -> Drift | None:
+        if not signal.rate_hz:
+            return None
+        if signal.model != self._model:
+            self._model = signal.model
+            self._start_again()
+        if self._is_repeat(signal, signal.sample_start / signal.rate_hz):
+            return None
+        kind, is_novel = (signal.label, False) if signal.label != UNKNOWN else self._stranger(signal.embedding)
+        changed = [self._add("unknowns_common", None, self._novelty_evidence(is_novel))]
+        for cause, (value, below, above) in _measurements(signal).items():
+            evidence = self._baselines[cause, kind].evidence(value, below, above)
+            changed += [self._add(cause, None, evidence), self._add(cause, kind, evidence)]
+            self._doubted.append(((cause, kind), value))
+        cause, culprit = max(changed, key=lambda key: (self._sums[key], key[1] is not None))
+        if self._sums[cause, culprit] >= _ALARM:
+            return self._alarm(signal, cause, culprit)
+        # Values join a baseline only once it is clear that they were not the start of a change.
+        settled = [each for each in self._doubted if max(self._sums[each[0]], self._sums[each[0][0], None]) < _CALM]
+        for key, value in settled:
+            self._baselines[key].add(value, self._rng)
+        self._doubted = [each for each in self._doubted if each not in settled][-_MOST_BASELINE:]
+        return None
+
+    def _add(self, cause: str, kind: object, evidence: float) -> tuple[str, object]:
+        self._sums[cause, kind] = max(self._sums[cause, kind] + evidence, 0)
+        return cause, kind
+
+    def _is_repeat(self, signal: Signal, time_s: float) -> bool:
+        source, counted_s, repeats = self._last_counted.get(signal.label, ("", 0.0, 0))
+        is_repeat = source == signal.source and abs(time_s - counted_s) < _REPEAT_S and repeats < _REPEAT_COUNT - 1
+        self._last_counted[signal.label] = (source, counted_s, repeats + 1) if is_repeat else (signal.source, time_s, 0)
+        return is_repeat
+
+    def _stranger(self, embedding: np.ndarray) -> tuple[object, bool]:
+        """Which untaught kind this is, and whether that kind is new to the band."""
+        if self._strangers:
+            cosines = np.array(self._strangers) @ embedding
+            if cosines.max() >= _SAME_STRANGER_COSINE:
+                return int(cosines.argmax()), bool(cosines.argmax() >= self._familiar_count)
+        if len(self._strangers) < _MOST_STRANGERS:
+            self._strangers.append(embedding.copy())
+            return len(self._strangers) - 1, True
+        return UNKNOWN, True
+
+    def _novelty_evidence(self, is_novel: bool) -> float:
+        usual = min(max((self._novel_count + 2) / (self._signal_count + 4), 0.03), 0.8)
+        settling = self._signal_count < _SETTLING_SIGNALS
+        if settling or self._sums["unknowns_common", None] < _CALM:
+            self._signal_count, self._novel_count = self._signal_count + 1, self._novel_count + is_novel
+        if settling:
+            self._familiar_count = len(self._strangers)
+        return 0.0 if settling else _log_ratio(is_novel, usual, usual + 0.3 * (1 - usual))
+
+    def _alarm(self, signal: Signal, cause: str, culprit: object) -> Drift:
+        def suspected(other: str) -> bool:
+            return self._sums[other, culprit] > _ALARM / 2
+
+        # More noise lowers the SNR, which moves embeddings, which makes unknowns: name the root.
+        if cause != "frequency_moved":
+            cause = next(filter(suspected, ("noise_floor_rose", "snr_fell")), cause)
+        label = culprit if isinstance(culprit, str) and culprit != UNKNOWN else None
+        self._start_again()
+        return Drift(signal.source, signal.sample_start, cause, label, _DETAILS[cause], signal.time)

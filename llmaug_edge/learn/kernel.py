@@ -1,0 +1,69 @@
+"""Kernel ridge regression on a bounded set of landmarks: it fits in a moment and allows a class many forms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from llmaug_edge.dsp import unit_rows
+
+_SHARPNESS, _RIDGE = 4.0, 1.0
+_LANDMARKS_IN_ALL, _LEAST_PER_CLASS, _MOST_PER_CLASS = 2400, 6, 160
+_MAX_ROWS_SEEDED = 1500
+
+
+@dataclass(frozen=True)
+class WeightedRows:
+    """One class's training rows. A real example and its copies weigh 1 together."""
+
+    rows: np.ndarray
+    weights: np.ndarray
+
+
+@dataclass(frozen=True)
+class KernelRidge:
+    """Landmarks are sorted by class, and `firsts` gives the first of each."""
+
+    landmarks: np.ndarray
+    firsts: np.ndarray
+    coefficients: np.ndarray
+
+    def __call__(self, embeddings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each row and class: a score of about 0 to 1, and the cosine distance to the nearest landmark."""
+        cosines = embeddings[:, : self.landmarks.shape[1]] @ self.landmarks.T
+        return _kernel(cosines) @ self.coefficients, 1 - np.maximum.reduceat(cosines, self.firsts, axis=1)
+
+
+def _kernel(cosines: np.ndarray) -> np.ndarray:
+    return np.exp(np.float32(_SHARPNESS) * (cosines - 1))
+
+
+def fit_kernel_ridge(classes: Sequence[WeightedRows]) -> KernelRidge:
+    budget = int(np.clip(_LANDMARKS_IN_ALL // len(classes), _LEAST_PER_CLASS, _MOST_PER_CLASS))
+    parts = [_condensed(each, budget) for each in classes]
+    # Every class weighs the same: how often one was labelled says little about how often it is heard.
+    class_weight = np.clip(np.median([each.weights.sum() for each in classes]), 5, 100)
+    weights = np.concatenate([part.weights * class_weight / part.weights.sum() for part in parts])
+    landmarks = np.concatenate([part.rows for part in parts])
+    # Dataset frames leave the later columns empty.
+    landmarks = np.ascontiguousarray(landmarks[:, : np.flatnonzero(landmarks.any(axis=0))[-1] + 1])
+    sizes = [len(part.rows) for part in parts]
+    system = _kernel(landmarks @ landmarks.T)
+    system[np.diag_indices_from(system)] += _RIDGE / weights
+    coefficients = np.linalg.solve(system, np.eye(len(classes), dtype=np.float32).repeat(sizes, axis=0))
+    return KernelRidge(landmarks, np.cumsum(sizes) - sizes, coefficients)
+
+
+def _condensed(whole: WeightedRows, budget: int) -> WeightedRows:
+    """At most `budget` cluster centres. Half the seeds are spread far apart, so that a rare form keeps one."""
+    if len(whole.rows) <= budget:
+        return whole
+    pool = whole.rows[:: len(whole.rows) // _MAX_ROWS_SEEDED + 1]
+    seeds = list(np.linspace(0, len(pool) - 1, budget // 2).astype(int))
+    closeness = (pool @ pool[seeds].T).max(axis=1)
+    while len(seeds) < budget:
+        seeds.append(closeness.argmin())
+        closeness = np.maximum(closeness, pool @ pool[seeds[-1]])
+    nearest = (whole.rows @ pool[seeds].T).argmax(axis=1)
+    membership = ((nearest == np.unique(nearest)[:, None]) * whole.weights).astype(np.float32)
+    return WeightedRows(unit_rows(membership @ whole.rows), membership.sum(axis=1))

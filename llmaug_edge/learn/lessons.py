@@ -1,0 +1,44 @@
+"""What a classifier is taught from."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from llmaug_edge.learn.kernel import WeightedRows
+
+_COPIES_SHARE = 0.6
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """One class. Each example is an array: its own embedding, then those of its impaired copies.
+
+    `synthetic` rows were made from the first `prompted` examples alone.
+    """
+
+    name: str
+    examples: list[np.ndarray]
+    synthetic: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.float32))
+    prompted: int = 0
+
+    def weighted(self, synthetic_weight: float) -> WeightedRows:
+        """With `synthetic_weight` at 1, a synthetic row counts for as much as a real example."""
+        sizes = np.array([len(example) for example in self.examples])
+        weights = np.repeat(_COPIES_SHARE / np.maximum(sizes - 1, 1), sizes)
+        weights[np.cumsum(sizes) - sizes] = np.where(sizes > 1, 1 - _COPIES_SHARE, 1)
+        if not synthetic_weight or not len(self.synthetic):
+            return WeightedRows(np.concatenate(self.examples, dtype=np.float32), weights)
+        each = synthetic_weight * min(len(self.examples) / len(self.synthetic), 1)
+        rows = np.concatenate([*self.examples, self.synthetic], dtype=np.float32)
+        return WeightedRows(rows, np.append(weights, np.full(len(self.synthetic), each)))
+
+    def split(self, fold: int, fold_count: int, keep_prompted: bool) -> tuple["Lesson", list[np.ndarray]]:
+        """A lesson without this fold's examples, and those examples. Copies stay with their original.
+
+        Synthetic rows would give a prompted example away, so either it is never held out or they are dropped.
+        """
+        first = self.prompted if keep_prompted else 0
+        held = range(first + fold, len(self.examples), fold_count) if len(self.examples) > 1 else range(0)
+        kept = [example for index, example in enumerate(self.examples) if index not in held]
+        rest = replace(self, examples=kept) if keep_prompted else Lesson(self.name, kept)
+        return rest, [self.examples[index] for index in held]

@@ -1,0 +1,1 @@
+"""The stages joined up: from files and streams to events, examples and models."""

@@ -1,0 +1,95 @@
+"""Read labelled examples from files, for teaching and for evaluating alike."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from llmaug_edge.errors import InputError
+from llmaug_edge.names import class_name
+from llmaug_edge.pipeline.annotated import annotated_cutouts
+from llmaug_edge.pipeline.finding import signals_in
+from llmaug_edge.pipeline.inputs import Inputs
+from llmaug_edge.progress import progress
+from llmaug_edge.samples import Cutout
+from llmaug_edge.sources.files import expand, recordings_in
+from llmaug_edge.sources.options import ReadOptions
+from llmaug_edge.sources.recording import Annotation, Dataset, Recording
+from llmaug_edge.store.examples import Example
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Naming:
+    """One name for everything, or each sub-folder's name; with neither, the files' own labels."""
+
+    name: str | None = None
+    by_folder: bool = False
+
+
+class LabelledFiles:
+    """`silent` lists the class of each capture that held no signal, and `failed` the files that could not be read."""
+
+    def __init__(self, paths: Sequence[Path], naming: Naming, options: ReadOptions, window_s: float | None) -> None:
+        if naming.name is not None and naming.by_folder:
+            raise InputError("--as and --by-folder both name the class; give only one")
+        self._names: dict[Path, str | None] = {}
+        if naming.by_folder:
+            for folder in paths:
+                self._names |= _folder_names(folder, options)
+        else:
+            self._names = dict.fromkeys(
+                expand(paths, options), None if naming.name is None else class_name(naming.name)
+            )
+        self._inputs, self._window_s = Inputs(list(self._names), options), window_s
+        self.failed, self.failed_sources = self._inputs.failed, self._inputs.failed_sources
+        self.silent: list[str] = []
+
+    def __iter__(self) -> Iterator[Example]:
+        with progress("reading", None, " examples") as advance:
+            for example in self._inputs.each(self._examples):
+                advance(1)
+                yield example
+
+    def _examples(self, path: Path, source: Recording | Dataset) -> Iterator[Example]:
+        name = self._names[path]
+        if isinstance(source, Dataset):
+            for frames in source.read():
+                names = {label: name or class_name(label) for label in set(frames.names)}
+                for index, label, iq in zip(frames.indices.tolist(), frames.names, frames.iq, strict=True):
+                    yield Example(names[label], Cutout(iq), source.source, index * len(iq))
+        elif name and not any(note.ready_cut for note in source.annotations):
+            yield from self._captured(source, name)
+        elif notes := [note for note in source.annotations if name or not note.is_guess]:
+            yield from self._annotated(source, notes, name)
+        else:
+            raise InputError(f"{source.source} has no labels of its own; name it with --as NAME or --by-folder")
+
+    def _captured(self, recording: Recording, name: str) -> Iterator[Example]:
+        signals, signal = signals_in(recording.source, recording.read(), self._window_s), None
+        for signal in signals if self._window_s else filter(None, [max(signals, key=lambda s: s.energy, default=None)]):
+            yield Example(name, signal.cutout, recording.source, signal.sample_start)
+        if signal is None:
+            log.warning("%s holds no %s", recording.source, "whole window" if self._window_s else "signal")
+            self.silent.append(name)
+
+    def _annotated(self, recording: Recording, notes: list[Annotation], name: str | None) -> Iterator[Example]:
+        wanted = self._inputs.options.classes
+        for note in notes:
+            if not wanted or note.name in wanted:
+                for start, cutout in annotated_cutouts(recording, note, self._window_s):
+                    yield Example(name or class_name(note.name), cutout, recording.source, start)
+
+
+def _folder_names(folder: Path, options: ReadOptions) -> dict[Path, str | None]:
+    """A folder with no sub-folders of recordings is itself one class."""
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder; --by-folder needs one with a sub-folder for each class")
+    files = recordings_in(folder, options)
+    nested = [path for path in files if path.parent != folder]
+    if not nested:
+        return dict.fromkeys(files, class_name(folder.resolve().name))
+    if loose := [path for path in files if path.parent == folder]:
+        log.warning("left out %d recordings in no class folder, such as %s", len(loose), loose[0])
+    return {path: class_name(path.relative_to(folder).parts[0]) for path in nested}

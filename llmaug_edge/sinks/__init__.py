@@ -1,0 +1,11 @@
+"""Where events go. A sink has `write(event)` and `close()`."""
+
+from typing import Protocol
+
+from llmaug_edge.events import Event
+
+
+class Sink(Protocol):
+    def write(self, event: Event) -> None: ...
+
+    def close(self) -> None: ...

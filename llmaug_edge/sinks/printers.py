@@ -1,0 +1,101 @@
+"""Events as text, JSON Lines or CSV."""
+
+import csv
+import json
+import logging
+from collections.abc import Callable, Iterable
+from pathlib import PurePath
+from typing import TextIO
+
+from llmaug_edge.events import Drift, Event, Loss, Signal, Silence, Summary, field_names
+from llmaug_edge.names import UNKNOWN, printable
+from llmaug_edge.sinks import Sink
+from llmaug_edge.units import format_hz
+
+log = logging.getLogger(__name__)
+
+
+def csv_cells(values: Iterable[object]) -> list[object]:
+    """A spreadsheet would run text that begins like a formula, so such text gets a leading apostrophe."""
+    return [f"'{v}" if isinstance(v, str) and v[:1] in tuple("=+-@\t\r") and v != "-" else v for v in values]
+
+
+def summary_text(summary: Summary) -> str:
+    lost = f"{summary.samples_lost:,} lost" if summary.loss_counted else "losses unknown without tags"
+    extras = [
+        f", {count:,} {word}"
+        for word, count in (("skipped", summary.signals_skipped), ("ignored", summary.signals_ignored))
+        if count
+    ]
+    return f"{summary.samples:,} samples ({lost}); {summary.signals:,} signals{''.join(extras)}"
+
+
+class _Printer:
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def close(self) -> None:
+        self._stream.flush()
+
+
+class JsonPrinter(_Printer):
+    def write(self, event: Event) -> None:
+        self._stream.write(json.dumps(event.as_dict()) + "\n")
+
+
+class CsvPrinter(_Printer):
+    """One table for every type of event but the summary, which goes to the log."""
+
+    _COLUMNS = ("type", *field_names(Signal), "cause", "detail")
+
+    def __init__(self, stream: TextIO) -> None:
+        super().__init__(stream)
+        self._writer, self._has_header = csv.writer(stream, lineterminator="\n"), False
+
+    def write(self, event: Event) -> None:
+        if not self._has_header:
+            self._writer.writerow(self._COLUMNS)
+            self._has_header = True
+        if isinstance(event, Summary):
+            log.info("%s", summary_text(event))
+        else:
+            self._writer.writerow(csv_cells(map(event.as_dict().get, self._COLUMNS)))
+
+
+class TextPrinter(_Printer):
+    def write(self, event: Event) -> None:
+        self._stream.write(printable(self._line(event)) + "\n")
+
+    @staticmethod
+    def _line(event: Event) -> str:
+        match event:
+            case Signal():
+                return _signal_line(event)
+            case Loss():
+                return f"gap: {event.sample_count:,} samples lost at sample {event.sample_start:,}"
+            case Drift():
+                return f"drift{f' in {event.label}' if event.label else ''}: {event.detail}"
+            case Silence():
+                return f"silence: {event.label} {event.detail}"
+        assert isinstance(event, Summary)
+        return summary_text(event)
+
+
+def _signal_line(signal: Signal) -> str:
+    name = f"{signal.label} {signal.confidence:.0%}"
+    if signal.label == UNKNOWN:
+        name = UNKNOWN + (f" (nearest {signal.nearest})" if signal.nearest else "")
+    verdict = f"{signal.snr_db:5.1f} dB{'!' if signal.clipped else ' '} {signal.modulation:<5} {name}"
+    if not signal.rate_hz:
+        return f"{PurePath(signal.source).name} frame {signal.frame:<7} {verdict}"
+    is_live = signal.time and ("://" in signal.source or signal.source.rpartition(":")[2].isdigit())
+    when = (
+        f"{signal.time[11:23]}Z"
+        if signal.time and is_live
+        else f"{PurePath(signal.source).name} {signal.sample_start / signal.rate_hz:8.3f} s"
+    )
+    place = f"{signal.middle_hz / 1e6:.4f} MHz" if signal.centre_hz else f"{signal.middle_hz / 1e3:+.1f} kHz"
+    return f"{when} {place:>13} {format_hz(signal.bandwidth_hz, 3):>9} wide {signal.duration_s * 1e3:7.1f} ms {verdict}"
+
+
+PRINTERS: dict[str, Callable[[TextIO], Sink]] = {"text": TextPrinter, "jsonl": JsonPrinter, "csv": CsvPrinter}

@@ -1,0 +1,29 @@
+"""Frequency ranges whose signals are not reported."""
+
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from llmaug_edge.errors import SiteError
+
+
+class IgnoredRange(NamedTuple):
+    id: int
+    lower_hz: float
+    upper_hz: float
+
+    def covers(self, lower_hz: float, upper_hz: float) -> bool:
+        """Most of the signal lies inside, so a wide signal over an ignored spur is still reported."""
+        return min(upper_hz, self.upper_hz) - max(lower_hz, self.lower_hz) > 0.5 * (upper_hz - lower_hz)
+
+
+def ignored_ranges(db: Connection) -> list[IgnoredRange]:
+    return [IgnoredRange(*row) for row in db.execute("SELECT id, lower_hz, upper_hz FROM ignored ORDER BY lower_hz")]
+
+
+def ignore(db: Connection, lower_hz: float, upper_hz: float) -> None:
+    db.execute("INSERT INTO ignored VALUES (NULL, ?, ?)", (lower_hz, upper_hz))
+
+
+def stop_ignoring(db: Connection, number: int) -> None:
+    if not db.execute("DELETE FROM ignored WHERE id = ?", (number,)).rowcount:
+        raise SiteError(f"there is no ignored range {number}; `llmaug-edge status` lists them")

@@ -1,0 +1,120 @@
+"""Signals kept for review, in groups of like kind. The pool is capped, and gives up its commonest kinds first."""
+
+import json
+import random
+import time
+from collections.abc import Sequence
+from sqlite3 import Connection, Row
+
+import numpy as np
+
+from llmaug_edge.dsp import unit_rows
+from llmaug_edge.errors import SiteError
+from llmaug_edge.events import Signal
+from llmaug_edge.store.cutouts import digest_of, release_cutouts, save_cutout
+
+GROUP_SIZE, MAX_GROUPS, MAX_SIGNALS = 16, 2000, 10_000
+_SAME_GROUP_COSINE = 0.82
+# A full group takes in at least one newcomer in this many, so that it follows a changing band.
+_TURNOVER = 100
+
+
+def collect(db: Connection, signals: Sequence[Signal], encoder: str, max_bytes: float) -> None:
+    """Put each signal in the nearest group of the same label, or in a new one."""
+    groups = db.execute(
+        "SELECT id, label, centre, heard_count FROM pool_groups WHERE encoder = ?", (encoder,)
+    ).fetchall()
+    ids, labels, counts = ([group[key] for group in groups] for key in ("id", "label", "heard_count"))
+    centres = np.zeros((len(groups) + len(signals), len(signals[0].embedding)), np.float32)
+    for centre, group in zip(centres, groups, strict=False):
+        centre[:] = group_centre(group)
+    touched = set()
+    for signal in signals:
+        cosines = centres[: len(ids)] @ signal.embedding
+        alike = [int(i) for i in np.flatnonzero(cosines >= _SAME_GROUP_COSINE) if labels[i] == signal.label]
+        if not alike:
+            alike = [len(ids)]
+            row = (signal.label, encoder)
+            ids.append(
+                db.execute("INSERT INTO pool_groups VALUES (NULL, ?, ?, x'', 0, 0) RETURNING id", row).fetchone()[0]
+            )
+            labels.append(signal.label)
+            counts.append(0)
+        index = alike[0] if len(alike) == 1 else alike[int(cosines[alike].argmax())]
+        counts[index] += 1
+        centres[index] = unit_rows(centres[index] * min(counts[index] - 1, _TURNOVER) + signal.embedding)
+        touched.add(index)
+        if random.random() * min(counts[index], _TURNOVER * GROUP_SIZE) < GROUP_SIZE:
+            _keep(db, ids[index], signal)
+    db.executemany(
+        "UPDATE pool_groups SET centre = ?, heard_count = ?, last_heard_s = ? WHERE id = ?",
+        ((centres[index].astype("<f2").tobytes(), counts[index], time.time(), ids[index]) for index in touched),
+    )
+    _trim(db, max_bytes)
+
+
+def group_centre(group: Row) -> np.ndarray:
+    return np.frombuffer(group["centre"], "<f2")
+
+
+def _keep(db: Connection, group_id: int, signal: Signal) -> None:
+    if not db.execute("SELECT 1 FROM pool_signals WHERE digest = ?", (digest_of(signal.cutout),)).fetchone():
+        event = json.dumps(signal.as_dict() | {"duration_s": signal.duration_s})
+        row = (group_id, save_cutout(db, signal.cutout), signal.cutout.iq.nbytes, event)
+        db.execute("INSERT INTO pool_signals VALUES (NULL, ?, ?, ?, ?)", row)
+
+
+def _trim(db: Connection, max_bytes: float) -> None:
+    """Ranks each group's signals from its newest; the deepest ranks go first, then the rarest and stalest groups."""
+    count, size, deepest = db.execute(
+        "SELECT TOTAL(n), TOTAL(size), MAX(n) FROM"
+        " (SELECT COUNT(*) AS n, SUM(byte_count) AS size FROM pool_signals GROUP BY group_id)"
+    ).fetchone()
+    group_count = db.execute("SELECT COUNT(*) FROM pool_groups").fetchone()[0]
+    if (deepest or 0) > GROUP_SIZE or count > MAX_SIGNALS or size > max_bytes or group_count > MAX_GROUPS:
+        evicted = db.execute(
+            "WITH worth AS (SELECT id, ROW_NUMBER() OVER (ORDER BY heard_count > 1 DESC, last_heard_s DESC) AS place"
+            " FROM pool_groups),"
+            " ranked AS (SELECT s.id, byte_count, place,"
+            " ROW_NUMBER() OVER (PARTITION BY group_id ORDER BY s.id DESC) AS depth"
+            " FROM pool_signals s JOIN worth ON worth.id = group_id),"
+            " queued AS (SELECT id, depth, place, ROW_NUMBER() OVER queue AS position, SUM(byte_count) OVER queue AS size"
+            " FROM ranked WINDOW queue AS (ORDER BY depth, place))"
+            " SELECT id FROM queued WHERE depth > ? OR place > ? OR position > ? OR size > ?",
+            (GROUP_SIZE, MAX_GROUPS, MAX_SIGNALS, max_bytes),
+        )
+        remove(db, [signal_id for (signal_id,) in evicted.fetchall()])
+    db.execute("DELETE FROM pool_groups WHERE id NOT IN (SELECT group_id FROM pool_signals)")
+
+
+def remove(db: Connection, signal_ids: Sequence[int]) -> None:
+    removed = db.execute(
+        "DELETE FROM pool_signals WHERE id IN (SELECT value FROM json_each(?)) RETURNING digest",
+        (json.dumps(signal_ids),),
+    )
+    release_cutouts(db, [digest for (digest,) in removed.fetchall()])
+
+
+# A signal that has been labelled is out of sight, and comes back if the label is undone.
+_UNLABELLED = "digest NOT IN (SELECT digest FROM examples WHERE class_name NOT NULL)"
+
+
+def groups(db: Connection) -> list[Row]:
+    """Each with its size and its newest signal."""
+    return db.execute(
+        "SELECT g.*, kept, newest, event FROM pool_groups g JOIN"
+        f" (SELECT group_id, COUNT(*) AS kept, MAX(id) AS newest, event FROM pool_signals WHERE {_UNLABELLED}"
+        " GROUP BY group_id) ON group_id = g.id"
+    ).fetchall()
+
+
+def members(db: Connection, group_id: int) -> list[Row]:
+    query = f"SELECT * FROM pool_signals WHERE group_id = ? AND {_UNLABELLED} ORDER BY id DESC"
+    if rows := db.execute(query, (group_id,)).fetchall():
+        return rows
+    raise SiteError(f"there is no group {group_id}; `llmaug-edge groups` lists them")
+
+
+def signal_digest(db: Connection, signal_id: int) -> str | None:
+    row = db.execute("SELECT digest FROM pool_signals WHERE id = ?", (signal_id,)).fetchone()
+    return row and row["digest"]

@@ -1,0 +1,88 @@
+"""Few-shot tasks on signals that pretraining never saw. The classifier's constants are chosen on these."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from llmaug_edge.augment.impair import impaired_copies
+from llmaug_edge.encoder.encoder import encode
+from llmaug_edge.samples import Cutout
+from llmaug_edge.synth import channel
+from llmaug_edge.synth.packets import Protocol
+from llmaug_edge.synth.waveforms import Waveform
+from tools.pretrain.frame_data import KIND_NAMES, emitter_frames
+from tools.pretrain.signal_data import Emitter, packet_emitter, waveform_emitter
+
+SHOTS = 5
+Recorder = Callable[[np.random.Generator], Cutout | None]
+
+
+@dataclass(frozen=True)
+class Task:
+    """Each taught example is its embedding followed by its impaired copies'. Strangers were not taught."""
+
+    taught: dict[str, list[np.ndarray]]
+    tests: np.ndarray
+    truth: list[str]
+    strangers: np.ndarray
+
+
+def _takes(record: Recorder, count: int, rng: np.random.Generator) -> list[Cutout]:
+    return [cutout for _ in range(count + 2) if (cutout := record(rng))][:count]
+
+
+def _task(known: list[Recorder], strange: list[Recorder], test_count: int, rng: np.random.Generator) -> Task:
+    taught, tests = {}, {}
+    for index, record in enumerate(known):
+        examples = _takes(record, SHOTS, rng)
+        taught[f"class{index:02}"] = [encode([e, *impaired_copies(e, rng)]).embeddings for e in examples]
+        tests[f"class{index:02}"] = _takes(record, test_count, rng)
+    return Task(
+        taught,
+        tests=encode([cutout for cutouts in tests.values() for cutout in cutouts]).embeddings,
+        truth=[name for name, cutouts in tests.items() for _ in cutouts],
+        strangers=encode([cutout for record in strange for cutout in _takes(record, test_count, rng)]).embeddings,
+    )
+
+
+def device_task(rng: np.random.Generator) -> Task:
+    """Twelve devices, half of them with a near relative; one classmate in six has two forms."""
+    protocols = [Protocol.random(rng) for _ in range(9)]
+    protocols += [protocol.cousin(rng) for protocol in protocols[:3]]
+    strangers = [protocol.cousin(rng) for protocol in protocols[2:4]] + [Protocol.random(rng) for _ in range(3)]
+    known = [packet_emitter(protocol, rng, lowest_snr_db=4).record for protocol in protocols]
+    for index in (7, 8):
+        known[index] = _either(known[index], packet_emitter(Protocol.random(rng), rng, lowest_snr_db=4))
+    return _task(known, [packet_emitter(p, rng, lowest_snr_db=4).record for p in strangers], 10, rng)
+
+
+def _either(usual: Recorder, other: Emitter) -> Recorder:
+    return lambda rng: other.record(rng) if rng.random() < 0.35 else usual(rng)
+
+
+def _waves(symbol_rate_hz: float, rng: np.random.Generator) -> list[Waveform]:
+    return [Waveform(str(kind), symbol_rate_hz, rng.random(), rng.random()) for kind in rng.permutation(KIND_NAMES)]
+
+
+def waveform_task(rng: np.random.Generator) -> Task:
+    """Eight modulations of one bandwidth, through the detector."""
+    recorders = [waveform_emitter(wave, None).record for wave in _waves(channel.log_uniform(rng, 10e3, 1e6), rng)]
+    return _task(recorders[:8], recorders[8:12], 12, rng)
+
+
+def frame_task(rng: np.random.Generator) -> Task:
+    """Eight modulations as 128-sample frames, at 4 to 30 dB."""
+
+    def recorder(wave: Waveform) -> Recorder:
+        def record(rng: np.random.Generator) -> Cutout:
+            frame = emitter_frames(wave, rng)[0].astype(np.complex64)
+            return Cutout(frame + channel.noise(rng, len(frame), 10 ** (-rng.uniform(4, 30) / 10)))
+
+        return record
+
+    recorders = [recorder(wave) for wave in _waves(1 / 8, rng)]
+    return _task(recorders[:8], recorders[8:12], 50, rng)
+
+
+TASKS = {"devices": device_task, "waveforms": waveform_task, "frames": frame_task}
