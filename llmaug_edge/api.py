@@ -6,7 +6,6 @@ Methods import what they need when called: SciPy and ONNX Runtime take longer to
 import os
 import threading
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -49,7 +48,7 @@ class Site:
         self._model: Model | None = None
 
     def _with_defaults(self, options: ReadOptions) -> ReadOptions:
-        return replace(options, default_rate_hz=self.settings.rate, default_centre_hz=self.settings.freq)
+        return options.with_defaults(self.settings.rate, self.settings.freq)
 
     def labelled_files(self, paths: Paths, name: str | None, by_folder: bool, options: ReadOptions) -> "LabelledFiles":
         from llmaug_edge.pipeline.labelled import LabelledFiles, Naming

@@ -12,7 +12,7 @@ from llmaug_edge.samples import Cutout
 # Fields that travel with an event inside the program but are never written out.
 _INTERNAL = ("cutout", "embedding", "centre_hz", "rate_hz", "distance")
 # Fields that are left out when they are None. Any other is written as null.
-_OPTIONAL = ("time", "frame")
+_OPTIONAL = ("time", "frame", "flowgraph_sample")
 _NO_EMBEDDING = np.empty(0, np.float32)
 
 
@@ -57,6 +57,7 @@ class Signal(Event):
     model: int | None = None
     time: str | None = None
     frame: int | None = None
+    flowgraph_sample: int | None = None
     cutout: Cutout = field(kw_only=True, repr=False, compare=False)
     embedding: np.ndarray = field(default_factory=lambda: _NO_EMBEDDING, repr=False, compare=False)
     rate_hz: float | None = field(default=None, repr=False)

@@ -16,12 +16,15 @@ class Tuning:
 
 @dataclass(frozen=True)
 class Block:
-    """Consecutive complex64 samples. `time_s` is the Unix time of the first, where known."""
+    """Consecutive complex64 samples. Where known, `time_s` is the Unix time of the first and
+    `flowgraph_sample` its number by the flowgraph's own count.
+    """
 
     iq: np.ndarray
     sample_start: int
     tuning: Tuning
     time_s: float | None = None
+    flowgraph_sample: int | None = None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """A local Ollama server, under one deadline: no proxy, no cloud model, no download, no silent truncation."""
 
-import ipaddress
 import json
 import os
 import threading
@@ -9,12 +8,12 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
 
 import httpx
 import ollama
 
 from llmaug_edge.errors import LlmError
+from llmaug_edge.hosts import is_loopback
 
 RECOMMENDED_MODEL = "gemma3:1b"
 DEFAULT_HOST = "127.0.0.1:11434"
@@ -53,14 +52,6 @@ class _StrictTransport(httpx.HTTPTransport):
             headers = {key: value for key, value in request.headers.items() if key != "content-length"}
             request = httpx.Request("POST", request.url, headers=headers, json=body, extensions=request.extensions)
         return super().handle_request(request)
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        name = urlsplit(host if "://" in host else f"//{host}").hostname or "localhost"
-        return name == "localhost" or ipaddress.ip_address(name).is_loopback
-    except ValueError:
-        return False
 
 
 def resolve_host(configured: str | None) -> str:

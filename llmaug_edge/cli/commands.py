@@ -5,9 +5,9 @@ import click
 from llmaug_edge.cli import keeping, streaming, teaching, utilities
 
 _SECTIONS = {
-    "Try it": [utilities.demo],
+    "Get started": [utilities.demo, utilities.doctor, utilities.install_blocks],
     "Classify": [streaming.listen, streaming.replay, streaming.record],
-    "Teach": [teaching.label, teaching.retrain, teaching.evaluate, teaching.groups],
+    "Teach": [teaching.label, teaching.retrain, teaching.evaluate, utilities.review, teaching.groups],
     "Look after a site": [
         *(keeping.status, keeping.rollback, keeping.examples, keeping.rename, keeping.forget, keeping.undo),
         *(keeping.ignore, keeping.export, keeping.import_classes),

@@ -75,7 +75,7 @@ def _status_text(report: Report) -> Iterator[str]:
 @shared.site
 def status(site: Site) -> None:
     """Show the classes, models, history and recent drift."""
-    show(site, site.status(), _status_text)
+    show(site.settings.format, site.status(), _status_text)
 
 
 @click.command()
@@ -83,7 +83,7 @@ def status(site: Site) -> None:
 @shared.site
 def rollback(site: Site, model: int | None) -> None:
     """Activate the previous model, or any kept one."""
-    show(site, site.rollback(model))
+    show(site.settings.format, site.rollback(model))
 
 
 @click.command()
@@ -91,7 +91,7 @@ def rollback(site: Site, model: int | None) -> None:
 @shared.site
 def examples(site: Site, name: str) -> None:
     """List the examples of a class."""
-    show(site, site.examples(name))
+    show(site.settings.format, site.examples(name))
 
 
 @click.command()
@@ -102,7 +102,7 @@ def rename(site: Site, names: list[str], numbers: list[int]) -> None:
     """Rename a class, or merge it into another."""
     if len(names) > 2:
         raise InputError("rename takes the old name and the new one; put names with spaces in quotes")
-    show(site, site.rename(names[0] if len(names) == 2 else None, names[-1], examples=numbers))
+    show(site.settings.format, site.rename(names[0] if len(names) == 2 else None, names[-1], examples=numbers))
 
 
 @click.command()
@@ -114,14 +114,14 @@ def forget(site: Site, name: str | None, numbers: list[int]) -> None:
 
     The model changes at the next retrain.
     """
-    show(site, site.forget(name, examples=numbers))
+    show(site.settings.format, site.forget(name, examples=numbers))
 
 
 @click.command()
 @shared.site
 def undo(site: Site) -> None:
     """Reverse the last change to the examples."""
-    show(site, site.undo())
+    show(site.settings.format, site.undo())
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -137,7 +137,7 @@ def ignore(site: Site, edges_hz: list[float], remove: int | None) -> None:
     """Stop reporting signals in a frequency range."""
     if len(edges_hz) != (0 if remove else 2):
         raise InputError("give two frequencies, such as 433.90M 433.91M, or else --remove NUMBER")
-    show(site, site.stop_ignoring(remove) if remove else site.ignore(*edges_hz))
+    show(site.settings.format, site.stop_ignoring(remove) if remove else site.ignore(*edges_hz))
 
 
 @click.command()
@@ -149,7 +149,7 @@ def export(site: Site, out: Path, names: list[str]) -> None:
 
     OUT is a new folder, or an archive if it ends in .sigmf.
     """
-    show(site, site.export_classes(out, names))
+    show(site.settings.format, site.export_classes(out, names))
 
 
 @click.command("import")
@@ -158,4 +158,4 @@ def export(site: Site, out: Path, names: list[str]) -> None:
 @shared.site
 def import_classes(site: Site, paths: list[Path], merge: bool) -> None:
     """Add the classes that another site exported."""
-    show(site, site.import_classes(paths, merge=merge), label_text)
+    show(site.settings.format, site.import_classes(paths, merge=merge), label_text)

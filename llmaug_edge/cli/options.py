@@ -69,13 +69,11 @@ def _snr_range(ctx: click.Context, param: click.Parameter, text: str | None) -> 
         raise click.BadParameter("write it like 10, 6:18 or -4:") from None
 
 
-site = combine(
-    click.option(
-        "--site", type=PATH, metavar="DIR", help="The site. Default: LLMAUG_EDGE_SITE, else your data folder."
-    ),
-    click.option("--format", type=click.Choice(FORMATS), help="Of the results. Default: text."),
-    _open_site,
+output_format = click.option("--format", type=click.Choice(FORMATS), help="Of the results. Default: text.")
+site_folder = click.option(
+    "--site", type=PATH, metavar="DIR", help="The site. Default: LLMAUG_EDGE_SITE, else your data folder."
 )
+site = combine(site_folder, output_format, _open_site)
 samples = combine(
     click.option("--rate", "rate_hz", type=Hertz(parse_rate_hz), help="Sample rate, such as 250k or 2e6."),
     click.option("--freq", "centre_hz", type=Hertz(), help="Centre frequency, such as 433.92M."),

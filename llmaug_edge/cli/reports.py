@@ -1,30 +1,25 @@
 """Print a report as text, as JSON Lines or as CSV."""
 
-from __future__ import annotations
-
 import csv
 import json
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from llmaug_edge.names import printable
-
-if TYPE_CHECKING:
-    from llmaug_edge import Site
 
 Report = dict[str, Any]
 
 
-def show(site: Site, report: Report | list[Report], text: Callable[[Any], Iterable[str]] | None = None) -> None:
+def show(output_format: str, report: Report | list[Report], text: Callable[[Any], Iterable[str]] | None = None) -> None:
     """CSV gives a list's rows, a report's table of classes, or else the report as one row."""
-    if site.settings.format == "jsonl":
+    if output_format == "jsonl":
         print(
             *map(json.dumps, report if isinstance(report, list) else [report]),
             sep="\n",
             end="\n" if report else "",
         )
-    elif site.settings.format == "csv":
+    elif output_format == "csv":
         from llmaug_edge.sinks.printers import csv_cells
 
         rows = report if isinstance(report, list) else report.get("classes", [report])

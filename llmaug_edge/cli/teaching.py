@@ -35,7 +35,7 @@ def label(site: Site, paths: list[Path], options: ReadOptions, name: str | None,
     A bare capture gives its dominant transmission.
     """
     report = site.label(paths, name, by_folder=by_folder, options=options)
-    show(site, report, label_text)
+    show(site.settings.format, report, label_text)
     return int(bool(report["failed"]))
 
 
@@ -64,7 +64,7 @@ def _retrain_text(report: Report) -> Iterator[str]:
 @shared.site
 def retrain(site: Site) -> None:
     """Make the next model from the examples, and activate it."""
-    show(site, site.retrain(), _retrain_text)
+    show(site.settings.format, site.retrain(), _retrain_text)
 
 
 def _evaluate_text(report: Report) -> Iterator[str]:
@@ -95,7 +95,7 @@ def evaluate(site: Site, paths: list[Path], options: ReadOptions, name: str | No
     They are labelled as for `label`. For a class that was never taught, "unknown" is the right answer.
     """
     report = site.evaluate(paths, name, by_folder=by_folder, options=options)
-    show(site, report, _evaluate_text)
+    show(site.settings.format, report, _evaluate_text)
     return int(bool(report["failed"]))
 
 
@@ -131,7 +131,7 @@ def groups(site: Site, group: int | None, name: str | None, leave_out: list[int]
     if (name is not None and group is None) or (leave_out and name is None):
         raise InputError("name a group like this: llmaug-edge groups 7 --as doorbell [--leave-out ID]")
     if group is None:
-        show(site, site.groups(), _groups_text)
+        show(site.settings.format, site.groups(), _groups_text)
     elif name is None:
         columns = (
             "id",
@@ -143,6 +143,6 @@ def groups(site: Site, group: int | None, name: str | None, leave_out: list[int]
             "snr_db",
             "modulation",
         )
-        show(site, [{key: member[key] for key in columns} for member in site.group(group)])
+        show(site.settings.format, [{key: member[key] for key in columns} for member in site.group(group)])
     else:
-        show(site, site.name_group(group, name, leave_out=leave_out))
+        show(site.settings.format, site.name_group(group, name, leave_out=leave_out))

@@ -12,7 +12,7 @@ _THRESHOLDS = {8: 7.0, 32: 3.15}
 # Box half-widths in bins, by half-height in frames.
 _BOXES = {1: (2, 8, 32), 2: (4,), 4: (2,), 8: (1,), 16: (1,)}
 # For a burst within one frame: its power over the frames around it, by its width in bins.
-_FLASH_THRESHOLDS = {32: 3.0, 64: 2.25, 128: 1.8, 256: 1.53}
+_FLASH_THRESHOLDS = {32: 2.8, 64: 2.08, 128: 1.69, 256: 1.46}
 _FLASH_GROUP = np.ones(16, np.float32)
 
 
@@ -28,31 +28,28 @@ def active_cells(ratios: np.ndarray) -> np.ndarray:
     for frames, widths in _BOXES.items():
         if len(rows) < 2:
             break
-        tall, width = rows[:-1] + rows[1:], 1
+        pooled, width = rows, 1
         for wanted in widths:
             while width < wanted:
-                tall, width = tall[:, ::2] + tall[:, 1::2], width * 2
-            _mark(active, tall, frames, width)
+                pooled, width = pooled[:, ::2] + pooled[:, 1::2], width * 2
+            _mark(active, pooled, frames, width)
         rows = rows[: len(rows) // 2 * 2 : 2] + rows[1::2]
     _mark_flashes(active, ratios)
     return active
 
 
-def _mark(active: np.ndarray, tall: np.ndarray, frames: int, width: int) -> None:
+def _mark(active: np.ndarray, pooled: np.ndarray, frames: int, width: int) -> None:
     value_count = 4 * frames * width
     limit = _THRESHOLDS.get(value_count, _MIN_RATIO) * value_count
-    if 2 * tall.max() < limit:
+    tall = pooled[:-1] + pooled[1:]
+    if 2 * tall.max() < limit or not (hits := tall[:, :-1] + tall[:, 1:] > limit).any():
         return
-    hits = tall[:, :-1] + tall[:, 1:] > limit
-    if not hits.any():
-        return
-    # Only a box's stronger parts are marked, or every signal would swell by the largest box.
-    strong = tall > limit / 3
-    marks = np.zeros((len(tall) + 1, tall.shape[1]), bool)
+    marks = np.zeros_like(pooled, bool)
     marks[1:, :-1] = hits
     marks[1:, 1:] |= hits
-    marks[1:] &= strong
     marks[:-1] |= marks[1:]
+    # Only a box's stronger quarters are marked, or every signal would swell by the largest box.
+    marks &= pooled > limit / 6
     if frames < SLOT_FRAMES:
         marks = marks.reshape(-1, SLOT_FRAMES // frames, marks.shape[1]).max(axis=1)
     else:

@@ -1,6 +1,6 @@
 """Take a connected patch of activity apart, first at valleys in frequency, then at pauses in time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,15 +20,23 @@ _BEYOND_FRAMES = 14
 
 @dataclass(frozen=True)
 class Patch:
-    """Connected active cells, as flags over (slot, cell) from `first_slot` and `first_cell`."""
+    """Connected active cells, as flags over (slot, cell) from `first_slot` and `first_cell`.
+
+    `foreign` flags the cells of other patches within the same bounds.
+    """
 
     first_slot: int
     first_cell: int
     cells: np.ndarray
+    foreign: np.ndarray
 
     @property
     def stop_slot(self) -> int:
         return self.first_slot + len(self.cells)
+
+    def before(self, slot: int) -> "Patch":
+        count = slot - self.first_slot
+        return replace(self, cells=self.cells[:count], foreign=self.foreign[:count])
 
     @property
     def bins(self) -> slice:
@@ -131,7 +139,7 @@ def _in_brief_patch(patch: Patch, history: History) -> list[Candidate]:
     level = ratios.mean(axis=1) - 1
     lit = ratios[level >= min(0.35 * level.max(), level.max())]
     spectrum = moving_mean(lit.mean(axis=0) - 1, min(16 // len(lit), ratios.shape[1] // 4) | 1)
-    spectrum *= patch.cells.any(axis=0).repeat(CELL_BINS)
+    spectrum *= (patch.cells.sum(axis=0) > patch.foreign.sum(axis=0)).repeat(CELL_BINS)
     return [
         _measure(history, patch, slots, len(lit), patch.bins.start + low, spectrum[low:high])
         for low, high in _between_valleys(spectrum)
@@ -142,6 +150,7 @@ def _in_brief_patch(patch: Patch, history: History) -> list[Candidate]:
 def _in_long_patch(patch: Patch, history: History) -> list[Candidate]:
     active = patch.cells.repeat(CELL_BINS, axis=1)
     excess = history.slot_ratios.get(patch.first_slot, patch.stop_slot, patch.bins) - 1
+    excess[patch.foreign.repeat(CELL_BINS, axis=1)] = 0
     profile = moving_mean((excess * active).max(axis=0), 3)
     summit, found = profile.max(), []
     for low, high in _between_valleys(profile) if summit > 0 else []:

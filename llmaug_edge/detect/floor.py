@@ -4,13 +4,15 @@ import numpy as np
 from scipy import ndimage
 
 from llmaug_edge.detect.grid import SLOT_FRAMES, Grid
-from llmaug_edge.dsp import block_means
+from llmaug_edge.dsp import block_means, moving_mean
 
 _BANDS = 64
 # The outer bands hold the receiver's roll-off, which may be as steep as a signal's edge.
 _EDGE_BANDS = 9
 # Within them the floor bends no faster than this: 12 dB down at 40% of the rate from a summit.
 _BEND_DB = 75.0
+# The inner curve runs under the lowest bins of noise, so the edges are lowered to match.
+_LOWEST_OVER_MEAN = 0.91
 _RISE_PER_TILE = 1.12
 # The level is read at this quantile across the band, which is this far below the mean for noise.
 _QUANTILE, _QUANTILE_OVER_MEAN = 0.15, 0.644
@@ -29,12 +31,12 @@ def _under_signals(spectrum: np.ndarray) -> np.ndarray:
     bands_db[_EDGE_BANDS:-_EDGE_BANDS] = (summits - _DOMES_DB).max(axis=0)
     width = len(spectrum) // _BANDS
     shape = 10 ** (np.interp(np.arange(len(spectrum)), (np.arange(_BANDS) + 0.5) * width - 0.5, bands_db) / 10)
-    # From the inner bands outward the floor can only fall. It is followed bin by bin, as it may plunge.
-    edge = _EDGE_BANDS * width
+    # From the inner bands outward the floor falls. It is followed bin by bin, as it may plunge.
+    edge, smooth = _EDGE_BANDS * width, _LOWEST_OVER_MEAN * moving_mean(np.pad(spectrum, 2, "edge"), 5)[2:-2]
     for outward in (slice(edge + width, None, -1), slice(-edge - width - 1, None)):
-        ceiling = shape[outward][0]
-        falling = np.minimum.accumulate(np.minimum(1.15 * spectrum[outward], ceiling))
-        shape[outward] = np.maximum(falling, np.minimum.accumulate(spectrum[outward][::-1])[::-1].clip(0, ceiling))
+        levels = np.minimum(smooth[outward], shape[outward][0])
+        # Aliasing may lift the very edge again, but then it never comes back down.
+        shape[outward] = np.maximum(np.minimum.accumulate(levels), np.minimum.accumulate(levels[::-1])[::-1])
     return shape
 
 

@@ -1,6 +1,7 @@
 """Decide which candidates are one transmission: the tones of FSK, and the by-products of a strong signal."""
 
 import numpy as np
+from scipy import fft
 
 from llmaug_edge.detect.candidates import Candidate
 from llmaug_edge.detect.grid import SLOT_FRAMES
@@ -14,6 +15,7 @@ _PARENTS_TRIED = 6
 _HARMONICS = (-3, 5, -7, 9, 3, -5)
 # A steady carrier is no wider than this.
 _LINE_BINS = 8
+_FAINTEST_LOBE = 0.02
 
 
 def fold(candidates: list[Candidate], ongoing: list[Candidate]) -> list[Candidate]:
@@ -22,9 +24,10 @@ def fold(candidates: list[Candidate], ongoing: list[Candidate]) -> list[Candidat
     for candidate in sorted(candidates, key=lambda c: -c.energy):
         concurrent = [other for other in signals if other.overlap(candidate) > 0]
         nearest = sorted(concurrent, key=lambda other: abs(other.peak_bin - candidate.peak_bin))[:2]
-        twin = next((other for other in nearest if _tones_alternate(other, candidate)), None)
+        twin = next((other for other in nearest if _are_one(other, candidate)), None)
         if twin:
-            twin.absorb(candidate)
+            if candidate.density > _FAINTEST_LOBE * twin.density:
+                twin.absorb(candidate)
             continue
         parents = concurrent[:_PARENTS_TRIED] + nearest + ongoing
         parent = next((other for other in dict.fromkeys(parents) if _is_by_product(candidate, other)), None)
@@ -43,6 +46,33 @@ def _is_lobe(child: Candidate, parent: Candidate) -> bool:
 
 def _gap_bins(one: Candidate, other: Candidate) -> int:
     return max(one.bins.start - other.bins.stop, other.bins.start - one.bins.stop)
+
+
+def _are_one(strong: Candidate, weak: Candidate) -> bool:
+    return _tones_alternate(strong, weak) or _steady_together(strong, weak)
+
+
+def _steady_together(strong: Candidate, weak: Candidate) -> bool:
+    """Two lobes of one frequency-modulated signal have a steadier envelope together than strangers would."""
+    first, stop = max(strong.start, weak.start) + 1, min(strong.stop, weak.stop) - 1
+    if (
+        strong.patch is not weak.patch
+        or weak.strength < _FAINTEST_LOBE * strong.strength
+        or stop - first < max(0.7 * (max(strong.stop, weak.stop) - min(strong.start, weak.start)) - 2, 2)
+        or not 0 <= _gap_bins(strong, weak) <= 2 * max(strong.width, weak.width, _LINE_BINS)
+    ):
+        return False
+    frame_count = 2 ** min(int(np.log2(stop - first)), 3)
+    start = (first + stop - frame_count) // 2
+    spectrum = fft.fftshift(fft.fft(strong.history.samples.get(start, start + frame_count).ravel()))
+    low, high = min(strong.bins.start, weak.bins.start), max(strong.bins.stop, weak.bins.stop)
+    lobes = np.zeros((2, 2 * (high - low), frame_count), np.complex64)
+    for lobe, bins in zip(lobes, (strong.bins, weak.bins), strict=True):
+        lobe[bins.start - low : bins.stop - low] = spectrum.reshape(-1, frame_count)[bins]
+    one, other = fft.ifft(lobes.reshape(2, -1) / max(float(np.abs(lobes).max()), 1e-30))
+    apart = power(one).var() + power(other).var() + 2 * power(one).mean() * power(other).mean()
+    together = power(one + other)
+    return bool(together.var() < min(0.6 * apart, 0.4 * together.mean() ** 2))
 
 
 def _tones_alternate(strong: Candidate, weak: Candidate) -> bool:
@@ -97,10 +127,12 @@ def _is_by_product(child: Candidate, parent: Candidate) -> bool:
     if follow.sum() < 0.65 * child.keying.sum() and overlap < frame_count - 2:
         return False
     share, much_fainter = child.strength / parent.strength, child.density < 0.1 * parent.density
-    throughout = overlap >= 0.9 * (parent.stop - parent.start)
+    throughout = overlap >= 0.9 * (parent.stop - parent.start) - 2
     if _gap_bins(parent, child) < -min(child.width, parent.width) / 2:
         return True  # The skirts of the parent itself.
-    if share < 0.02 and child.density < (12 if throughout and parent.has_edge else 4):
+    if share < 0.02 and child.density < (
+        15 if overlap >= 0.6 * (parent.stop - parent.start) and parent.has_edge else 4
+    ):
         return True  # A strong signal disturbs the floor itself by this much.
     if parent.clipped and much_fainter and throughout and (parent.has_edge or child.width > _LINE_BINS):
         return True

@@ -47,11 +47,7 @@ class Tracker:
         # A piece stops well short of the present, so that the last one is never a sliver.
         cut = now - piece // 4
         overlong = any(now - p.first_slot >= piece for p in ongoing)
-        pieces = [
-            Patch(p.first_slot, p.first_cell, p.cells[: cut - p.first_slot])
-            for p in ongoing
-            if overlong and p.first_slot < cut - piece // 4
-        ]
+        pieces = [p.before(cut) for p in ongoing if overlong and p.first_slot < cut - piece // 4]
         signals, others = self._examine(ended + pieces, ongoing)
         for patch in ended + pieces:
             self._flags(patch)[patch.cells] = False
@@ -82,7 +78,9 @@ class Tracker:
             labels *= active
             for number, (slots, cells) in enumerate(ndimage.find_objects(labels), 1):
                 flags = labels[slots, cells] == number
-                patches.append(Patch(self.first_slot + slots.start, int(low) + cells.start, flags))
+                patches.append(
+                    Patch(self.first_slot + slots.start, int(low) + cells.start, flags, active[slots, cells] ^ flags)
+                )
         return patches
 
     def _examine(self, ready: list[Patch], ongoing: list[Patch]) -> tuple[list[Candidate], list[Candidate]]:
@@ -93,14 +91,13 @@ class Tracker:
         last_slot = max(c.stop for c in candidates) // SLOT_FRAMES
         concurrent = [p for p in ongoing if p.first_slot <= last_slot]
         concurrent.sort(key=lambda p: -self._history.slot_ratios.get(p.first_slot, p.stop_slot, p.bins).max())
-        others = [c for patch in concurrent[:_ONGOING_EXAMINED] for c in find_candidates(patch, self._history)]
-        others = sorted(others, key=lambda c: -c.energy)[:_ONGOING_EXAMINED]
-        # A piece of a signal is not a by-product of the rest of that signal.
-        others = [
-            o
-            for o in others
-            if not any(c.overlap(o) > 0 and c.core.start <= o.peak_bin < c.core.stop for c in candidates)
-        ]
+        others = []
+        for other in (c for patch in concurrent[:_ONGOING_EXAMINED] for c in find_candidates(patch, self._history)):
+            during = [c for c in candidates if c.overlap(other) > 0]
+            # A piece of a signal is not a by-product of the rest of that signal.
+            if during and not any(c.core.start <= other.peak_bin < c.core.stop for c in during):
+                others.append(other)
+        others = sorted(others, key=lambda c: -c.energy)[: 2 * _ONGOING_EXAMINED]
         return fold(candidates, others), others
 
     def _flags(self, patch: Patch) -> np.ndarray:

@@ -15,7 +15,7 @@ from llmaug_edge.names import UNKNOWN, class_name
 from llmaug_edge.store import examples, history, models, pool
 from llmaug_edge.store.cutouts import load_cutout
 from llmaug_edge.store.database import FORMAT_VERSION, Database
-from llmaug_edge.store.ignored import ignored_ranges
+from llmaug_edge.store.ignored import IgnoredRange, ignored_ranges
 
 Report = dict[str, Any]
 
@@ -120,7 +120,8 @@ def list_groups(database: Database) -> list[Report]:
     from llmaug_edge.pipeline.naming import active_model
 
     with database.reading() as db:
-        rows = pool.groups(db)
+        rows, ranges = pool.groups(db), ignored_ranges(db)
+    rows = [row for row in rows if not _is_ignored(json.loads(row["event"]), ranges)] if ranges else rows
     labels = [row["label"] for row in rows]
     nearest: list[str | None] = [None] * len(rows)
     current = [index for index, row in enumerate(rows) if row["encoder"] == encoder_id()]
@@ -132,6 +133,10 @@ def list_groups(database: Database) -> list[Report]:
             labels[index], nearest[index] = label if is_newer else labels[index], name
     reports = [_group_report(*each) for each in zip(rows, labels, nearest, strict=True)]
     return sorted(reports, key=lambda group: (group["label"] != UNKNOWN, -_usefulness(group)))
+
+
+def _is_ignored(event: Report, ranges: list[IgnoredRange]) -> bool:
+    return "frame" not in event and any(each.covers(event["freq_lower_hz"], event["freq_upper_hz"]) for each in ranges)
 
 
 def _group_report(row: Row, label: str, nearest: str | None) -> Report:
@@ -169,20 +174,17 @@ def name_group(
     only: Collection[int] | None = None,
 ) -> Report:
     """`only` limits it to the signals that the operator was shown; more may have joined since."""
-    name, strangers = (
-        class_name(name),
-        set(leave_out) - {member["id"] for member in group_members(database, group)},
-    )
+    name = class_name(name)
+    strangers = set(leave_out) - {member["id"] for member in group_members(database, group)} - set(only or ())
     if strangers:
         raise InputError(f"signal {min(strangers)} is not in group {group}; `llmaug-edge groups {group}` lists them")
     with database.writing() as db, examples.editing(db, f"named group {group} {name}") as edit:
-        chosen = [
-            row for row in pool.members(db, group) if row["id"] not in leave_out and (only is None or row["id"] in only)
-        ]
+        members = pool.members(db, group)
+        chosen = [row for row in members if row["id"] not in leave_out and (only is None or row["id"] in only)]
         if not chosen:
             raise InputError(f"that leaves no signal of group {group} to name")
         for row in chosen:
             event = json.loads(row["event"])
             edit.add(examples.Example(name, load_cutout(db, row["digest"]), event["source"], event["sample_start"]))
-        pool.remove(db, list(leave_out))
+        pool.remove(db, [row["id"] for row in members if row["id"] in leave_out])
     return {"done": f"added {len(chosen)} examples of {name}"}

@@ -17,7 +17,7 @@ _TICK_S = 0.1
 def signal_from(detection: Detection, source: str, origin: Block) -> Signal:
     """`origin` is any block of the same unbroken stretch."""
     centre_hz, rate_hz = origin.tuning.centre_hz, origin.tuning.rate_hz
-    elapsed_s = (detection.sample_start - origin.sample_start) / rate_hz
+    elapsed = detection.sample_start - origin.sample_start
     return Signal(
         source=source,
         sample_start=detection.sample_start,
@@ -27,7 +27,8 @@ def signal_from(detection: Detection, source: str, origin: Block) -> Signal:
         snr_db=round(detection.snr_db, 1),
         power_dbfs=round(detection.power_dbfs, 1),
         clipped=detection.clipped,
-        time=None if origin.time_s is None else iso_time(origin.time_s + elapsed_s),
+        time=None if origin.time_s is None else iso_time(origin.time_s + elapsed / rate_hz),
+        flowgraph_sample=None if origin.flowgraph_sample is None else origin.flowgraph_sample + elapsed,
         cutout=detection.cutout,
         rate_hz=rate_hz,
         centre_hz=centre_hz,

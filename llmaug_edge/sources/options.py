@@ -1,6 +1,7 @@
 """What the user says about the input."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from llmaug_edge.errors import InputError
 from llmaug_edge.samples import Tuning
@@ -21,6 +22,9 @@ class ReadOptions:
     per_class: int | None = None
     default_rate_hz: float | None = None
     default_centre_hz: float | None = None
+
+    def with_defaults(self, rate_hz: float | None, centre_hz: float | None) -> Self:
+        return replace(self, default_rate_hz=rate_hz, default_centre_hz=centre_hz)
 
     def tuning(self, source: str, rate_hz: float | None, centre_hz: float | None, step: float) -> Tuning:
         """Settle the tuning, given what the source itself says."""

@@ -34,6 +34,7 @@ class StreamDecoder:
         self._partial = b""
         self._clock: tuple[int, float] | None = None
         self._radio_clock = self.lacks_tags = False
+        self._keys_from_radio: set[str] = set()
         self._held: list[Block | Gap] = []
         self._hold_until_s = math.inf
         self.position = 0
@@ -88,10 +89,12 @@ class StreamDecoder:
         self._partial = bytes(payload[whole * size :])
         iq, done = self._type.decode(payload[: whole * size]), 0
         iq = iq if self._type.step else self._clean(iq)
+        first_byte = None if message.first_item is None else message.first_item * self._item_bytes
         for tag in [*message.tags, None]:
             at = whole if tag is None else ((tag.item - (message.first_item or 0)) * self._item_bytes + lead) // size
             if (at := min(at, whole)) > done:
-                yield Block(iq[done:at], self.position, self._tuning, self._time_s())
+                index = None if first_byte is None else (first_byte - lead) // size + done
+                yield Block(iq[done:at], self.position, self._tuning, self._time_s(), index)
                 self.position, done = self.position + at - done, at
             if tag and (gap := self._follow_tag(tag)):
                 yield gap
@@ -118,6 +121,7 @@ class StreamDecoder:
         if missing_bytes < 0:
             log.info("the flowgraph at %s has started again", self._source)
             self._radio_clock = False
+            self._keys_from_radio.clear()
             return self.interrupt()
         return self._lose(math.ceil(missing_bytes / self._type.byte_count))
 
@@ -137,6 +141,14 @@ class StreamDecoder:
         return time_s
 
     def _follow_tag(self, tag: Tag) -> Gap | None:
+        if not isinstance(tag.key, str):
+            return None
+        # The Companion block repeats the rate and frequency asked for; a radio reports what it really did.
+        if str(tag.sender).startswith("tags_strobe"):
+            if tag.key in self._keys_from_radio:
+                return None
+        elif tag.key in ("rx_rate", "rx_freq"):
+            self._keys_from_radio.add(tag.key)
         match tag.key, tag.value:
             case "rx_rate", float() | int() as rate_hz if MIN_RATE_HZ <= rate_hz <= MAX_RATE_HZ:
                 if time_s := self._time_s():

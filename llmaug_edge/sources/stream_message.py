@@ -15,6 +15,7 @@ class Tag:
     item: int
     key: object
     value: object
+    sender: object
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,6 @@ def parse_message(data: bytes | memoryview) -> StreamMessage:
         return StreamMessage(None, [], data)
     if tag_count > MAX_TAGS:
         raise ValueError(f"a message has {tag_count} tags, and the limit is {MAX_TAGS}")
-    reader, tags = PmtReader(data, _HEADER.size), []
-    for _ in range(tag_count):
-        tags.append(Tag(reader.number("<Q"), reader.value(), reader.value()))
-        reader.value()
+    reader = PmtReader(data, _HEADER.size)
+    tags = [Tag(reader.number("<Q"), reader.value(), reader.value(), reader.value()) for _ in range(tag_count)]
     return StreamMessage(first_item, sorted(tags, key=lambda tag: tag.item), data[reader.position :])

@@ -62,6 +62,7 @@ class ZmqStream:
                 socket.connect(full_address(self.source))
             except zmq.ZMQError as error:
                 raise InputError(f"{self.source!r} is not a ZMQ address; write it like tcp://127.0.0.1:5555") from error
+        log.info("listening to %s", self.source)
         return sockets
 
     def _read(

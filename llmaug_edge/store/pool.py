@@ -65,7 +65,7 @@ def _keep(db: Connection, group_id: int, signal: Signal) -> None:
 
 
 def _trim(db: Connection, max_bytes: float) -> None:
-    """Ranks each group's signals from its newest; the deepest ranks go first, then the rarest and stalest groups."""
+    """The oldest signals of the largest groups go first, then groups heard only once, then the stalest."""
     count, size, deepest = db.execute(
         "SELECT TOTAL(n), TOTAL(size), MAX(n) FROM"
         " (SELECT COUNT(*) AS n, SUM(byte_count) AS size FROM pool_signals GROUP BY group_id)"

@@ -66,6 +66,9 @@ class Protocol:
             return log_uniform(rng, low, high) ** rng.choice([-1, 1])
 
         other = self.random(rng)
+        if self.line_code in LINE_CODES[:3] and rng.random() < 0.3:  # The same chip, with a longer message.
+            extra_bits = int(rng.integers(2, 4 + self.bit_count // 5) * rng.choice([-1, 1]))
+            return replace(self, bit_count=self.bit_count + extra_bits, identity=other.identity)
         changes: list[dict[str, Any]] = [
             {"unit_s": self.unit_s * factor(1.1, 1.7)},
             {

@@ -21,7 +21,7 @@ def main(work: Path, out: Path, scale: float) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(1)  # Networks this small gain nothing from a second thread.
     train_frames(round(100_000 * scale), round(80_000 * scale), work, out)
-    train_signals(max(round(20 * scale), 1), round(10_000 * scale), work, out)
+    train_signals(max(round(28 * scale), 1), round(16_000 * scale), work, out)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import numpy as np
 from llmaug_edge.detect.detector import detect
 from llmaug_edge.detect.windows import whole_band
 from llmaug_edge.samples import Cutout, Tuning
-from llmaug_edge.synth import channel
+from llmaug_edge.synth import channel, uplink
 from llmaug_edge.synth.capture import INTERFERERS, Device, add_neighbour, interfered, receive
 from llmaug_edge.synth.channel import log_uniform
 from llmaug_edge.synth.packets import Protocol
@@ -81,22 +81,40 @@ def window_emitter(wave: Waveform, interferer: str, rate_hz: float, count: int) 
     )
 
 
+def uplink_emitter(name: str, rate_hz: float) -> Emitter:
+    return Emitter("ofdm", lambda rng: whole_band(uplink.uplink_window(name, rng.uniform(0, 28), rng), rate_hz).cutout)
+
+
 def random_clan(rng: np.random.Generator) -> list[Emitter]:
     draw = rng.random()
-    if draw < 0.55:
+    if draw < 0.56:
         protocol = Protocol.random(rng)
-        return [packet_emitter(protocol.cousin(rng), rng) for _ in range(CLASSES_PER_CLAN)]
+        first, second = protocol.cousin(rng), protocol.cousin(rng)
+        while replace(second, identity=first.identity) == first:
+            second = protocol.cousin(rng)
+        return [packet_emitter(each, rng) for each in (protocol, first, second)]
     symbol_rate_hz = log_uniform(rng, 4e3, 150e3) if rng.random() < 0.7 else log_uniform(rng, 150e3, 10e6)
     waves = [
         Waveform(str(kind), symbol_rate_hz, rng.random(), rng.random())
         for kind in rng.choice(list(KINDS), CLASSES_PER_CLAN, replace=False)
     ]
-    if draw < 0.9:
+    if draw < 0.87:
         if rng.random() < 0.3 and waves[0].kind != "tone":
             waves[1] = replace(waves[0], symbol_rate_hz=symbol_rate_hz * log_uniform(rng, 1.25, 2.5))
         symbol_count = log_uniform(rng, 200, 4000) if rng.random() < 0.4 else None
         return [waveform_emitter(wave, symbol_count) for wave in waves]
-    kind = str(rng.choice(["ofdm", "ofdm", "ofdm", "qpsk", "16qam", "noise"]))
-    wave = replace(waves[0], kind=kind, symbol_rate_hz=log_uniform(rng, 150e3, 20e6))
+    return _window_clan(replace(waves[0], symbol_rate_hz=log_uniform(rng, 150e3, 20e6)), rng)
+
+
+def _window_clan(wave: Waveform, rng: np.random.Generator) -> list[Emitter]:
+    """One wide signal under different kinds of interference; sometimes the empty band is a class too."""
     rate_hz, count = wave.symbol_rate_hz * rng.uniform(1.15, 3), round(log_uniform(rng, 8e3, 80e3))
-    return [window_emitter(wave, str(name), rate_hz, count) for name in rng.permutation(INTERFERERS)[:CLASSES_PER_CLAN]]
+    if rng.random() < 0.4:
+        clan = [uplink_emitter(name, rate_hz) for name in uplink.CLASSES]
+    else:
+        wave = replace(wave, kind=str(rng.choice(["ofdm", "ofdm", "ofdm", "qpsk", "16qam", "noise"])))
+        names = rng.permutation(INTERFERERS)[:CLASSES_PER_CLAN]
+        clan = [window_emitter(wave, str(name), rate_hz, count) for name in names]
+    if wave.kind != "noise" and rng.random() < 0.25:
+        clan[rng.integers(len(clan))] = window_emitter(replace(wave, kind="noise"), "none", rate_hz, count)
+    return clan

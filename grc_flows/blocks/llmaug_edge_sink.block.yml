@@ -1,0 +1,54 @@
+id: llmaug_edge_sink
+label: llmaug-edge IQ Sink
+category: '[llmaug-edge]'
+flags: [python]
+
+parameters:
+-   id: address
+    label: Address
+    dtype: string
+    default: tcp://127.0.0.1:5555
+-   id: samp_rate
+    label: Sample Rate (Hz)
+    dtype: real
+    default: samp_rate
+-   id: freq
+    label: Centre Frequency (Hz)
+    dtype: real
+    default: '0'
+
+inputs:
+-   domain: stream
+    dtype: complex
+
+asserts:
+- ${ samp_rate > 0 }
+
+# Each strobe is a stream of zeros that carries one tag, so adding it changes no sample.
+templates:
+    imports: |-
+        from gnuradio import blocks, zeromq
+        import pmt
+    make: |-
+        gr.hier_block2('llmaug_edge_sink', gr.io_signature(1, 1, gr.sizeof_gr_complex), gr.io_signature(0, 0, 0))
+        self.${id}_rate = blocks.tags_strobe(gr.sizeof_gr_complex, pmt.from_double(${samp_rate}), max(int((${samp_rate}) / 20), 1), pmt.intern('rx_rate'))
+        self.${id}_freq = blocks.tags_strobe(gr.sizeof_gr_complex, pmt.from_double(${freq}), max(int((${samp_rate}) / 20), 1), pmt.intern('rx_freq'))
+        self.${id}_add = blocks.add_cc()
+        for block in (self.${id}_rate, self.${id}_freq, self.${id}_add):
+            block.set_min_output_buffer(max(int((${samp_rate}) / 100), 8192))
+        self.${id}_pub = zeromq.pub_sink(gr.sizeof_gr_complex, 1, ${address}, 100, True, 200)
+        self.${id}.connect(self.${id}, (self.${id}_add, 0))
+        self.${id}.connect(self.${id}_rate, (self.${id}_add, 1))
+        self.${id}.connect(self.${id}_freq, (self.${id}_add, 2))
+        self.${id}.connect(self.${id}_add, self.${id}_pub)
+    callbacks:
+    - self.${id}_rate.set_value(pmt.from_double(${samp_rate}))
+    - self.${id}_freq.set_value(pmt.from_double(${freq}))
+
+documentation: |-
+    Sends IQ to `llmaug-edge listen ADDRESS`. It never holds up the flowgraph.
+
+    The rate and the frequency go with the samples twenty times a second, so `listen` can start at
+    any time and needs no options. A radio's own rx_rate, rx_freq and rx_time tags take precedence.
+
+file_format: 1

@@ -1,0 +1,66 @@
+"""Small pictures of one signal, and a map of a model's embeddings."""
+
+import base64
+from typing import Any
+
+import numpy as np
+from scipy import fft
+
+from llmaug_edge.dsp import TINY, power
+from llmaug_edge.encoder.version import encoder_id
+from llmaug_edge.pipeline.embedding import embed_examples
+from llmaug_edge.samples import Cutout
+from llmaug_edge.store import examples, models
+from llmaug_edge.store.database import Database
+
+_COLUMNS, _BINS, _ENVELOPE_POINTS = 120, 48, 360
+_RANGE_DB = 40
+_MAPPED_IN_ALL, _MAPPED_PER_CLASS = 1200, 20
+
+
+def _packed(shares: np.ndarray) -> str:
+    return base64.b64encode((np.clip(shares, 0, 1) * 255).astype(np.uint8).tobytes()).decode()
+
+
+def _stretched_means(values: np.ndarray, count: int) -> np.ndarray:
+    """`count` means along the first axis; rows repeat if there are fewer."""
+    edges = np.arange(count + 1) * len(values) // count
+    return (np.add.reduceat(values, edges[:-1]).T / np.maximum(np.diff(edges), 1)).T
+
+
+def signal_picture(cutout: Cutout) -> dict[str, Any]:
+    """Bytes in base64: the spectrogram from its highest frequency down, and the envelope."""
+    iq = np.resize(cutout.iq, max(len(cutout.iq), _BINS))
+    segments = np.lib.stride_tricks.sliding_window_view(iq, _BINS)[:: int(np.clip(len(iq) // _COLUMNS, 1, _BINS // 2))]
+    spectra = _stretched_means(power(fft.fftshift(fft.fft(segments * np.hanning(_BINS)), axes=1)), _COLUMNS)
+    levels_db = 10 * np.log10(spectra.T[::-1] + TINY)
+    envelope = _stretched_means(np.abs(iq), _ENVELOPE_POINTS)
+    return {
+        "columns": _COLUMNS,
+        "spectrogram": _packed(1 + (levels_db - levels_db.max()) / _RANGE_DB),
+        "envelope": _packed(envelope / max(envelope.max(), TINY)),
+    }
+
+
+def embedding_map(database: Database) -> list[dict[str, Any]]:
+    """Real examples and the active model's synthetic rows, on the two principal axes of the real ones."""
+    with database.reading() as db:
+        digests, version = examples.digests_by_class(db), models.active_version(db)
+        if version is None or not digests:
+            return []
+        record, arrays = models.load_model(db, version)
+    each = int(np.clip(_MAPPED_IN_ALL // len(digests), 2, _MAPPED_PER_CLASS))
+    chosen = {name: members[:each] for name, members in digests.items()}
+    lessons = embed_examples(database, chosen, record["heard_snrs_db"]).lessons
+    points = [(lesson.name, False, example[0]) for lesson in lessons for example in lesson.examples]
+    real = np.array([row for _, _, row in points], np.float32)
+    first = 0
+    for entry in record["classes"] if record["encoder"] == encoder_id() else []:
+        rows, first = arrays["synthetic"][first : first + entry["synthetic"]], first + entry["synthetic"]
+        points += [(entry["name"], True, row) for row in rows[:each] if entry["name"] in digests]
+    axes = np.linalg.eigh((real - real.mean(axis=0)).T @ (real - real.mean(axis=0)))[1][:, :-3:-1]
+    places = (np.array([row for _, _, row in points], np.float32) @ axes).astype(float).round(4).tolist()
+    return [
+        {"name": name, "synthetic": made, "x": x, "y": y}
+        for (name, made, _), (x, y) in zip(points, places, strict=True)
+    ]
