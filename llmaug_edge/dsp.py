@@ -76,3 +76,9 @@ def is_clipped(iq: np.ndarray) -> bool:
     """Many samples sit at full scale and none beyond it, as floats on another scale would."""
     parts = np.abs(iq.view(np.float32))
     return bool(np.count_nonzero(parts >= 0.985) > 0.002 * parts.size and parts.max() < 1.01)
+
+
+def stretched_means(values: np.ndarray, count: int) -> np.ndarray:
+    """`count` means along the first axis; rows repeat if there are fewer."""
+    edges = np.arange(count + 1) * len(values) // count
+    return (np.add.reduceat(values, edges[:-1]).T / np.maximum(np.diff(edges), 1)).T

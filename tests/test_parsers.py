@@ -82,9 +82,11 @@ def test_llm_replies(style, text, complete):
     assert all(row is None or row.shape == (2,) for row in STYLES[style].read(text, complete, 2))
 
 
-_KEYS = ["datatype", "sample_rate", "num_channels", "offset", "trailing_bytes", "dataset", "sample_start", "sample_count",
-         "header_bytes", "global_index", "frequency", "datetime", "label", "freq_lower_edge", "freq_upper_edge"]  # fmt: skip
-_fields = st.dictionaries(st.sampled_from([f"core:{key}" for key in _KEYS]), json_values, max_size=3)
+_KEYS = (
+    "datatype sample_rate num_channels offset trailing_bytes dataset sample_start sample_count "
+    "header_bytes global_index frequency datetime label freq_lower_edge freq_upper_edge"
+)
+_fields = st.dictionaries(st.sampled_from([f"core:{key}" for key in _KEYS.split()]), json_values, max_size=3)
 
 
 @given(_fields, st.lists(_fields, max_size=3), st.lists(_fields, max_size=2))

@@ -38,7 +38,7 @@ class RowsStyle:
         lines = "".join(",".join(map(str, row)) + "\n" for row in shown)
         # Small models spend a token on each digit, comma and line end.
         tokens = 3 * shown.shape[1] * count
-        options = {"temperature": 1.0, "top_k": 12, "top_p": 1.0, "stop": ["\n\n"]}
+        options = {"temperature": 1.0, "top_k": 12, "top_p": 1.0, "stop": ["\n\n", " ", "`"]}
         return Prompt(f"Independent random samples, one per line:\n{lines}", tokens, {"raw": True, "options": options})
 
     def read(self, text: str, complete: bool, dimensions: int) -> list[np.ndarray | None]:

@@ -7,7 +7,14 @@ from llmaug_edge.cli import keeping, streaming, teaching, utilities
 _SECTIONS = {
     "Get started": [utilities.demo, utilities.doctor, utilities.install_blocks],
     "Classify": [streaming.listen, streaming.replay, streaming.record],
-    "Teach": [teaching.label, teaching.retrain, teaching.evaluate, utilities.review, teaching.groups],
+    "Teach": [
+        teaching.label,
+        teaching.retrain,
+        teaching.evaluate,
+        utilities.review,
+        teaching.groups,
+        utilities.compare,
+    ],
     "Look after a site": [
         *(keeping.status, keeping.rollback, keeping.examples, keeping.rename, keeping.forget, keeping.undo),
         *(keeping.ignore, keeping.export, keeping.import_classes),

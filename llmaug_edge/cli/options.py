@@ -80,9 +80,7 @@ samples = combine(
     click.option("--sample-type", metavar="TYPE", help="cu8, cs8, cs16, cf32 or any complex SigMF datatype."),
     _gather_reading,
 )
-files = combine(
-    click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=PATH),
-    samples,
+selection = combine(
     click.option(
         "--class",
         "classes",
@@ -104,6 +102,7 @@ files = combine(
         help="At most this many RadioML frames of each class.",
     ),
 )
+files = combine(click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=PATH), samples, selection)
 naming = combine(
     click.option("--as", "name", metavar="NAME", help="The class of everything given."),
     click.option("--by-folder", is_flag=True, help="Name each class after its sub-folder."),

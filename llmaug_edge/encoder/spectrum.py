@@ -12,7 +12,7 @@ from llmaug_edge.samples import Cutout
 _BINS, _MAX_SEGMENTS = 256, 96
 _RANKS = np.array([0, 0.004, 0.008, 0.016, 0.03, 0.06, 0.12, 0.25, 0.4, 0.6, 0.75, 0.9])
 _SHARES = np.array([0.1, 0.5, 0.9, 0.99])
-TEXTURE_SIZE = len(_RANKS) + 4 * len(_SHARES)
+TEXTURE_SIZE = len(_RANKS) + 5 * len(_SHARES)
 
 
 @dataclass(frozen=True)
@@ -57,11 +57,16 @@ def measure_spectrum(cutout: Cutout) -> Spectrum:
     loudness = whitened.mean(axis=1) + TINY
     peaks = (whitened[:, 1:] + whitened[:, :-1]).max(axis=1) / loudness
     broad = ndimage.maximum_filter1d(ndimage.minimum_filter1d(mean, 9), 9)
+    # A sweep is a line in each moment, though in no average.
+    stretches = powers[:, : len(mean) // 8 * 8].reshape(len(powers), -1, 8) @ np.ones(8, np.float32)
+    stretches = np.pad(stretches, ((0, 0), (2, 2)), "edge")
+    sweeps = (stretches[:, 2:-2] / np.maximum(stretches[:, :-4], stretches[:, 4:])).max(axis=1)
     ranked = _ranked(mean, 1 - _RANKS)
     ratios = [
         ranked / ranked[7],
         _ranked(mean / broad, 1 - _RANKS[[0, 2, 4, 6]]),
         _ranked(peaks, _SHARES) / 8,
+        _ranked(sweeps, _SHARES) / 2,
         _ranked(loudness, _SHARES),
         _ranked(np.einsum("tf,tf->f", whitened, whitened), _SHARES) / (2 * len(whitened)),
     ]

@@ -10,8 +10,9 @@ from llmaug_edge.encoder.keying import Switching
 TIME_STEPS, _STEPS_PER_OCTAVE, _SHORTEST_S = 208, 12, 10e-6
 TIMING_CHANNELS = 15
 _RHYTHM_SAMPLES = 4096
-# Counts share the axis with durations, at this many seconds each.
-_SECONDS_PER_COUNT = 1e-3
+# Pulse counts share the axis, from this count up and three times as finely: two protocols may
+# have the same timing and differ by only a bit or two.
+_LEAST_COUNT, _COUNT_ZOOM = 6, 3
 
 
 def timing_map(amplitude: Switching, frequency: Switching, rate_hz: float, width: float) -> np.ndarray:
@@ -32,7 +33,7 @@ def timing_map(amplitude: Switching, frequency: Switching, rate_hz: float, width
         (np.append(highs, lows), np.append(highs, lows), shift_weight),
         (cycles, None, shift_weight),
         (packets, packets, 1.0),
-        (pulse_counts * (_SECONDS_PER_COUNT * rate_hz), packets, 1.0),
+        ((pulse_counts / _LEAST_COUNT) ** _COUNT_ZOOM * (_SHORTEST_S * rate_hz), packets, 1.0),
         (on_samples, None, 1.0),
         (np.array([4 / width]), None, 1.0),
         (np.array([4 / max(frequency.swing, 1e-6)]), None, shift_weight),

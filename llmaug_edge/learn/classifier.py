@@ -14,11 +14,11 @@ from llmaug_edge.names import UNKNOWN
 
 # These constants were chosen on tools/synthetic_tasks.py.
 # A class reaches this far times the root of its own examples' usual distance from one another.
-_REACH, _LEAST_REACH, _MOST_REACH = 0.68, 0.04, 0.35
+_REACH, _LEAST_REACH, _MOST_REACH = 0.75, 0.05, 0.35
 # The usual distance is taken to be at least this when there are under three examples to show it.
 _ASSUMED_SPREAD = 0.06
 _USUAL_SHARPNESS = 13.0
-_SYNTHETIC_WEIGHT, _SYNTHETIC_WEIGHTS_TRIED = 0.25, (0.0, 1.0)
+SYNTHETIC_WEIGHT, _SYNTHETIC_WEIGHTS_TRIED = 0.25, (0.0, 1.0)
 # With this many examples that no prompt showed, the synthetic rows' weight is cross-validated.
 _ENOUGH_TO_VALIDATE = 20
 
@@ -118,7 +118,7 @@ def _synthetic_weight(lessons: Sequence[Lesson]) -> float:
     if not augmented:
         return 0.0
     if sum(len(lesson.examples) - lesson.prompted for lesson in augmented) < _ENOUGH_TO_VALIDATE:
-        return _SYNTHETIC_WEIGHT
+        return SYNTHETIC_WEIGHT
     names = [lesson.name for lesson in lessons]
-    weights = (_SYNTHETIC_WEIGHT, *_SYNTHETIC_WEIGHTS_TRIED)
+    weights = (SYNTHETIC_WEIGHT, *_SYNTHETIC_WEIGHTS_TRIED)
     return max(weights, key=lambda weight: macro_f1(*_real_pairs(cross_validate(lessons, weight), names)))

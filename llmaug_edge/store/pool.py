@@ -1,7 +1,6 @@
 """Signals kept for review, in groups of like kind. The pool is capped, and gives up its commonest kinds first."""
 
 import json
-import random
 import time
 from collections.abc import Sequence
 from sqlite3 import Connection, Row
@@ -15,8 +14,10 @@ from llmaug_edge.store.cutouts import digest_of, release_cutouts, save_cutout
 
 GROUP_SIZE, MAX_GROUPS, MAX_SIGNALS = 16, 2000, 10_000
 _SAME_GROUP_COSINE = 0.82
-# A full group takes in at least one newcomer in this many, so that it follows a changing band.
+# A full group takes in one newcomer in this many: it follows the band, yet holds still to be looked at.
 _TURNOVER = 100
+# A signal that has been labelled is out of sight, and comes back if the label is undone.
+_UNLABELLED = "NOT EXISTS (SELECT 1 FROM examples e WHERE e.digest = pool_signals.digest AND class_name NOT NULL)"
 
 
 def collect(db: Connection, signals: Sequence[Signal], encoder: str, max_bytes: float) -> None:
@@ -44,7 +45,8 @@ def collect(db: Connection, signals: Sequence[Signal], encoder: str, max_bytes: 
         counts[index] += 1
         centres[index] = unit_rows(centres[index] * min(counts[index] - 1, _TURNOVER) + signal.embedding)
         touched.add(index)
-        if random.random() * min(counts[index], _TURNOVER * GROUP_SIZE) < GROUP_SIZE:
+        kept = db.execute(f"SELECT COUNT(*) FROM pool_signals WHERE group_id = ? AND {_UNLABELLED}", (ids[index],))
+        if kept.fetchone()[0] < GROUP_SIZE or counts[index] % _TURNOVER == 0:
             _keep(db, ids[index], signal)
     db.executemany(
         "UPDATE pool_groups SET centre = ?, heard_count = ?, last_heard_s = ? WHERE id = ?",
@@ -78,7 +80,8 @@ def _trim(db: Connection, max_bytes: float) -> None:
             " ranked AS (SELECT s.id, byte_count, place,"
             " ROW_NUMBER() OVER (PARTITION BY group_id ORDER BY s.id DESC) AS depth"
             " FROM pool_signals s JOIN worth ON worth.id = group_id),"
-            " queued AS (SELECT id, depth, place, ROW_NUMBER() OVER queue AS position, SUM(byte_count) OVER queue AS size"
+            " queued AS (SELECT id, depth, place, ROW_NUMBER() OVER queue AS position,"
+            " SUM(byte_count) OVER queue AS size"
             " FROM ranked WINDOW queue AS (ORDER BY depth, place))"
             " SELECT id FROM queued WHERE depth > ? OR place > ? OR position > ? OR size > ?",
             (GROUP_SIZE, MAX_GROUPS, MAX_SIGNALS, max_bytes),
@@ -93,10 +96,6 @@ def remove(db: Connection, signal_ids: Sequence[int]) -> None:
         (json.dumps(signal_ids),),
     )
     release_cutouts(db, [digest for (digest,) in removed.fetchall()])
-
-
-# A signal that has been labelled is out of sight, and comes back if the label is undone.
-_UNLABELLED = "digest NOT IN (SELECT digest FROM examples WHERE class_name NOT NULL)"
 
 
 def groups(db: Connection) -> list[Row]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import fft
 
-from llmaug_edge.dsp import TINY, power
+from llmaug_edge.dsp import TINY, power, stretched_means
 from llmaug_edge.encoder.version import encoder_id
 from llmaug_edge.pipeline.embedding import embed_examples
 from llmaug_edge.samples import Cutout
@@ -22,19 +22,13 @@ def _packed(shares: np.ndarray) -> str:
     return base64.b64encode((np.clip(shares, 0, 1) * 255).astype(np.uint8).tobytes()).decode()
 
 
-def _stretched_means(values: np.ndarray, count: int) -> np.ndarray:
-    """`count` means along the first axis; rows repeat if there are fewer."""
-    edges = np.arange(count + 1) * len(values) // count
-    return (np.add.reduceat(values, edges[:-1]).T / np.maximum(np.diff(edges), 1)).T
-
-
 def signal_picture(cutout: Cutout) -> dict[str, Any]:
     """Bytes in base64: the spectrogram from its highest frequency down, and the envelope."""
     iq = np.resize(cutout.iq, max(len(cutout.iq), _BINS))
     segments = np.lib.stride_tricks.sliding_window_view(iq, _BINS)[:: int(np.clip(len(iq) // _COLUMNS, 1, _BINS // 2))]
-    spectra = _stretched_means(power(fft.fftshift(fft.fft(segments * np.hanning(_BINS)), axes=1)), _COLUMNS)
+    spectra = stretched_means(power(fft.fftshift(fft.fft(segments * np.hanning(_BINS)), axes=1)), _COLUMNS)
     levels_db = 10 * np.log10(spectra.T[::-1] + TINY)
-    envelope = _stretched_means(np.abs(iq), _ENVELOPE_POINTS)
+    envelope = stretched_means(np.abs(iq), _ENVELOPE_POINTS)
     return {
         "columns": _COLUMNS,
         "spectrogram": _packed(1 + (levels_db - levels_db.max()) / _RANGE_DB),

@@ -7,7 +7,10 @@ import pytest
 
 from tests.support import COMMAND, KNOWN, band, captures, hiss, refusal, run, run_json, save, snapshot
 
-SIGNAL_FIELDS = "type source sample_start sample_count freq_lower_hz freq_upper_hz snr_db power_dbfs clipped label nearest confidence modulation model"
+SIGNAL_FIELDS = (
+    "type source sample_start sample_count freq_lower_hz freq_upper_hz snr_db power_dbfs clipped "
+    "label nearest confidence modulation model"
+)
 
 
 def test_label_retrain_replay_evaluate_status(tmp_path):

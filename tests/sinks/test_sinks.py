@@ -73,7 +73,8 @@ def test_mqtt_with_credentials_and_a_broker_that_comes_and_goes(events, tmp_path
     subprocess.run(["mosquitto_passwd", "-b", "-c", tmp_path / "passwords", "sensor", "secret"], check=True)
     user = "user root\n" * (os.geteuid() == 0)
     (tmp_path / "conf").write_text(
-        f"{user}listener {port} 127.0.0.1\npassword_file {tmp_path}/passwords\npersistence true\npersistence_location {tmp_path}/\n"
+        f"{user}listener {port} 127.0.0.1\npassword_file {tmp_path}/passwords\n"
+        f"persistence true\npersistence_location {tmp_path}/\n"
     )
     subscribe = ["mosquitto_sub", "-h", "127.0.0.1", "-p", port, *login, "-t", "#", "-q", "1", "-c", "-i", "test", "-v"]
 

@@ -8,6 +8,7 @@ import sigmf
 
 from llmaug_edge import LlmaugError, Signal, Site
 from llmaug_edge.dsp import unit_rows
+from llmaug_edge.pipeline.naming import active_model
 from llmaug_edge.samples import Cutout
 from llmaug_edge.store import pool
 from tests.support import KNOWN, RATE_HZ, ROOT, band, captures, hiss, save, snapshot
@@ -73,13 +74,13 @@ def test_rollback_to_any_kept_model(taught):
 
 
 def test_a_seed_gives_the_same_model_with_or_without_the_cache(taught):
-    def confidences(seed):
+    def coefficients(seed):
         taught.retrain(seed=seed)
-        return [signal.distance for signal in taught.classify(band(KNOWN * 3, snr_db=3).iq, RATE_HZ)]
+        return active_model(taught.database).classifier.ridge.coefficients.tolist()
 
-    cached = confidences(5)
+    cached = coefficients(5)
     execute(taught, "DELETE FROM cached_rows")
-    assert confidences(5) == cached != confidences(6)
+    assert coefficients(5) == cached != coefficients(6)
 
 
 def test_a_newer_format_is_refused_untouched(taught, tmp_path):

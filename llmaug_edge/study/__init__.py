@@ -1,0 +1,1 @@
+"""The augmentation study that `compare` runs. It needs the extra `train`."""

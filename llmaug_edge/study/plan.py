@@ -1,0 +1,50 @@
+"""What the study runs, and at what size."""
+
+from dataclasses import dataclass
+
+ENCODERS = ("learnt", "pretrained")
+GENERATORS = ("gan", "vae", "ddpm")
+# The generators make spectrograms, which the pretrained encoder, reading IQ, cannot take.
+# "product" is what `retrain` does: impaired copies, and the LLM's rows at a modest weight.
+METHODS = {
+    "learnt": ("none", "traditional", "gaussian", *GENERATORS, "llm"),
+    "pretrained": ("none", "traditional", "gaussian", "llm", "copies", "product"),
+}
+
+
+@dataclass(frozen=True)
+class Prompting:
+    style: str
+    shown: int
+    dimensions: int
+
+    def __str__(self) -> str:
+        return f"{self.style}-k{self.shown}-d{self.dimensions}"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`shots` are the numbers of real examples per class, D. `effort` scales every network's training steps."""
+
+    shots: tuple[int, ...]
+    seeds: tuple[int, ...]
+    effort: float
+    prompting: Prompting
+    ablations: tuple[Prompting, ...]
+    ablation_shots: int
+
+
+def make_plan(most_shots: int, first_seed: int, prompting: Prompting, quick: bool) -> Plan:
+    wanted = (5,) if quick else (1, 5, 15, 50)
+    shots = tuple(sorted({min(count, most_shots) for count in wanted}))
+    style, shown, dimensions = prompting.style, prompting.shown, prompting.dimensions
+    varied = [Prompting(style, k, dimensions) for k in (1, 3)] + [Prompting(style, shown, d) for d in (2, 8)]
+    varied.append(Prompting("instruction" if style == "rows" else "rows", shown, dimensions))
+    return Plan(
+        shots=shots,
+        seeds=tuple(range(first_seed, first_seed + (2 if quick else 5))),
+        effort=0.25 if quick else 1.0,
+        prompting=prompting,
+        ablations=() if quick else tuple(each for each in varied if each != prompting),
+        ablation_shots=min(5, most_shots),
+    )

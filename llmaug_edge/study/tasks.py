@@ -1,0 +1,145 @@
+"""Labelled data, split once into a pool to teach from and a test set that nothing else touches."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from scipy import fft
+
+from llmaug_edge.api import Site
+from llmaug_edge.augment.impair import copies_at
+from llmaug_edge.detect.windows import whole_band
+from llmaug_edge.dsp import TINY, power, stretched_means
+from llmaug_edge.errors import InputError
+from llmaug_edge.samples import Cutout
+from llmaug_edge.sources.files import open_file
+from llmaug_edge.sources.options import ReadOptions
+from llmaug_edge.sources.recording import Dataset
+from llmaug_edge.store.cutouts import digest_of
+from llmaug_edge.synth import uplink
+
+SIDE = 32
+INTERFERENCE = "interference"
+_RANGE_DB = 40
+_MOST_PER_CLASS, _TEST_SHARE = 500, 0.5
+_HIGH_SNR_DB, _LOW_SNR_DB = (6.0, 100.0), (-4.0, 0.0)
+_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg")
+
+
+@dataclass(frozen=True)
+class Part:
+    """`pictures` are spectrograms from -1 to 1. Data that came as images has no `cutouts`."""
+
+    classes: np.ndarray
+    pictures: np.ndarray
+    cutouts: list[Cutout] | None
+
+    def __getitem__(self, indices: np.ndarray) -> "Part":
+        return Part(self.classes[indices], self.pictures[indices], self.cutouts and [self.cutouts[i] for i in indices])
+
+
+@dataclass(frozen=True)
+class Task:
+    """`shifted` is a second test set, at low SNR."""
+
+    title: str
+    names: list[str]
+    pool: Part
+    test: Part
+    shifted: Part | None
+
+    def taught(self, shots: int, seed: int) -> np.ndarray:
+        """Pool indices as (class, shot). For one seed, a larger D holds the smaller."""
+        rng = np.random.default_rng(seed)
+        return np.array(
+            [rng.permutation(np.flatnonzero(self.pool.classes == c))[:shots] for c in range(len(self.names))]
+        )
+
+
+def spectrogram(cutout: Cutout) -> np.ndarray:
+    iq = np.resize(cutout.iq, max(len(cutout.iq), 2 * SIDE))
+    segments = np.lib.stride_tricks.sliding_window_view(iq, SIDE)[:: min(max(len(iq) // SIDE - 1, 1), SIDE)]
+    powers = stretched_means(power(fft.fftshift(fft.fft(segments * np.hanning(SIDE)), axes=1)), SIDE)
+    levels_db = 10 * np.log10(powers / max(powers.max(), TINY) + TINY)
+    return np.clip(1 + 2 * levels_db / _RANGE_DB, -1, 1).astype(np.float32)
+
+
+def part_of(classes: Sequence[int] | np.ndarray, cutouts: list[Cutout]) -> Part:
+    return Part(np.array(classes), np.array([spectrogram(cutout) for cutout in cutouts]), cutouts)
+
+
+def load_task(site: Site, path: Path, options: ReadOptions) -> Task:
+    if str(path) == INTERFERENCE and not path.exists():
+        return _interference()
+    images = sorted(each for each in path.glob("*/*") if each.suffix.lower() in _IMAGE_SUFFIXES and each.name[0] != ".")
+    if images:
+        return _images(path, images)
+    if not path.is_dir() and isinstance(open_file(path, options)[0], Dataset):
+        high = replace(
+            options, snr_range_db=options.snr_range_db or _HIGH_SNR_DB, per_class=options.per_class or _MOST_PER_CLASS
+        )
+        names, whole = _labelled(site, path, high)
+        try:
+            low_names, low = _labelled(
+                site, path, replace(high, snr_range_db=_LOW_SNR_DB, per_class=_MOST_PER_CLASS // 2)
+            )
+            is_apart = high.snr_range_db and (
+                high.snr_range_db[0] > _LOW_SNR_DB[1] or high.snr_range_db[1] < _LOW_SNR_DB[0]
+            )
+        except InputError:  # The file has no frames at so low an SNR.
+            return _split(path.name, names, whole)
+        return replace(_split(path.name, names, whole), shifted=low if low_names == names and is_apart else None)
+    task, rng = _split(path.name, *_labelled(site, path, options)), np.random.default_rng(0)
+    noisy = [(copies_at(cutout, [6.0], rng) or [cutout])[0] for cutout in task.test.cutouts or []]
+    return replace(task, shifted=part_of(task.test.classes, noisy))
+
+
+def _labelled(site: Site, path: Path, options: ReadOptions) -> tuple[list[str], Part]:
+    """An example that occurs twice is kept once, so that it cannot lie on both sides of the split."""
+    by_name: dict[str, list[Cutout]] = defaultdict(list)
+    by_folder, seen = path.is_dir() and any(each.is_dir() for each in path.iterdir()), set()
+    for example in site.labelled_files(path, None, by_folder, options):
+        if (
+            len(by_name[example.class_name]) < (options.per_class or _MOST_PER_CLASS)
+            and (digest := digest_of(example.cutout)) not in seen
+        ):
+            seen.add(digest)
+            by_name[example.class_name].append(example.cutout)
+    names = sorted(by_name)
+    classes = [index for index, name in enumerate(names) for _ in by_name[name]]
+    return names, part_of(classes, [cutout for name in names for cutout in by_name[name]])
+
+
+def _split(title: str, names: list[str], whole: Part) -> Task:
+    counts = np.bincount(whole.classes.astype(int), minlength=len(names))
+    if len(names) < 2 or counts.min() < 2:
+        raise InputError(f"{title} is too small to compare on; give at least two classes with two examples each")
+    rng, is_test = np.random.default_rng(0), np.zeros(len(whole.classes), bool)
+    for index, count in enumerate(counts):
+        is_test[rng.permutation(np.flatnonzero(whole.classes == index))[: int(count * _TEST_SHARE)]] = True
+    return Task(title, names, whole[np.flatnonzero(~is_test)], whole[np.flatnonzero(is_test)], None)
+
+
+def _images(folder: Path, paths: list[Path]) -> Task:
+    names, classes = np.unique([path.parent.name for path in paths], return_inverse=True)
+    pictures = []
+    for path in paths:
+        with Image.open(path) as image:
+            pictures.append(np.asarray(image.convert("L").resize((SIDE, SIDE), Image.Resampling.BOX), np.float32))
+    return _split(folder.name, names.tolist(), Part(classes, np.array(pictures) / 127.5 - 1, None))
+
+
+def _interference() -> Task:
+    rng = np.random.default_rng(0)
+
+    def windows(count: int, low_db: float, high_db: float) -> Part:
+        classes = np.arange(len(uplink.CLASSES)).repeat(count)
+        signals = (uplink.uplink_window(uplink.CLASSES[c], rng.uniform(low_db, high_db), rng) for c in classes)
+        return part_of(classes, [whole_band(iq, uplink.RATE_HZ).cutout for iq in signals])
+
+    return Task(
+        "interference (synthetic)", list(uplink.CLASSES), windows(200, 15, 25), windows(100, 15, 25), windows(100, 0, 5)
+    )
