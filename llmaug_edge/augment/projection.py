@@ -2,9 +2,9 @@
 
 import numpy as np
 
-# Three deviations either way span the two-digit numbers.
-LOWEST, HIGHEST = 10, 99
-_MIDDLE, _PER_DEVIATION = 54.5, 15.0
+# One digit spans 2.5 deviations either way. Small models lose the pattern of longer numbers, and pay for each digit.
+LOWEST, HIGHEST = 0, 9
+_MIDDLE, _PER_DEVIATION = 4.5, 1.8
 
 
 class Projection:

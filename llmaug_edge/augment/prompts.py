@@ -37,13 +37,13 @@ class RowsStyle:
     def prompt(self, name: str, shown: np.ndarray, count: int) -> Prompt:
         lines = "".join(",".join(map(str, row)) + "\n" for row in shown)
         # Small models spend a token on each digit, comma and line end.
-        tokens = 3 * shown.shape[1] * count
+        tokens = 2 * shown.shape[1] * count
         options = {"temperature": 1.0, "top_k": 12, "top_p": 1.0, "stop": ["\n\n", " ", "`"]}
         return Prompt(f"Independent random samples, one per line:\n{lines}", tokens, {"raw": True, "options": options})
 
     def read(self, text: str, complete: bool, dimensions: int) -> list[np.ndarray | None]:
         *lines, last = text.split("\n")
-        pattern = re.compile(rf"[0-9]{{1,3}}(, ?[0-9]{{1,3}}){{{dimensions - 1}}}")
+        pattern = re.compile(rf"[0-9]{{1,2}}(,[0-9]{{1,2}}){{{dimensions - 1}}}")
         return [
             np.array(line.split(","), float) if pattern.fullmatch(line.strip()) else None
             for line in [*lines, last * complete]
@@ -64,7 +64,7 @@ class InstructionStyle:
         examples = json.dumps({"class": name, "vectors": shown.tolist()}).replace("<", "\\u003c")
         text = f"{examples}\nWrite {count} new vectors of {dimensions} integers for this class."
         request = {"system": _SYSTEM, "format": schema, "options": {"temperature": 1.0}}
-        return Prompt(text, 32 + count * (6 * dimensions + 8), request)
+        return Prompt(text, 32 + count * (4 * dimensions + 8), request)
 
     def read(self, text: str, complete: bool, dimensions: int) -> list[np.ndarray | None]:
         try:

@@ -10,9 +10,11 @@ _MIN_RATIO = 2.8
 # Mean power over the floor that noise exceeds about once in 10^12, by the number of values averaged.
 _THRESHOLDS = {8: 7.0, 32: 3.15}
 # Box half-widths in bins, by half-height in frames.
-_BOXES = {1: (2, 8, 32), 2: (4,), 4: (2,), 8: (1,), 16: (1,)}
+_BOXES = {1: (2, 8), 2: (4,), 4: (2,), 8: (1,), 16: (1,)}
 # For a burst within one frame: its power over the frames around it, by its width in bins.
 _FLASH_THRESHOLDS = {32: 2.8, 64: 2.08, 128: 1.69, 256: 1.46}
+# Anything stronger than this is found whole by the boxes.
+_FLASH_MOST_EXCESS = 6
 _FLASH_GROUP = np.ones(16, np.float32)
 
 
@@ -69,6 +71,11 @@ def _mark_flashes(active: np.ndarray, ratios: np.ndarray) -> None:
             around = np.maximum(np.maximum(boxes[:-4], boxes[4:]) * 0.9, width)
             frames, columns = np.nonzero(boxes[2:-2] > threshold * around)
             halves = active.reshape(len(active), sums.shape[1], -1)
+            slots = (frames + 2) // SLOT_FRAMES
+            # A strong narrow pulse lifts the box too, but only one half of it, and must not be widened.
+            lesser, greater = np.sort([sums[frames + 2, columns], sums[frames + 2, columns + 1]], axis=0) - width / 2
+            is_wide = (lesser > 0.15 * greater) & (greater < _FLASH_MOST_EXCESS * width / 2)
+            is_wide |= ~(halves[slots, columns] | halves[slots, columns + 1]).max(axis=1)
             for half in (columns, columns + 1):
-                halves[(frames + 2) // SLOT_FRAMES, half] = True
+                halves[slots[is_wide], half[is_wide]] = True
         sums = boxes[:, ::2]

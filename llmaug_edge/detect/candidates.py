@@ -83,6 +83,11 @@ class Candidate:
         return self.history.excess(self.start, self.stop, self.core)
 
     @cached_property
+    def loudness(self) -> np.ndarray:
+        """Like `keying`, but over its whole band: a swing in frequency does not look like a pause."""
+        return self.history.excess(self.start, self.stop, self.bins)
+
+    @cached_property
     def _levels_beyond(self) -> list[float]:
         """Its band's power just before and just after it, where known, as shares of its own."""
         ratios, own = self.history.ratios, max(float(self.keying.mean()), 1e-3)
@@ -101,7 +106,7 @@ class Candidate:
     @property
     def is_flicker(self) -> bool:
         """A moment in which something faint and steady rose over the threshold."""
-        is_short = self.stop - self.start < self.history.grid.piece_slots * SLOT_FRAMES // 5
+        is_short = self.stop - self.start < self.history.grid.piece_slots * SLOT_FRAMES // 8
         return is_short and self.density < 60 and min(self._levels_beyond, default=0) > 0.25
 
     @cached_property
@@ -125,7 +130,8 @@ class Candidate:
         self.bins = slice(min(self.bins.start, other.bins.start), max(self.bins.stop, other.bins.stop))
         self.start, self.stop = min(self.start, other.start), max(self.stop, other.stop)
         self.energy += other.energy
-        self.__dict__.pop("keying", None)
+        for stale in ("keying", "loudness"):
+            self.__dict__.pop(stale, None)
 
 
 def find_candidates(patch: Patch, history: History) -> list[Candidate]:

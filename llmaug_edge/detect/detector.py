@@ -47,8 +47,7 @@ class Detector:
             # Mirroring fills the last slot without a step in the floor or in a signal.
             padding = -len(rest) % slot_samples
             self._take(np.concatenate([rest, np.resize(np.append(rest[::-1].conj(), rest), padding)]))
-        found = self._settle(self._shapes.stop, final=True)
-        return [detection for detection in found if detection.sample_count > 0]
+        return self._settle(self._shapes.stop, final=True)
 
     def _take(self, tile: np.ndarray) -> None:
         frames = tile.reshape(-1, self._grid.bins)
@@ -81,7 +80,7 @@ class Detector:
         history.forget_before(self._tracker.first_slot - FLOOR_LEAD_SLOTS)
         self._powers.forget_before(stop_slot * SLOT_FRAMES)
         self._shapes.forget_before(stop_slot)
-        return found
+        return [detection for detection in found if detection]
 
 
 def detect(iq: np.ndarray, tuning: Tuning) -> list[Detection]:

@@ -59,7 +59,8 @@ class NoiseFloor:
         slots = block_means(powers, SLOT_FRAMES)
         slots = np.maximum(slots, np.maximum(slots.max(axis=1, keepdims=True) * _DYNAMIC_RANGE, self._least))
         known = np.ones(slots.shape[1], np.float32) if self.shape is None else self.shape
-        spectrum = (1 / self._level(slots, known) / len(slots)) @ slots
+        thinning = max(slots.shape[1] // 256, 1)
+        spectrum = (1 / self._level(slots[:, ::thinning], known[::thinning]) / len(slots)) @ slots
         shape = _under_signals(spectrum).astype(np.float32)
         if self.shape is not None:
             shape = np.minimum(shape, self.shape * _RISE_PER_TILE)

@@ -14,7 +14,7 @@ TILE_FRAMES = SLOT_FRAMES * TILE_SLOTS
 PAUSE_S = 0.03
 # A signal that goes on is reported in pieces of about this length, and of at most this many samples.
 PIECE_S = 1.2
-PIECE_SAMPLES = 6_000_000
+PIECE_SAMPLES = 9_000_000
 
 
 @dataclass(frozen=True)

@@ -122,7 +122,7 @@ def _is_by_product(child: Candidate, parent: Candidate) -> bool:
     if overlap <= 0:
         return False
     first, stop = max(parent.start, child.start), min(parent.stop, child.stop)
-    lead = parent.keying[first - parent.start : stop - parent.start]
+    lead = parent.loudness[first - parent.start : stop - parent.start]
     follow = child.keying[first - child.start : stop - child.start]
     if follow.sum() < 0.65 * child.keying.sum() and overlap < frame_count - 2:
         return False
@@ -130,18 +130,20 @@ def _is_by_product(child: Candidate, parent: Candidate) -> bool:
     throughout = overlap >= 0.9 * (parent.stop - parent.start) - 2
     if _gap_bins(parent, child) < -min(child.width, parent.width) / 2:
         return True  # The skirts of the parent itself.
-    if share < 0.02 and child.density < (
-        15 if overlap >= 0.6 * (parent.stop - parent.start) and parent.has_edge else 4
-    ):
+    is_shadow = overlap >= 0.6 * (parent.stop - parent.start) and parent.has_edge
+    if share < 0.02 and child.density < (15 if is_shadow else 4):
         return True  # A strong signal disturbs the floor itself by this much.
+    if share < 0.2 and child.density < 8 and much_fainter and child.patch is parent.patch:
+        return True  # A ripple in its skirts.
     if parent.clipped and much_fainter and throughout and (parent.has_edge or child.width > _LINE_BINS):
         return True
-    off = lead < 0.05 * quantile(parent.keying, 0.9) + 1
+    off = lead < 0.05 * quantile(parent.loudness, 0.9) + 1
     if 3 <= np.count_nonzero(off) <= len(off) - 3:
         # The parent is keyed: a by-product falls silent with it, and a neighbour does not.
         if follow[off].mean() > 0.35 * follow[~off].mean() + 0.5:
             return False
-        return share < 0.1 or _correlation(lead, follow) > 0.7
+        # Two keyed neighbours pause together now and then by chance, so the weaker it is, the less proof is needed.
+        return share < 0.01 or _correlation(lead, follow) > (0.7 if share > 0.1 else min(3 / len(off) ** 0.5, 0.4))
     if not much_fainter:
         return False
     if parent.clipped and (share < 0.03 or any(_lies_at(child, parent, order) for order in _HARMONICS)):

@@ -10,14 +10,18 @@ from llmaug_edge.samples import Cutout, Detection
 
 # A neighbour narrows the channel if it is at least this strong, relative to the signal.
 _NEIGHBOUR_SHARE = 0.01
+# What averages less than this is a few stray cells that happened to touch.
+_LEAST_SNR = 0.3
 FLOOR_LEAD_SLOTS = 2
 
 
-def measure(signal: Candidate, neighbours: list[Candidate], first_sample: int, stop_sample: int) -> Detection:
-    """`first_sample` and `stop_sample` are the stream's, as far as it has come."""
+def measure(signal: Candidate, neighbours: list[Candidate], first_sample: int, stop_sample: int) -> Detection | None:
+    """`first_sample` and `stop_sample` are the stream's, as far as it has come. None if nothing is there."""
     grid = signal.history.grid
     signal_power, floor = _power_and_floor(signal)
     start = first_sample + signal.start * grid.bins
+    if signal_power < _LEAST_SNR * floor * signal.width or start >= stop_sample:
+        return None
     return Detection(
         sample_start=start,
         sample_count=min(first_sample + signal.stop * grid.bins, stop_sample) - start,
@@ -39,7 +43,7 @@ def _power_and_floor(signal: Candidate) -> tuple[float, float]:
     # A strong signal's splatter lifts the floor, so the quiet just before it is the better measure.
     before = max(first - FLOOR_LEAD_SLOTS, history.floors.start)
     floor = min(float(floors.mean()), float(history.floors.get(before, before + 1, signal.bins).mean()))
-    return max(energy / (signal.stop - signal.start), 0.1 * floor), floor
+    return energy / (signal.stop - signal.start), floor
 
 
 def _channel_bins(signal: Candidate, neighbours: list[Candidate]) -> float:

@@ -16,7 +16,7 @@ class Spurs:
 
     def update(self, slot_ratios: np.ndarray) -> np.ndarray:
         """From (slot, bin) power over the floor, the weight by bin that hides the lines."""
-        steady = np.maximum(np.sort(slot_ratios, axis=0)[len(slot_ratios) // 3], 1)
+        steady = np.maximum(np.sort(slot_ratios.T.copy())[:, len(slot_ratios) // 3], 1)
         broad = ndimage.maximum_filter1d(ndimage.minimum_filter1d(steady, _MAX_WIDTH_BINS + 1), _MAX_WIDTH_BINS + 1)
         # Squared, because a line's strength wanders.
         lines = np.minimum((steady / broad) ** 2, _MAX_RATIO)

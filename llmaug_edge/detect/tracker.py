@@ -13,6 +13,7 @@ from llmaug_edge.dsp import runs
 _TOUCHING = np.ones((3, 3), bool)
 # Unfinished patches examined as the parents or neighbours of finished ones.
 _ONGOING_EXAMINED = 3
+_SUBSIDED_SHARE = 0.03
 
 
 class Tracker:
@@ -45,9 +46,13 @@ class Tracker:
             ongoing += [p for p in ended if p.stop_slot >= now - 2 * pause]
             ended = [p for p in ended if p.stop_slot < now - 2 * pause]
         # A piece stops well short of the present, so that the last one is never a sliver.
-        cut = now - piece // 4
-        overlong = any(now - p.first_slot >= piece for p in ongoing)
-        pieces = [p.before(cut) for p in ongoing if overlong and p.first_slot < cut - piece // 4]
+        cut, overlong = now - piece // 6, any(now - p.first_slot >= piece for p in ongoing)
+        pieces = []
+        for patch in ongoing:
+            if overlong and patch.first_slot < cut - piece // 3:
+                pieces.append(patch.before(cut))
+            elif self._has_subsided(patch, now - pause - 1):
+                pieces.append(patch.before(now - pause // 2))
         signals, others = self._examine(ended + pieces, ongoing)
         for patch in ended + pieces:
             self._flags(patch)[patch.cells] = False
@@ -56,13 +61,21 @@ class Tracker:
             s
             for s in signals
             if any(s.patch is p for p in pieces)
-            and s.stop >= (cut - pause) * SLOT_FRAMES
-            and s.start > (cut - piece // 2) * SLOT_FRAMES
+            and s.stop >= ((cut if overlong else now) - pause) * SLOT_FRAMES
+            and s.start > (s.patch.stop_slot - piece // 2) * SLOT_FRAMES
         ]
         for signal in young:
             self._restore(signal)
         self._drop_quiet_slots()
         return [s for s in signals if s not in young], others + young
+
+    def _has_subsided(self, patch: Patch, since_slot: int) -> bool:
+        """Its strong signal has ended, and only something far fainter keeps it alive."""
+        if not patch.first_slot < since_slot < patch.stop_slot - self._grid.pause_slots // 2:
+            return False
+        ratios = self._history.slot_ratios
+        recent = ratios.get(since_slot, ratios.stop, patch.bins).max()
+        return bool(recent < _SUBSIDED_SHARE * ratios.get(patch.first_slot, since_slot, patch.bins).max())
 
     def _patches(self) -> list[Patch]:
         patches = []

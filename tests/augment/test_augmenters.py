@@ -55,7 +55,7 @@ def test_the_gate_names_each_fault():
 
 
 def test_a_cut_last_row_is_not_used():
-    assert [row.tolist() for row in STYLES["rows"].read("10,20\n30,4", False, 2)] == [[10, 20]]
+    assert [row.tolist() for row in STYLES["rows"].read("1,2\n3,4", False, 2)] == [[1, 2]]
 
 
 def test_a_class_name_stays_data_in_a_prompt():
@@ -126,7 +126,7 @@ FAULTS = {
     "not json": (lambda handler: handler.reply("<html>"), "failed"),
     "drops": (lambda handler: None, "failed"),
     "prose": (lambda handler: handler.reply('{"response": "Sure!\\n", "done": true}'), "no usable row"),
-    "never done": (lambda handler: handler.reply('{"response": "50,50,50,51\\n", "done": false}'), "no usable row"),
+    "never done": (lambda handler: handler.reply('{"response": "5,5,5,4\\n", "done": false}'), "no usable row"),
 }
 
 

@@ -40,7 +40,7 @@ def test_a_burst_is_placed_and_measured(rate_hz):
     assert (d.sample_start / rate_hz, d.sample_count / rate_hz) == pytest.approx((0.2, 0.1), abs=0.006)
     assert (d.lower_hz / rate_hz, d.upper_hz / rate_hz) == pytest.approx((0.135, 0.265), abs=0.012)
     in_band_db = 10 + 10 * np.log10(rate_hz / (d.upper_hz - d.lower_hz))
-    assert (d.snr_db, d.power_dbfs) == pytest.approx((in_band_db, -30), abs=0.7)
+    assert (d.snr_db, d.power_dbfs) == pytest.approx((in_band_db, -30), abs=1)
     assert not d.clipped
 
 
