@@ -50,10 +50,14 @@ class Site:
     def _with_defaults(self, options: ReadOptions) -> ReadOptions:
         return options.with_defaults(self.settings.rate, self.settings.freq)
 
-    def labelled_files(self, paths: Paths, name: str | None, by_folder: bool, options: ReadOptions) -> "LabelledFiles":
+    def labelled_files(
+        self, paths: Paths, name: str | None, by_folder: bool, options: ReadOptions, allows_unknown: bool = False
+    ) -> "LabelledFiles":
         from llmaug_edge.pipeline.labelled import LabelledFiles, Naming
 
-        return LabelledFiles(_paths(paths), Naming(name, by_folder), self._with_defaults(options), self.settings.window)
+        return LabelledFiles(
+            _paths(paths), Naming(name, by_folder, allows_unknown), self._with_defaults(options), self.settings.window
+        )
 
     def label(
         self,
@@ -86,7 +90,7 @@ class Site:
         """Score the active model on files that are labelled as for `label`."""
         from llmaug_edge.pipeline.evaluation import evaluate
 
-        return evaluate(self.database, self.labelled_files(paths, name, by_folder, options))
+        return evaluate(self.database, self.labelled_files(paths, name, by_folder, options, allows_unknown=True))
 
     def classify(self, iq: np.ndarray, rate_hz: float, centre_hz: float | None = None) -> list[Signal]:
         """The signals in an array of complex samples."""

@@ -11,12 +11,16 @@ MAX_NAME_LENGTH = 200
 _UNPRINTABLE = re.compile("[\\x00-\\x1f\\x7f-\\x9f\\ud800-\\udfff]")
 
 
+def is_unknown(text: str) -> bool:
+    return text.strip().casefold() == UNKNOWN
+
+
 def class_name(text: str) -> str:
     """The name as stored: trimmed, and composed, so that it is the same from every keyboard and disk."""
     name = unicodedata.normalize("NFC", text).strip()
     if not name or len(name) > MAX_NAME_LENGTH or _UNPRINTABLE.search(name):
         raise InputError(f"{text!r:.60} cannot name a class; use 1 to {MAX_NAME_LENGTH} printable characters")
-    if name.casefold() == UNKNOWN:
+    if is_unknown(name):
         raise InputError(f'"{UNKNOWN}" is kept for signals of no taught class; choose another name')
     return name
 

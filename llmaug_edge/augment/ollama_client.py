@@ -19,6 +19,8 @@ RECOMMENDED_MODEL = "gemma3:1b"
 DEFAULT_HOST = "127.0.0.1:11434"
 _CONTEXT_TOKENS = 4096
 _LISTING_S = 3.0
+# One request gets this long, or a sixth of a longer deadline, so that a hung server is given up on early.
+_REQUEST_S = 45.0
 _MAX_REPLY_CHARACTERS = 2**18
 _FAILURES = (
     ollama.ResponseError,
@@ -72,16 +74,19 @@ def resolve_host(configured: str | None) -> str:
 class Llm:
     """Raises LlmError on any failure, and once `timeout_s` have passed since it was made."""
 
-    def __init__(self, host: str | None, name: str | None, timeout_s: float) -> None:
+    def __init__(self, host: str | None, name: str | None, timeout_s: float, threads: int | None = None) -> None:
         self.host = resolve_host(host)
-        self._deadline_s, self._timeout_s = time.monotonic() + timeout_s, timeout_s
+        self._deadline_s, self._request_s = time.monotonic() + timeout_s, max(_REQUEST_S, timeout_s / 6)
+        self._options = {"num_ctx": _CONTEXT_TOKENS, "repeat_penalty": 1.0} | (
+            {"num_thread": threads} if threads else {}
+        )
         installed = self._bounded(self._connect_and_list, min(_LISTING_S, timeout_s))
         self.name, self.digest = self._choose(installed, name)
 
     def _connect_and_list(self) -> list[ollama.ListResponse.Model]:
         self._client = ollama.Client(
             self.host,
-            timeout=httpx.Timeout(self._timeout_s + 1, connect=2),
+            timeout=httpx.Timeout(self._request_s + 1, connect=2),
             trust_env=False,
             follow_redirects=False,
             transport=_StrictTransport(trust_env=False),
@@ -105,25 +110,21 @@ class Llm:
 
     def generate(self, prompt: str, seed: int, max_tokens: int, **request: Any) -> Reply:
         """`request` holds further arguments for the library's `generate`; its `options` are merged in."""
-        options = {"num_ctx": _CONTEXT_TOKENS, "num_predict": max_tokens, "seed": seed, "repeat_penalty": 1.0}
-        request["options"] = options | request.get("options", {})
+        request["options"] = self._options | {"num_predict": max_tokens, "seed": seed} | request.get("options", {})
+        deadline_s = min(self._deadline_s, time.monotonic() + self._request_s)
 
         def ask() -> Reply:
             text, last, chunk_count = "", None, 0
             # ":local" makes the server refuse a model that it would forward to another machine.
             for last in self._client.generate(f"{self.name}:local", prompt, stream=True, think=False, **request):
                 text, chunk_count = text + (last.response or ""), chunk_count + 1
-                if (
-                    len(text) > _MAX_REPLY_CHARACTERS
-                    or chunk_count > 2 * max_tokens
-                    or time.monotonic() > self._deadline_s
-                ):
+                if len(text) > _MAX_REPLY_CHARACTERS or chunk_count > 2 * max_tokens or time.monotonic() > deadline_s:
                     return Reply(text, False, 0, chunk_count)
             if last is None or not last.done:
                 return Reply("", False, 0, chunk_count)
             return Reply(text, last.done_reason == "stop", last.prompt_eval_count or 0, last.eval_count or 0)
 
-        return self._bounded(ask, self._deadline_s - time.monotonic())
+        return self._bounded(ask, deadline_s - time.monotonic())
 
     def _bounded(self, call: Callable[[], T], seconds: float) -> T:
         """HTTP timeouts are per read, so a server that trickles would escape them."""

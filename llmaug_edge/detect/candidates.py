@@ -78,6 +78,11 @@ class Candidate:
     def overlap(self, other: "Candidate") -> int:
         return min(self.stop, other.stop) - max(self.start, other.start)
 
+    def is_piece_of(self, other: "Candidate") -> bool:
+        """It was cut from the front of `other`, so it is neither that one's by-product nor its neighbour."""
+        same_patch = (self.patch.first_slot, self.patch.first_cell) == (other.patch.first_slot, other.patch.first_cell)
+        return same_patch and self.bins.start < other.bins.stop and other.bins.start < self.bins.stop
+
     @cached_property
     def keying(self) -> np.ndarray:
         return self.history.excess(self.start, self.stop, self.core)

@@ -19,7 +19,10 @@ _SEAM_SLOTS = 2
 
 
 class Detector:
-    """Finds the signals in one unbroken stretch of samples: `feed` it blocks, then `finish`."""
+    """Finds the signals in one unbroken stretch of samples: `feed` it blocks, then `finish`.
+
+    While `skipping` is set, signals are only counted, in `skipped_count`, which saves cutting them out.
+    """
 
     def __init__(self, tuning: Tuning, first_sample: int = 0) -> None:
         self._grid = Grid(tuning.rate_hz)
@@ -30,6 +33,7 @@ class Detector:
         self._history = History(self._grid)
         self._tracker = Tracker(self._history)
         self._powers, self._shapes = Rows(), Rows()
+        self.skipping, self.skipped_count = False, 0
 
     def feed(self, iq: np.ndarray) -> list[Detection]:
         self._stop_sample += len(iq)
@@ -75,6 +79,8 @@ class Detector:
         ratios = history.ratios.get(seam * SLOT_FRAMES, stop_slot * SLOT_FRAMES) * self._spurs.update(slot_ratios)
         self._tracker.add(seam, active_cells(ratios))
         signals, others = self._tracker.collect(final)
+        if self.skipping:
+            self.skipped_count, signals = self.skipped_count + len(signals), []
         signals.sort(key=lambda signal: (signal.start, signal.bins.start))
         found = [measure(s, signals + others, self._first_sample, self._stop_sample) for s in signals]
         history.forget_before(self._tracker.first_slot - FLOOR_LEAD_SLOTS)

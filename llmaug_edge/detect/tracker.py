@@ -32,11 +32,7 @@ class Tracker:
 
     def collect(self, final: bool) -> tuple[list[Candidate], list[Candidate]]:
         """The signals that are complete, and others that were on the air with them."""
-        now, pause, piece = (
-            self.first_slot + len(self._pending),
-            self._grid.pause_slots,
-            self._grid.piece_slots,
-        )
+        now, pause, piece = self.first_slot + len(self._pending), self._grid.pause_slots, self._grid.piece_slots
         patches = self._patches()
         ended = [p for p in patches if final or p.stop_slot < now - pause]
         ongoing = [p for p in patches if not final and p.stop_slot >= now - pause]
@@ -107,8 +103,7 @@ class Tracker:
         others = []
         for other in (c for patch in concurrent[:_ONGOING_EXAMINED] for c in find_candidates(patch, self._history)):
             during = [c for c in candidates if c.overlap(other) > 0]
-            # A piece of a signal is not a by-product of the rest of that signal.
-            if during and not any(c.core.start <= other.peak_bin < c.core.stop for c in during):
+            if during and not any(c.is_piece_of(other) for c in during):
                 others.append(other)
         others = sorted(others, key=lambda c: -c.energy)[: 2 * _ONGOING_EXAMINED]
         return fold(candidates, others), others

@@ -46,14 +46,18 @@ class Windower:
                 f"{MIN_WINDOW_SAMPLES / self._rate_hz:.3g} and {MAX_WINDOW_SAMPLES / self._rate_hz:.3g}"
             )
         self._windows = Reblocker(self._size)
+        self.skipping, self.skipped_count = False, 0
 
     def feed(self, iq: np.ndarray) -> list[Detection]:
-        return [self._take(window) for window in self._windows.feed(iq)]
+        return self._take(list(self._windows.feed(iq)))
 
     def finish(self) -> list[Detection]:
         rest = self._windows.rest()
-        return [self._take(rest)] if len(rest) >= self._size / 2 else []
+        return self._take([rest] if len(rest) >= self._size / 2 else [])
 
-    def _take(self, window: np.ndarray) -> Detection:
-        self._next_sample += len(window)
-        return whole_band(window, self._rate_hz, self._next_sample - len(window))
+    def _take(self, windows: list[np.ndarray]) -> list[Detection]:
+        first, self._next_sample = self._next_sample, self._next_sample + len(windows) * self._size
+        if self.skipping:
+            self.skipped_count += len(windows)
+            return []
+        return [whole_band(window, self._rate_hz, first + index * self._size) for index, window in enumerate(windows)]

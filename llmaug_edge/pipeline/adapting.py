@@ -2,11 +2,12 @@
 
 import json
 import logging
+import os
 import subprocess
 import sys
 from collections import deque
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 
@@ -33,6 +34,9 @@ class Adapter:
     """It measures the stream but never learns from it: only labelled examples train a model."""
 
     def __init__(self, database: Database, settings: Settings) -> None:
+        if settings.llm_threads is None and settings.ollama_host is None:
+            # On every core, the LLM would starve the stream, and crawl as its threads wait for each other.
+            settings = replace(settings, llm_threads=max((os.cpu_count() or 1) // 2, 1))
         self._database, self._settings = database, settings
         self._snrs_db: deque[float] = deque(maxlen=_RECENT_SIGNALS)
         self._alarm: str | None = None

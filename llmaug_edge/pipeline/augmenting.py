@@ -63,7 +63,7 @@ def _with_llm(lessons: list[Lesson], requests: Sequence[Request], settings: Sett
     from llmaug_edge.augment.llm import LlmAugmenter
     from llmaug_edge.augment.ollama_client import RECOMMENDED_MODEL, Llm
 
-    llm = Llm(settings.ollama_host, settings.llm, settings.llm_timeout_s)
+    llm = Llm(settings.ollama_host, settings.llm, settings.llm_timeout_s, settings.llm_threads)
     method = (settings.llm_prompt, settings.llm_examples, settings.llm_dimensions)
     augmenter = LlmAugmenter(llm, *method)
     keys = {r.name: "/".join(map(str, (KEY_PREFIX + llm.digest, *method, fingerprint(r)))) for r in requests}

@@ -1,6 +1,6 @@
 """The first half of the pipeline: from samples to signals that have no name yet."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from scipy import fft
@@ -64,8 +64,8 @@ def frame_signals(frames: Frames, source: str) -> list[Signal]:
 class _Stretch:
     """Unbroken samples at one tuning."""
 
-    def __init__(self, source: str, first: Block, window_s: float | None) -> None:
-        self._source, self._latest = source, first
+    def __init__(self, source: str, first: Block, window_s: float | None, summary: Summary) -> None:
+        self._source, self._latest, self._summary = source, first, summary
         self._ticked = first.sample_start
         tuning, start = first.tuning, first.sample_start
         self._finder = Windower(tuning, start, window_s) if window_s else Detector(tuning, start)
@@ -73,8 +73,8 @@ class _Stretch:
     def is_continued_by(self, item: Block | Gap | Frames) -> bool:
         return isinstance(item, Block) and item.tuning == self._latest.tuning
 
-    def feed(self, block: Block) -> list[Event]:
-        self._latest = block
+    def feed(self, block: Block, skipping: bool) -> list[Event]:
+        self._latest, self._finder.skipping = block, skipping
         return self._signals(self._finder.feed(block.iq)) + self._tick(_TICK_S)
 
     def finish(self) -> list[Event]:
@@ -88,13 +88,22 @@ class _Stretch:
         return [Tick(self._source, stop, seconds, rate_hz)]
 
     def _signals(self, detections: list[Detection]) -> list[Event]:
+        self._summary.signals_skipped += self._finder.skipped_count
+        self._finder.skipped_count = 0
         return [signal_from(detection, self._source, self._latest) for detection in detections]
 
 
 def find_signals(
-    source: str, items: Iterable[Block | Gap | Frames], window_s: float | None, summary: Summary
+    source: str,
+    items: Iterable[Block | Gap | Frames],
+    window_s: float | None,
+    summary: Summary,
+    is_behind: Callable[[], bool] = lambda: False,
 ) -> Iterator[list[Event]]:
-    """Batches of signals, gaps and ticks; `summary` counts the samples. No signal spans a gap or a retune."""
+    """Batches of signals, gaps and ticks; `summary` counts the samples. No signal spans a gap or a retune.
+
+    While `is_behind`, signals are skipped and counted, so that the samples keep moving.
+    """
     stretch = None
     for item in items:
         if stretch and not stretch.is_continued_by(item):
@@ -108,8 +117,8 @@ def find_signals(
         if isinstance(item, Frames):
             yield [*frame_signals(item, source)]
             continue
-        stretch = stretch or _Stretch(source, item, window_s)
-        if found := stretch.feed(item):
+        stretch = stretch or _Stretch(source, item, window_s, summary)
+        if found := stretch.feed(item, is_behind()):
             yield found
     if stretch:
         yield stretch.finish()

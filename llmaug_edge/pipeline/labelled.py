@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from llmaug_edge.errors import InputError
-from llmaug_edge.names import class_name
+from llmaug_edge.names import UNKNOWN, class_name, is_unknown
 from llmaug_edge.pipeline.annotated import annotated_cutouts
 from llmaug_edge.pipeline.finding import signals_in
 from llmaug_edge.pipeline.inputs import Inputs
@@ -22,10 +22,17 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Naming:
-    """One name for everything, or each sub-folder's name; with neither, the files' own labels."""
+    """One name for everything, or each sub-folder's name; with neither, the files' own labels.
+
+    "unknown" is no class, but with `allows_unknown` it may be the right answer.
+    """
 
     name: str | None = None
     by_folder: bool = False
+    allows_unknown: bool = False
+
+    def checked(self, text: str) -> str:
+        return UNKNOWN if self.allows_unknown and is_unknown(text) else class_name(text)
 
 
 class LabelledFiles:
@@ -37,14 +44,15 @@ class LabelledFiles:
         self._names: dict[Path, str | None] = {}
         if naming.by_folder:
             for folder in paths:
-                self._names |= _folder_names(folder, options)
+                self._names |= _folder_names(folder, naming, options)
         else:
             self._names = dict.fromkeys(
-                expand(paths, options), None if naming.name is None else class_name(naming.name)
+                expand(paths, options), None if naming.name is None else naming.checked(naming.name)
             )
         self._inputs, self._window_s = Inputs(list(self._names), options), window_s
         self.failed, self.failed_sources = self._inputs.failed, self._inputs.failed_sources
         self.silent: list[str] = []
+        self._naming = naming
 
     def __iter__(self) -> Iterator[Example]:
         with progress("reading", None, " examples") as advance:
@@ -56,15 +64,18 @@ class LabelledFiles:
         name = self._names[path]
         if isinstance(source, Dataset):
             for frames in source.read():
-                names = {label: name or class_name(label) for label in set(frames.names)}
+                names = {label: name or self._naming.checked(label) for label in set(frames.names)}
                 for index, label, iq in zip(frames.indices.tolist(), frames.names, frames.iq, strict=True):
                     yield Example(names[label], Cutout(iq), source.source, index * len(iq))
         elif name and not any(note.ready_cut for note in source.annotations):
             yield from self._captured(source, name)
-        elif notes := [note for note in source.annotations if name or not note.is_guess]:
+        elif notes := [note for note in source.annotations if name or self._is_label(note)]:
             yield from self._annotated(source, notes, name)
         else:
             raise InputError(f"{source.source} has no labels of its own; name it with --as NAME or --by-folder")
+
+    def _is_label(self, note: Annotation) -> bool:
+        return not note.is_guess and (self._naming.allows_unknown or not is_unknown(note.name))
 
     def _captured(self, recording: Recording, name: str) -> Iterator[Example]:
         signals, signal = signals_in(recording.source, recording.read(), self._window_s), None
@@ -79,17 +90,17 @@ class LabelledFiles:
         for note in notes:
             if not wanted or note.name in wanted:
                 for start, cutout in annotated_cutouts(recording, note, self._window_s):
-                    yield Example(name or class_name(note.name), cutout, recording.source, start)
+                    yield Example(name or self._naming.checked(note.name), cutout, recording.source, start)
 
 
-def _folder_names(folder: Path, options: ReadOptions) -> dict[Path, str | None]:
+def _folder_names(folder: Path, naming: Naming, options: ReadOptions) -> dict[Path, str | None]:
     """A folder with no sub-folders of recordings is itself one class."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder; --by-folder needs one with a sub-folder for each class")
     files = recordings_in(folder, options)
     nested = [path for path in files if path.parent != folder]
     if not nested:
-        return dict.fromkeys(files, class_name(folder.resolve().name))
+        return dict.fromkeys(files, naming.checked(folder.resolve().name))
     if loose := [path for path in files if path.parent == folder]:
         log.warning("left out %d recordings in no class folder, such as %s", len(loose), loose[0])
-    return {path: class_name(path.relative_to(folder).parts[0]) for path in nested}
+    return {path: naming.checked(path.relative_to(folder).parts[0]) for path in nested}

@@ -51,7 +51,8 @@ def listen(
         if adapter:
             chores.enter_context(repeating(adapter.step, 0.5, last=adapter.close))
         blocks = waterfall.tap(stream.read(stop, duration_s))
-        for batch in map(name, Handoff(find_signals(stream.source, blocks, settings.window, summary), stop, summary)):
+        found = find_signals(stream.source, blocks, settings.window, summary, stream.is_behind)
+        for batch in map(name, Handoff(found, stop, summary)):
             yield from (event for event in batch if not isinstance(event, Tick))
             keeper.add(batch)
             waterfall.add(batch)

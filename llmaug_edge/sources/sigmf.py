@@ -18,6 +18,7 @@ from llmaug_edge.sources.sigmf_meta import Metadata, load_json
 
 META, DATA = ".sigmf-meta", ".sigmf-data"
 ARCHIVE_SUFFIXES = (".sigmf", ".sigmf.gz", ".sigmf.xz", ".sigmf.zip")
+MAX_ARCHIVE_MEMBERS = 100_000
 _ARCHIVE_ERRORS = (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError)
 
 
@@ -76,6 +77,13 @@ def _archive_errors(path: Path) -> Iterator[None]:
         raise InputError(f"{path} is not a whole SigMF archive; copy or download it again") from error
 
 
+def _few(path: Path, tar: tarfile.TarFile) -> Iterator[tarfile.TarInfo]:
+    for count, entry in enumerate(tar):
+        if count >= MAX_ARCHIVE_MEMBERS:
+            raise InputError(f"{path} has over {MAX_ARCHIVE_MEMBERS} members; split it")
+        yield entry
+
+
 def _members(path: Path) -> tuple[dict[str, int], Callable[[str], AbstractContextManager[IO[bytes]]]]:
     """The size of each member by name, and a way to open one."""
     is_zip = path.suffix.lower() == ".zip"
@@ -86,7 +94,7 @@ def _members(path: Path) -> tuple[dict[str, int], Callable[[str], AbstractContex
             sizes = {name: entry.file_size for name, entry in zip_entries.items()}
         else:
             with tarfile.open(path) as tar:
-                tar_entries = {str(PurePosixPath(entry.name)): entry for entry in tar if entry.isfile()}
+                tar_entries = {str(PurePosixPath(entry.name)): entry for entry in _few(path, tar) if entry.isfile()}
             sizes = {name: entry.size for name, entry in tar_entries.items()}
 
     @contextmanager

@@ -39,6 +39,11 @@ class StreamDecoder:
         self._hold_until_s = math.inf
         self.position = 0
 
+    @property
+    def rate_hz(self) -> float:
+        """0 until it is known."""
+        return self._tuning.rate_hz
+
     def decode(self, data: bytes | memoryview) -> Iterator[Block | Gap]:
         try:
             message = parse_message(data)

@@ -17,8 +17,9 @@ from llmaug_edge.sources.stream_decoder import StreamDecoder
 log = logging.getLogger(__name__)
 
 MAX_MESSAGE_BYTES = 64 * 2**20
-# About 130 MB of GNU Radio's usual messages.
-_QUEUED_MESSAGES = 4000
+# ZMQ limits its queue by count, so the count is lowered as larger messages are seen.
+_QUEUED_MESSAGES, _QUEUED_BYTES = 4000, 96 * 2**20
+_BEHIND_S = 0.2
 _POLL_MS = 50
 # After this long a silence, signals in progress are reported; after the longer one, the user is told.
 _BREAK_S, _SILENCE_WARNING_S = 0.7, 5.0
@@ -38,6 +39,14 @@ class ZmqStream:
     def __init__(self, address: str, options: ReadOptions) -> None:
         self.source = address
         self._decoder = StreamDecoder(address, options)
+        self._caught_up = (time.monotonic(), 0)
+        self._largest_bytes = _QUEUED_BYTES // _QUEUED_MESSAGES
+
+    def is_behind(self) -> bool:
+        """Since the queue was last empty, more time has passed than the samples read account for."""
+        since_s, position = self._caught_up
+        rate_hz = self._decoder.rate_hz
+        return bool(rate_hz) and time.monotonic() - since_s - (self._decoder.position - position) / rate_hz > _BEHIND_S
 
     @property
     def counts_losses(self) -> bool:
@@ -78,6 +87,9 @@ class ZmqStream:
             now_s = time.monotonic()
             if payload is not None:
                 deadline_s = min(deadline_s, now_s + (duration_s or math.inf))
+                if len(payload) > self._largest_bytes:
+                    self._largest_bytes = len(payload)
+                    sockets[0].rcvhwm = max(_QUEUED_BYTES // len(payload), 2)
                 flowing, warned, asked_s = True, False, -math.inf
                 yield from self._decoder.decode(payload)
                 heard_s = time.monotonic()
@@ -89,8 +101,9 @@ class ZmqStream:
                 warned = True
                 log.warning(
                     "nothing is arriving from %s; check that the flowgraph runs and that its ZMQ PUB, "
-                    "PUSH or REP stream sink has this address",
+                    "PUSH or REP stream sink has this address and sends messages under %d MiB",
                     self.source,
+                    MAX_MESSAGE_BYTES >> 20,
                 )
 
     def _receive(self, sockets: list[zmq.Socket]) -> bytes | None:
@@ -101,6 +114,7 @@ class ZmqStream:
             except zmq.Again:
                 pass
         ready = zmq.select(sockets, [], [], _POLL_MS / 1000)[0]
+        self._caught_up = (time.monotonic(), self._decoder.position)
         if not ready:
             return None
         for other in (socket for socket in sockets if socket is not ready[0]):

@@ -67,7 +67,8 @@ class Settings:
     llm_prompt: str = _setting("rows", _choice(PROMPT_STYLES))
     llm_examples: int = _setting(10, _number(1, 50, whole=True))
     llm_dimensions: int = _setting(4, _number(1, 32, whole=True))
-    llm_timeout_s: float = _setting(120.0, _number(0.1, 86_400))
+    llm_timeout_s: float = _setting(270.0, _number(0.1, 86_400))
+    llm_threads: int | None = _setting(None, _number(1, 1024, whole=True))
     pool_mb: float = _setting(200.0, _number(0, 1e6))
 
     def updated(self, **values: object) -> Self:

@@ -24,7 +24,7 @@ def compare(site: Site, path: Path, options: ReadOptions, out: Path, quick: bool
     settings, llm = site.settings, None
     if settings.augmenter in ("auto", "ollama"):
         try:
-            llm = Llm(settings.ollama_host, settings.llm, _LLM_DEADLINE_S)
+            llm = Llm(settings.ollama_host, settings.llm, _LLM_DEADLINE_S, settings.llm_threads)
         except LlmError as error:
             if settings.llm or settings.augmenter == "ollama":
                 raise

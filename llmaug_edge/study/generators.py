@@ -4,6 +4,7 @@ Each trains on `pictures` and `classes`, then makes one new 32 x 32 spectrogram 
 """
 
 import copy
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -25,7 +26,7 @@ class _Decoder(nn.Module):
         super().__init__()
         self.start, self.classes = nn.Linear(latent, 4 * _WIDTHS[-1]), nn.Embedding(class_count, 4 * _WIDTHS[-1])
         layers: list[nn.Module] = []
-        for inputs, outputs in zip(_WIDTHS[:0:-1], _WIDTHS[-2::-1], strict=True):
+        for inputs, outputs in pairwise(_WIDTHS[::-1]):
             layers += [nn.GroupNorm(4, inputs), nn.LeakyReLU(0.2), nn.ConvTranspose2d(inputs, outputs, 4, 2, 1)]
         self.layers = nn.Sequential(*layers)
 
@@ -35,7 +36,7 @@ class _Decoder(nn.Module):
 
 def _encoder(normalised: bool = False) -> nn.Sequential:
     layers: list[nn.Module] = []
-    for inputs, outputs in zip(_WIDTHS, _WIDTHS[1:], strict=False):
+    for inputs, outputs in pairwise(_WIDTHS):
         conv = nn.Conv2d(inputs, outputs, 4, 2, 1)
         layers += [spectral_norm(conv) if normalised else conv, nn.LeakyReLU(0.2)]
     return nn.Sequential(*layers, nn.Flatten())
@@ -58,7 +59,7 @@ def gan(pictures: np.ndarray, classes: np.ndarray, effort: float) -> Tensor:
         seen = features(images + 0.1 * torch.randn_like(images))
         return (seen * (projection(labels) + projection.weight[-1])).sum(1)
 
-    for images, labels in batches(pictures, classes, round(effort * 900)):
+    for images, labels in batches(pictures, classes, round(effort * 600)):
         made = maker(torch.randn(len(labels), _GAN_LATENT), labels)
         real, fake = critic(torch.cat([images, made.detach()]), labels.repeat(2)).chunk(2)
         critic_steps.zero_grad()
@@ -87,7 +88,7 @@ def vae(pictures: np.ndarray, classes: np.ndarray, effort: float) -> Tensor:
         return (functional.mse_loss(made, images) + 0.01).log() / 2 + divergence / images[0].numel()
 
     descend(
-        nn.ModuleList([features, hint, posterior, maker]).parameters(), loss, pictures, classes, round(effort * 900)
+        nn.ModuleList([features, hint, posterior, maker]).parameters(), loss, pictures, classes, round(effort * 600)
     )
     return maker(torch.randn(len(classes), _VAE_LATENT), torch.from_numpy(classes))
 
@@ -117,7 +118,7 @@ class _UNet(nn.Module):
         )
         # Where a line lies in a spectrogram matters, and convolutions alone cannot tell.
         self.place = nn.Parameter(torch.zeros(widths[1], 16, 16))
-        pairs = list(zip(widths, widths[1:], strict=False))
+        pairs = list(pairwise(widths))
         self.down = nn.ModuleList(nn.Conv2d(inputs, outputs, 2, 2) for inputs, outputs in pairs)
         self.up = nn.ModuleList(nn.ConvTranspose2d(outputs, inputs, 2, 2) for inputs, outputs in pairs)
         self.falling, self.rising = (nn.ModuleList(_Block(width) for width in widths[1:]) for _ in range(2))
@@ -144,7 +145,7 @@ def ddpm(pictures: np.ndarray, classes: np.ndarray, effort: float) -> Tensor:
         steps = torch.randint(_DIFFUSION_STEPS, (len(labels),))
         return functional.mse_loss(net(noised(images, steps), steps, labels), images)
 
-    descend(net.parameters(), loss, pictures, classes, round(effort * 700))
+    descend(net.parameters(), loss, pictures, classes, round(effort * 500))
     with torch.no_grad():
         labels = torch.from_numpy(classes)
         # This schedule leaves a third of the picture's amplitude at its last step, so pure noise is

@@ -54,7 +54,8 @@ def write_report(study: Study, records: list[Result], llm_name: str | None) -> R
     result = {"task": task.title, "class_names": task.names, "llm": llm_name, "plan": asdict(study.plan)}
     result |= {"summary": rows, "labels_for_90_percent": labels_needed(rows)}
     sections = [
-        f"<h1>Augmentation on {escape(task.title)}</h1><p>{len(task.names)} classes, {len(task.test.classes)} test examples, "
+        f"<h1>Augmentation on {escape(task.title)}</h1><p>"
+        f"{len(task.names)} classes, {len(task.test.classes)} test examples, "
         f"{len(study.plan.seeds)} seeds. LLM: {escape(llm_name or 'none was used')} ({study.plan.prompting}). "
         "Each method adds up to D synthetic examples to D real ones per class. ± is a 95% interval over the seeds; "
         "p is from a paired t-test, with no correction for the number of tests. <i>copies</i> and <i>product</i> are "
@@ -77,7 +78,8 @@ def write_report(study: Study, records: list[Result], llm_name: str | None) -> R
         _table(ablated, "f1", "f1_against_none", "accepted_share", "tokens_per_sample"),
         "<h2>Cost</h2><p>A generator's seconds include its training."
         + _table(main, "tokens_per_sample", "seconds_per_sample"),
-        "<h2>Sample quality</h2><p>Against held-out real examples: the distance between class means, and to the nearest "
+        "<h2>Sample quality</h2>"
+        "<p>Against held-out real examples: the distance between class means, and to the nearest "
         "real example, both as multiples of what the real taught examples score; and how often that nearest one has "
         "the same class.",
         _table(main, "class_distance", "real_distance", "real_neighbour_agreement", "neighbour_agreement"),
@@ -87,7 +89,8 @@ def write_report(study: Study, records: list[Result], llm_name: str | None) -> R
             for encoder in study.encoders
         ),
     ]
-    page = f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{escape(task.title)}</title><style>{_STYLE}</style>'
+    page = '<!doctype html><html lang="en"><meta charset="utf-8">'
+    page += f"<title>{escape(task.title)}</title><style>{_STYLE}</style>"
     write_atomically(study.folder / "report.html", (page + "\n".join(sections)).encode(errors="replace"))
     write_atomically(study.folder / "results.json", json.dumps(result | {"records": records}, indent=1).encode())
     return result

@@ -8,11 +8,12 @@ from llmaug_edge.detect.channel import tune
 from llmaug_edge.detect.detector import Detector, detect
 from llmaug_edge.detect.windows import Windower
 from llmaug_edge.dsp import moving_mean
+from llmaug_edge.encoder.encoder import encode
 from llmaug_edge.samples import Tuning
 from llmaug_edge.synth import channel
 from llmaug_edge.synth.band import TALKERS
 from llmaug_edge.synth.packets import Protocol
-from llmaug_edge.synth.waveforms import Waveform
+from llmaug_edge.synth.waveforms import KINDS, Waveform
 from tests.support import RATE_HZ, band, hiss, place
 
 
@@ -177,3 +178,21 @@ def test_moving_mean_matches_scipy(width):
     np.testing.assert_allclose(
         moving_mean(values, width), signal.convolve(values, np.ones(width) / width, "same"), atol=1e-6
     )
+
+
+@settings(max_examples=max(settings().max_examples // 20, 25))
+@given(st.integers(0, 2**32))
+def test_any_band_gives_sound_detections(seed):
+    rng = np.random.default_rng(seed)
+    rate_hz, count = channel.log_uniform(rng, 2e3, 30e6), int(channel.log_uniform(rng, 100, 1e6))
+    iq = channel.noise(rng, count, rng.choice([0, 1e-4, 1e-4]))
+    for kind in rng.choice(list(KINDS), rng.integers(6)):
+        length = int(channel.log_uniform(rng, 20, 2 * count))
+        sent = Waveform(kind, channel.log_uniform(rng, 0.003, 0.5), rng.random(), rng.random()).render(1, length, rng)
+        place(iq, sent, rng.integers(count - 1) * (rng.random() < 0.8), rng.uniform(-0.5, 0.5), rng.uniform(-10, 60), 1)
+    iq[rng.integers(count) :] *= rng.choice([1, 1, 0, 0.03, 30])
+    for d in found(channel.digitise(iq) if rng.random() < 0.3 else iq, rate_hz):
+        assert 0 <= d.sample_start < d.sample_start + d.sample_count <= count
+        assert -rate_hz / 2 <= d.lower_hz < d.upper_hz <= rate_hz / 2
+        assert np.isfinite([d.snr_db, d.power_dbfs]).all()
+        assert np.isfinite(encode([d.cutout]).embeddings).all()

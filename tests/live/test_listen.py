@@ -9,6 +9,7 @@ import pytest
 import sigmf
 
 from llmaug_edge import ReadOptions, Signal, Site
+from llmaug_edge.detect.measure import measure
 from llmaug_edge.pipeline import handoff
 from llmaug_edge.sources.sample_types import sample_type
 from tests.live.flowgraph import listening, player, publishing
@@ -186,3 +187,16 @@ def test_it_says_what_to_check(taught, caplog, monkeypatch):
     threading.Timer(1, (stop := threading.Event()).set).start()
     assert list(taught.listen(free_address(), stop=stop))[-1].samples == 0
     assert "check that the flowgraph runs" in caplog.text
+
+
+def test_under_overload_signals_are_skipped_and_samples_are_not(taught, monkeypatch):
+    def slowly(*arguments):
+        time.sleep(0.6)
+        return measure(*arguments)
+
+    monkeypatch.setattr("llmaug_edge.detect.detector.measure", slowly)
+    with publishing(band(KNOWN).iq, speed=1) as address:
+        summary = list(taught.listen(address, options=ReadOptions(rate_hz=250e3), duration_s=5))[-1]
+    assert summary.signals_skipped > 0 == summary.samples_lost
+    assert summary.signals > 0
+    assert summary.samples > 3.2 * 250e3

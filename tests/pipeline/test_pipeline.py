@@ -86,6 +86,7 @@ def test_evaluate_counts_strangers_and_misses(taught, tmp_path):
     assert report["confusion"]["doorbell"] == {"doorbell": 2, "(not detected)": 1}
     assert report["confusion"]["rain gauge"] == {"unknown": 2}
     assert report["macro_f1"] == pytest.approx((0.8 + 3) / 4)
+    assert taught.evaluate(folder / "rain gauge", "unknown")["macro_f1"] == 1
 
 
 def test_windows_tell_a_clean_uplink_from_a_jammed_one(tmp_path):

@@ -32,14 +32,14 @@ _RECORD = np.dtype(
 )
 
 
-def make_shard(number: int, work: Path) -> Path:
+def make_shard(number: int, clan_count: int, work: Path) -> Path:
     """Record clans as (clan, class, take), unless an earlier run did."""
     path = work / f"signals-{number}.npy"
     if path.exists():
         return path
     rng = np.random.default_rng([2, number])
-    shard = np.zeros((CLANS_PER_SHARD, CLASSES_PER_CLAN, TAKES_PER_CLASS), _RECORD)
-    for index in trange(CLANS_PER_SHARD, desc=path.stem, mininterval=60):
+    shard = np.zeros((clan_count, CLASSES_PER_CLAN, TAKES_PER_CLASS), _RECORD)
+    for index in trange(clan_count, desc=path.stem, mininterval=60):
         while not _record_clan(shard[index], rng):
             pass
     np.save(work / "shard.npy", shard)
@@ -64,10 +64,10 @@ def _threshold_loss(first: Tensor, second: Tensor) -> Tensor:
     return (functional.softplus(-margins.diagonal()) + functional.softplus(rivals)).mean()
 
 
-def train_signals(shard_count: int, steps: int, work: Path, weights: Path) -> None:
+def train_signals(clan_count: int, steps: int, work: Path, weights: Path) -> None:
     frame_network, columns = Network(weights / "frames.onnx"), []
-    for number in range(shard_count):
-        shard = np.load(make_shard(number, work))
+    for number, first in enumerate(range(0, clan_count, CLANS_PER_SHARD)):
+        shard = np.load(make_shard(number, min(clan_count - first, CLANS_PER_SHARD), work))
         modulation, _ = embed_frames(frame_network, list(shard["frames"].reshape(-1, MAX_FRAMES, FRAME_SAMPLES)))
         modulation = modulation.reshape(*shard.shape, -1)
         columns.append([shard["timing"].copy(), shard["summary"].copy(), modulation, shard["family"].copy()])
