@@ -5,7 +5,7 @@ from scipy import ndimage
 
 from llmaug_edge.detect.activity import CELL_BINS
 from llmaug_edge.detect.candidates import Candidate, Patch, find_candidates
-from llmaug_edge.detect.grid import SLOT_FRAMES
+from llmaug_edge.detect.grid import SLOT_FRAMES, TILE_SLOTS
 from llmaug_edge.detect.history import History
 from llmaug_edge.detect.kinship import fold
 from llmaug_edge.dsp import runs
@@ -14,6 +14,7 @@ _TOUCHING = np.ones((3, 3), bool)
 # Unfinished patches examined as the parents or neighbours of finished ones.
 _ONGOING_EXAMINED = 3
 _SUBSIDED_SHARE = 0.03
+_LOOK_S, _RAGGED_FILL = 0.08, 0.6
 
 
 class Tracker:
@@ -43,33 +44,33 @@ class Tracker:
             ended = [p for p in ended if p.stop_slot < now - 2 * pause]
         # A piece stops well short of the present, so that the last one is never a sliver.
         cut, overlong = now - piece // 6, any(now - p.first_slot >= piece for p in ongoing)
-        pieces = []
-        for patch in ongoing:
-            if overlong and patch.first_slot < cut - piece // 3:
-                pieces.append(patch.before(cut))
-            elif self._has_subsided(patch, now - pause - 1):
-                pieces.append(patch.before(now - pause // 2))
-        signals, others = self._examine(ended + pieces, ongoing)
-        for patch in ended + pieces:
+        pieces = [p.before(cut) for p in ongoing if overlong and p.first_slot < cut - piece // 3]
+        # A signal that has ended must not wait for another that merely touches it.
+        looks = [p.before(now - pause // 2) for p in ongoing if not overlong and self._may_hold_an_end(p, now)]
+        signals, others = self._examine(ended + pieces + looks, ongoing)
+        for patch in ended + pieces + looks:
             self._flags(patch)[patch.cells] = False
-        # What began late in a patch that another signal keeps alive is left to finish.
-        young = [
-            s
-            for s in signals
-            if any(s.patch is p for p in pieces)
-            and s.stop >= ((cut if overlong else now) - pause) * SLOT_FRAMES
-            and s.start > (s.patch.stop_slot - piece // 2) * SLOT_FRAMES
-        ]
-        for signal in young:
+
+        def is_unfinished(signal: Candidate) -> bool:
+            if any(signal.patch is p for p in looks):
+                return signal.stop >= (now - pause - 1) * SLOT_FRAMES
+            began_late = signal.start > (cut - piece // 2) * SLOT_FRAMES
+            return began_late and signal.stop >= (cut - pause) * SLOT_FRAMES and any(signal.patch is p for p in pieces)
+
+        unfinished = list(filter(is_unfinished, signals))
+        for signal in unfinished:
             self._restore(signal)
         self._drop_quiet_slots()
-        return [s for s in signals if s not in young], others + young
+        return [s for s in signals if s not in unfinished], others + unfinished
 
-    def _has_subsided(self, patch: Patch, since_slot: int) -> bool:
-        """Its strong signal has ended, and only something far fainter keeps it alive."""
+    def _may_hold_an_end(self, patch: Patch, now: int) -> bool:
+        """Its strongest signal has gone; or it is ragged, and tiles are short enough for a look to save time."""
+        since_slot, ratios = now - self._grid.pause_slots - 1, self._history.slot_ratios
         if not patch.first_slot < since_slot < patch.stop_slot - self._grid.pause_slots // 2:
             return False
-        ratios = self._history.slot_ratios
+        tiles_per_look = self._grid.slots_in(_LOOK_S) // TILE_SLOTS
+        if tiles_per_look and now // TILE_SLOTS % tiles_per_look == 0 and patch.cells.mean() < _RAGGED_FILL:
+            return True
         recent = ratios.get(since_slot, ratios.stop, patch.bins).max()
         return bool(recent < _SUBSIDED_SHARE * ratios.get(patch.first_slot, since_slot, patch.bins).max())
 
