@@ -102,7 +102,7 @@ class DriftMonitor:
             return None
         kind, is_novel = (signal.label, False) if signal.label != UNKNOWN else self._stranger(signal.embedding)
         changed = [self._add("unknowns_common", None, self._novelty_evidence(is_novel))]
-        for cause, (value, below, above) in _measurements(signal).items():
+        for cause, (value, below, above) in _measurements(signal).items() if kind is not None else ():
             evidence = self._baselines[cause, kind].evidence(value, below, above)
             changed += [self._add(cause, None, evidence), self._add(cause, kind, evidence)]
             self._doubted.append(((cause, kind), value))
@@ -127,7 +127,7 @@ class DriftMonitor:
         return is_repeat
 
     def _stranger(self, embedding: np.ndarray) -> tuple[object, bool]:
-        """Which untaught kind this is, and whether that kind is new to the band."""
+        """Which untaught kind this is, if there is room to track it, and whether that kind is new to the band."""
         if self._strangers:
             cosines = np.array(self._strangers) @ embedding
             if cosines.max() >= _SAME_STRANGER_COSINE:
@@ -135,7 +135,7 @@ class DriftMonitor:
         if len(self._strangers) < _MOST_STRANGERS:
             self._strangers.append(embedding.copy())
             return len(self._strangers) - 1, True
-        return UNKNOWN, True
+        return None, True
 
     def _novelty_evidence(self, is_novel: bool) -> float:
         usual = min(max((self._novel_count + 2) / (self._signal_count + 4), 0.03), 0.8)
@@ -153,6 +153,6 @@ class DriftMonitor:
         # More noise lowers the SNR, which moves embeddings, which makes unknowns: name the root.
         if cause != "frequency_moved":
             cause = next(filter(suspected, ("noise_floor_rose", "snr_fell")), cause)
-        label = culprit if isinstance(culprit, str) and culprit != UNKNOWN else None
+        label = culprit if isinstance(culprit, str) else None
         self._start_again()
         return Drift(signal.source, signal.sample_start, cause, label, _DETAILS[cause], signal.time)
