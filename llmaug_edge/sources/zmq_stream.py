@@ -5,6 +5,7 @@ import math
 import struct
 import threading
 import time
+from collections import deque
 from collections.abc import Iterator
 
 import zmq
@@ -17,8 +18,8 @@ from llmaug_edge.sources.stream_decoder import StreamDecoder
 log = logging.getLogger(__name__)
 
 MAX_MESSAGE_BYTES = 64 * 2**20
-# ZMQ limits its queue by count, so the count is lowered as larger messages are seen.
-_QUEUED_MESSAGES, _QUEUED_BYTES = 4000, 96 * 2**20
+# ZMQ limits its queue by count alone, so it is emptied often into one that is limited by size.
+_ZMQ_MESSAGES, _QUEUED_MESSAGES, _QUEUED_BYTES = 1000, 100_000, 96 * 2**20
 _BEHIND_S = 0.2
 _POLL_MS = 50
 # After this long a silence, signals in progress are reported; after the longer one, the user is told.
@@ -40,7 +41,8 @@ class ZmqStream:
         self.source = address
         self._decoder = StreamDecoder(address, options)
         self._caught_up = (time.monotonic(), 0)
-        self._largest_bytes = _QUEUED_BYTES // _QUEUED_MESSAGES
+        self._queue: deque[bytes] = deque()
+        self._queued_bytes = 0
 
     def is_behind(self) -> bool:
         """Since the queue was last empty, more time has passed than the samples read account for."""
@@ -66,7 +68,7 @@ class ZmqStream:
         sockets[0].subscribe(b"")
         sockets[2].immediate = 1
         for socket in sockets:
-            socket.rcvhwm, socket.maxmsgsize, socket.reconnect_ivl = _QUEUED_MESSAGES, MAX_MESSAGE_BYTES, 20
+            socket.rcvhwm, socket.maxmsgsize, socket.reconnect_ivl = _ZMQ_MESSAGES, MAX_MESSAGE_BYTES, 20
             try:
                 socket.connect(full_address(self.source))
             except zmq.ZMQError as error:
@@ -87,9 +89,6 @@ class ZmqStream:
             now_s = time.monotonic()
             if payload is not None:
                 deadline_s = min(deadline_s, now_s + (duration_s or math.inf))
-                if len(payload) > self._largest_bytes:
-                    self._largest_bytes = len(payload)
-                    sockets[0].rcvhwm = max(_QUEUED_BYTES // len(payload), 2)
                 flowing, warned, asked_s = True, False, -math.inf
                 yield from self._decoder.decode(payload)
                 heard_s = time.monotonic()
@@ -109,15 +108,27 @@ class ZmqStream:
     def _receive(self, sockets: list[zmq.Socket]) -> bytes | None:
         """The next message's last part. The first socket to deliver is the only one kept."""
         if len(sockets) == 1:
-            try:
-                return sockets[0].recv_multipart(zmq.NOBLOCK)[-1]
-            except zmq.Again:
-                pass
-        ready = zmq.select(sockets, [], [], _POLL_MS / 1000)[0]
-        self._caught_up = (time.monotonic(), self._decoder.position)
-        if not ready:
-            return None
-        for other in (socket for socket in sockets if socket is not ready[0]):
-            other.close(linger=0)
-        sockets[:] = ready[:1]
-        return ready[0].recv_multipart()[-1]
+            self._drain(sockets[0])
+        if not self._queue:
+            ready = zmq.select(sockets, [], [], _POLL_MS / 1000)[0]
+            self._caught_up = (time.monotonic(), self._decoder.position)
+            if not ready:
+                return None
+            for other in (socket for socket in sockets if socket is not ready[0]):
+                other.close(linger=0)
+            sockets[:] = ready[:1]
+            return ready[0].recv_multipart()[-1]
+        self._queued_bytes -= len(self._queue[0])
+        return self._queue.popleft()
+
+    def _drain(self, socket: zmq.Socket) -> None:
+        """When the queue is full, PUSH and REP sinks are made to wait; from PUB, it is thrown away."""
+        for _ in range(_ZMQ_MESSAGES):
+            is_full = self._queued_bytes > _QUEUED_BYTES or len(self._queue) > _QUEUED_MESSAGES
+            if (is_full and socket.type != zmq.SUB) or not int(socket.get(zmq.EVENTS)) & zmq.POLLIN:
+                return
+            self._queue.append(socket.recv_multipart()[-1])
+            self._queued_bytes += len(self._queue[-1])
+            if is_full:  # One long gap spoils fewer signals than many short ones.
+                self._queue.clear()
+                self._queued_bytes = 0

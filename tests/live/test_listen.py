@@ -7,11 +7,14 @@ import time
 import numpy as np
 import pytest
 import sigmf
+import zmq
 
 from llmaug_edge import ReadOptions, Signal, Site
 from llmaug_edge.detect.measure import measure
 from llmaug_edge.pipeline import handoff
+from llmaug_edge.samples import Block
 from llmaug_edge.sources.sample_types import sample_type
+from llmaug_edge.sources.zmq_stream import ZmqStream
 from tests.live.flowgraph import listening, player, publishing
 from tests.support import KNOWN, band, captures, free_address, of_type, run, run_json, running, save, shared, wait_until
 
@@ -200,3 +203,12 @@ def test_under_overload_signals_are_skipped_and_samples_are_not(taught, monkeypa
     assert summary.signals_skipped > 0 == summary.samples_lost
     assert summary.signals > 0
     assert summary.samples > 3.2 * 250e3
+
+
+def test_messages_that_grow_while_many_wait_are_all_read():
+    with zmq.Context() as context, context.socket(zmq.PUSH) as sender:
+        sender.sndtimeo, port = 10_000, sender.bind_to_random_port("tcp://127.0.0.1")
+        sizes = [100] * 3000 + [2**power for power in range(10, 21)] + [100] * 3000
+        threading.Thread(target=lambda: [sender.send(bytes(8 * size)) for size in sizes]).start()
+        items = ZmqStream(str(port), ReadOptions(rate_hz=1e6)).read(threading.Event(), 3)
+        assert [len(item.iq) for item in items if isinstance(item, Block)] == sizes
