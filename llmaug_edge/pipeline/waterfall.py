@@ -16,7 +16,7 @@ from llmaug_edge.dsp import power
 from llmaug_edge.events import Event, Signal
 from llmaug_edge.samples import Block, Gap, Tuning
 
-BINS, ROWS, ROW_S = 512, 200, 0.05
+BINS, ROWS, ROW_S = 512, 200, 0.025
 _FRAMES_PER_ROW = 24
 _PICTURE, _VIEWER = "live.json", "live.viewer"
 # A picture or a viewer's mark older than this is stale.

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 MAX_MESSAGE_BYTES = 64 * 2**20
 # ZMQ limits its queue by count alone, so it is emptied often into one that is limited by size.
 _ZMQ_MESSAGES, _QUEUED_MESSAGES, _QUEUED_BYTES = 1000, 100_000, 96 * 2**20
-_BEHIND_S = 0.2
+_BEHIND_S = 0.3
 _POLL_MS = 50
 # After this long a silence, signals in progress are reported; after the longer one, the user is told.
 _BREAK_S, _SILENCE_WARNING_S = 0.7, 5.0

@@ -68,6 +68,8 @@ def test_correcting_a_collected_replay_on_a_phone(taught, tmp_path):
         expect(page.locator("#no-unknown")).to_be_visible()
         list(taught.replay(save(tmp_path / "x_250k.cf32", band(["doorbell"] * 3, 4).iq), collect=True))
         field = page.locator("#known input[name]").first
+        last_button = page.locator("#known .ignore").first.bounding_box()
+        assert last_button["x"] + last_button["width"] <= 375
         field.fill("unknown")
         field.press("Enter")
         expect(page.locator("#message")).to_contain_text("choose another name")

@@ -67,7 +67,7 @@ async function drawMap({ classes }) {
     const shapes = own.map((point) => shape("circle", { cx: x(point), cy: y(point), r: 3.2, stroke: "currentColor", fill: point.synthetic ? "none" : "currentColor" }));
     if (own.length && classes.length <= 16) {
       const left = x(own[0]);
-      let top = y(own[0]) - 9;
+      let top = Math.min(...own.slice(0, 3).map(y)) - 10;
       while (labels.some(([l, t]) => Math.abs(l - left) < 90 && Math.abs(t - top) < 12)) top += y(own[0]) < 120 ? 12 : -12;
       labels.push([left, top]);
       shapes.push(shape("text", { x: left, y: top, fill: "currentColor", "text-anchor": left > 180 ? "end" : "start" }, name));
