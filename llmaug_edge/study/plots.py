@@ -75,9 +75,8 @@ def embedding_maps(study: Study, encoder: str, has_llm: bool) -> bytes:
         axes = figure.add_subplot(-(-(len(sets) - 1) // 3), 3, number, title=method, xticks=[], yticks=[])
         for index, name in enumerate(study.task.names):
             colour = colormaps["tab10" if count <= 10 else "tab20"](index % 20)
-            axes.scatter(*parts[index].T, s=9, alpha=0.3, color=colour, linewidths=0)
-            axes.scatter(
-                *parts[number * count + index].T, s=22, marker="x", color=colour, label=" " + name.replace("$", r"\$")
-            )
+            real, made = parts[index], parts[number * count + index]
+            axes.scatter(real[:, 0], real[:, 1], s=9, alpha=0.3, color=colour, linewidths=0)
+            axes.scatter(made[:, 0], made[:, 1], s=22, marker="x", color=colour, label=" " + name.replace("$", r"\$"))
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right center", fontsize=8)
     return _png(figure)

@@ -51,7 +51,7 @@ def write_report(study: Study, records: list[Result], llm_name: str | None) -> R
         if row["method"].startswith("llm")
         and (row["encoder"], row["shots"]) == (study.encoders[-1], study.plan.ablation_shots)
     ]
-    result = {"task": task.title, "class_names": task.names, "llm": llm_name, "plan": asdict(study.plan)}
+    result: Result = {"task": task.title, "class_names": task.names, "llm": llm_name, "plan": asdict(study.plan)}
     result |= {"summary": rows, "labels_for_90_percent": labels_needed(rows)}
     sections = [
         f"<h1>Augmentation on {escape(task.title)}</h1><p>"
