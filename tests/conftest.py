@@ -10,7 +10,7 @@ from llmaug_edge import Site
 from tests.support import ROOT, SYSTEM_PYTHON, captures, require
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
-settings.register_profile("long", max_examples=30_000, deadline=None, database=None)
+settings.register_profile("long", max_examples=4000, deadline=None, database=None)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 

@@ -101,7 +101,7 @@ def load_settings(site: Path) -> Settings:
     try:
         values = yaml.safe_load(path.read_bytes()) or {}
     except (yaml.YAMLError, RecursionError, ValueError) as error:
-        raise SiteError(f"{path} is not valid YAML in UTF-8: {' '.join(str(error).split()):.160}") from error
+        raise SiteError(f"{path} is not valid YAML in UTF-8: {' '.join(str(error).split()):.260}") from error
     if not isinstance(values, dict):
         raise SiteError(f"{path} should hold `key: value` lines, with a space after the colon")
     try:

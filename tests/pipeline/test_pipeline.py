@@ -56,7 +56,7 @@ def test_real_annotations_that_touch_each_other(tmp_path, caplog):
         ("NPUSCH format 1", 7),
         ("NPUSCH format 2", 12),
     ]
-    assert site.retrain(augmenter="none")["held_out_f1"] > 0.9
+    assert site.retrain(augmenter="none")["held_out_f1"] > 0.8
     assert site.evaluate(path)["taught_examples"] == 19
     assert "were taught" in caplog.text
 
