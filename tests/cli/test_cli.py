@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.support import COMMAND, KNOWN, band, captures, hiss, refusal, run, run_json, save, snapshot
+from tests.support import COMMAND, KNOWN, ROOT, band, captures, hiss, refusal, run, run_json, save, snapshot
 
 SIGNAL_FIELDS = (
     "type source sample_start sample_count freq_lower_hz freq_upper_hz snr_db power_dbfs clipped "
@@ -110,3 +110,11 @@ def test_commands_load_only_what_they_need(arguments, absent):
         [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments], capture_output=True, text=True, check=True
     ).stderr
     assert not absent & {line.split("|")[-1].strip() for line in log.splitlines()}
+
+
+def test_the_python_example_in_the_docs(tmp_path):
+    captures(tmp_path / "captures")
+    save(tmp_path / "band.cf32", band(KNOWN, 9).iq)
+    example = (ROOT / "docs/python.md").read_text().split("```python")[1].split("```")[0]
+    output = subprocess.run([sys.executable, "-c", example], cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert [line.rsplit(maxsplit=2)[0] for line in output.stdout.splitlines()] == ["1", *KNOWN]
