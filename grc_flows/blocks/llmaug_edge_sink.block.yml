@@ -36,7 +36,7 @@ templates:
         self.${id}_add = blocks.add_cc()
         for block in (self.${id}_rate, self.${id}_freq, self.${id}_add):
             block.set_min_output_buffer(max(int((${samp_rate}) / 100), 8192))
-        self.${id}_pub = zeromq.pub_sink(gr.sizeof_gr_complex, 1, ${address}, 100, True, 200)
+        self.${id}_pub = zeromq.pub_sink(gr.sizeof_gr_complex, 1, ${address}, 100, True, -1)
         self.${id}.connect(self.${id}, (self.${id}_add, 0))
         self.${id}.connect(self.${id}_rate, (self.${id}_add, 1))
         self.${id}.connect(self.${id}_freq, (self.${id}_add, 2))

@@ -57,7 +57,7 @@ def amplitude_keying(iq: np.ndarray, snr: float, passband: float, width: float) 
     envelope = moving_mean(envelope, int(min(wanted_samples, 48)) if wanted_samples > 2 * coherent else 1)
     top = quantile(envelope, 0.99)
     thinned = envelope[:: len(envelope) // 4096 | 1]
-    on = max(quantile(thinned[thinned >= 0.55 * top], 0.6), TINY)
+    on = max(quantile(thinned[thinned >= 0.55 * top], 0.6), 1e-4 * float(envelope.max()), TINY)
     off = min(0.5 * on / (snr * max(coherent * passband, 1)) ** 0.5, 0.3 * on)
     rises, falls = _slice(envelope, off + 0.42 * (on - off), off + 0.68 * (on - off))
     return Switching(envelope / on, rises, falls, _contrast(envelope, (on + off) / 2, (on - off) / 2), 1.0)

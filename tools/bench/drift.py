@@ -44,7 +44,7 @@ SCENARIOS: dict[str, list[Period]] = {
 def follow(periods: list[Period], strategy: str, seed: int) -> list[dict[str, float]]:
     """F1 by class in each period. A seed gives every strategy the same test signals."""
     with tempfile.TemporaryDirectory() as folder:
-        site = Site(folder, augmenter="ollama" if strategy.endswith("LLM") else "none", seed=seed)
+        site = Site(folder, augmenter="ollama" if strategy.endswith("LLM") else "none", seed=seed, llm_threads=1)
         band, scores = Simulation(site, seed), []
         for number, (talkers, conditions, changed) in enumerate(periods):
             band.rng = np.random.default_rng([seed, number])
