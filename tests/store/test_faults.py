@@ -6,6 +6,7 @@ import resource
 import subprocess
 import time
 
+import h5py
 import httpx
 import numpy as np
 import sigmf
@@ -142,3 +143,15 @@ def test_everything_at_once(taught, tmp_path):
     assert (status["model"], status["examples"]) == (3, 20)
     assert status["pool_signals"] > 0
     assert_whole(taught)
+
+
+def test_input_past_the_limits_is_refused_under_a_memory_cap(tmp_path):
+    with (tmp_path / "huge.sigmf-meta").open("wb") as file:
+        file.truncate(2**33)
+    with h5py.File(tmp_path / "huge.h5", "w") as file:
+        for name, shape in (("X", (10**9, 1024, 2)), ("Y", (10**9, 24)), ("Z", (10**9, 1))):
+            file.create_dataset(name, shape, "f4", chunks=True)
+    (tmp_path / "huge.pkl").write_bytes(b"\x80\x05\x96" + (2**40).to_bytes(8, "little"))
+    capped = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))}
+    for name, cause in (("huge.sigmf-meta", "64 MiB"), ("huge.h5", "at most"), ("huge.pkl", "cut short")):
+        assert cause in refusal("replay", tmp_path / name, **capped)
