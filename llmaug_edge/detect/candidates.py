@@ -1,6 +1,6 @@
 """Take a connected patch of activity apart, first at valleys in frequency, then at pauses in time."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +8,8 @@ import numpy as np
 from llmaug_edge.detect.activity import CELL_BINS
 from llmaug_edge.detect.grid import SLOT_FRAMES
 from llmaug_edge.detect.history import History
-from llmaug_edge.dsp import is_clipped, moving_mean, power, runs
+from llmaug_edge.detect.patches import Patch
+from llmaug_edge.dsp import is_clipped, mean, moving_mean, power, runs
 
 # A valley parts two signals when both sides stand this many times higher.
 _VALLEY_RATIO = 15.0
@@ -16,31 +17,6 @@ _VALLEY_RATIO = 15.0
 _EDGE_SHARE = 0.02
 _LEAST_EXCESS = 0.5
 _BEYOND_FRAMES = 14
-
-
-@dataclass(frozen=True)
-class Patch:
-    """Connected active cells, as flags over (slot, cell) from `first_slot` and `first_cell`.
-
-    `foreign` flags the cells of other patches within the same bounds.
-    """
-
-    first_slot: int
-    first_cell: int
-    cells: np.ndarray
-    foreign: np.ndarray
-
-    @property
-    def stop_slot(self) -> int:
-        return self.first_slot + len(self.cells)
-
-    def before(self, slot: int) -> "Patch":
-        count = slot - self.first_slot
-        return replace(self, cells=self.cells[:count], foreign=self.foreign[:count])
-
-    @property
-    def bins(self) -> slice:
-        return slice(self.first_cell * CELL_BINS, (self.first_cell + self.cells.shape[1]) * CELL_BINS)
 
 
 @dataclass(eq=False)
@@ -95,13 +71,13 @@ class Candidate:
     @cached_property
     def _levels_beyond(self) -> list[float]:
         """Its band's power just before and just after it, where known, as shares of its own."""
-        ratios, own = self.history.ratios, max(float(self.keying.mean()), 1e-3)
+        ratios, own = self.history.ratios, max(float(mean(self.keying)), 1e-3)
         spans = (
             (self.start - 1 - _BEYOND_FRAMES, self.start - 1),
             (self.stop + 1, self.stop + 1 + _BEYOND_FRAMES),
         )
         known = [(max(first, ratios.start), min(stop, ratios.stop)) for first, stop in spans]
-        return [float(self.history.excess(a, b, self.core).mean()) / own for a, b in known if b - a >= 4]
+        return [(float(mean(ratios.get(a, b, self.core))) - 1) / own for a, b in known if b - a >= 4]
 
     @property
     def has_edge(self) -> bool:
@@ -147,9 +123,9 @@ def _in_brief_patch(patch: Patch, history: History) -> list[Candidate]:
     """Only the frames that are lit count, and their ragged spectrum is smoothed the more the fewer they are."""
     slots = slice(patch.first_slot, patch.stop_slot)
     ratios = history.ratios.get(slots.start * SLOT_FRAMES, slots.stop * SLOT_FRAMES, patch.bins)
-    level = ratios.mean(axis=1) - 1
+    level = mean(ratios, 1) - 1
     lit = ratios[level >= min(0.35 * level.max(), level.max())]
-    spectrum = moving_mean(lit.mean(axis=0) - 1, min(16 // len(lit), ratios.shape[1] // 4) | 1)
+    spectrum = moving_mean(mean(lit, 0) - 1, min(16 // len(lit), ratios.shape[1] // 4) | 1)
     spectrum *= (patch.cells.sum(axis=0) > patch.foreign.sum(axis=0)).repeat(CELL_BINS)
     return [
         _measure(history, patch, slots, len(lit), patch.bins.start + low, spectrum[low:high])
@@ -166,14 +142,14 @@ def _in_long_patch(patch: Patch, history: History) -> list[Candidate]:
     summit, found = profile.max(), []
     for low, high in _between_valleys(profile) if summit > 0 else []:
         peak = profile[low:high].max()
-        core = low + np.flatnonzero(profile[low:high] >= 0.25 * peak)
-        core_bins = slice(int(core[0]), int(core[-1]) + 1)
+        core = (profile[low:high] >= 0.25 * peak).nonzero()[0]
+        core_bins = slice(low + int(core[0]), low + int(core[-1]) + 1)
         level = excess[:, core_bins].sum(axis=1) * active[:, core_bins].any(axis=1)
         # Beside a stronger signal, its splatter must not lengthen this one.
         least = max(level.max() * (0.01 if peak == summit else 0.06), 0)
         for first, stop in zip(*runs(level > least, history.grid.pause_slots), strict=True):
             part = np.s_[first:stop, low:high]
-            spectrum = moving_mean(excess[part].mean(axis=0), 3 if stop - first <= 2 else 1) * active[part].any(axis=0)
+            spectrum = moving_mean(mean(excess[part], 0), 3 if stop - first <= 2 else 1) * active[part].any(axis=0)
             slots = slice(patch.first_slot + int(first), patch.first_slot + int(stop))
             # A moment's splatter can fill the valleys between signals that last much longer.
             outlasts = stop - first > 8 and spectrum.max() < 0.4 * peak and peak < summit
@@ -203,19 +179,18 @@ def _measure(
     history: History, patch: Patch, slots: slice, frame_count: int, first_bin: int, spectrum: np.ndarray
 ) -> Candidate:
     """`spectrum` is the mean power above the floor over `frame_count` frames within `slots`."""
-    peak = float(spectrum.max())
-
-    def around(level: float, summit: float) -> slice:
-        """From the first to the last stretch above `level` that reaches `summit`."""
-        starts, stops = runs(spectrum >= level, max_gap=2)
-        chosen = np.flatnonzero(np.maximum.reduceat(spectrum, starts) >= summit)
-        return slice(first_bin + int(starts[chosen[0]]), first_bin + int(stops[chosen[-1]]))
-
-    bins = around(min(max(_EDGE_SHARE * peak, _LEAST_EXCESS + 3 * frame_count**-0.5), 0.25 * peak), 0.08 * peak)
-    core = around(0.25 * peak, 0)
+    summit = int(spectrum.argmax())
+    peak = float(spectrum[summit])
+    edge_level = min(max(_EDGE_SHARE * peak, _LEAST_EXCESS + 3 * frame_count**-0.5), 0.25 * peak)
+    starts, stops = runs(spectrum >= edge_level, max_gap=2)
+    tall = (np.maximum.reduceat(spectrum, starts) >= 0.08 * peak).nonzero()[0]
+    bins = slice(first_bin + int(starts[tall[0]]), first_bin + int(stops[tall[-1]]))
+    strong = (spectrum >= 0.25 * peak).nonzero()[0]
+    core = slice(first_bin + int(strong[0]), first_bin + int(strong[-1]) + 1)
     level = history.excess(slots.start * SLOT_FRAMES, slots.stop * SLOT_FRAMES, core)
     noise_reach = 3.5 * (core.stop - core.start) ** -0.5
-    lit = np.flatnonzero(level >= min(max(0.02 * level.max(), noise_reach), level.max()))
+    loudest = float(level.max())
+    lit = (level >= min(max(0.02 * loudest, noise_reach), loudest)).nonzero()[0]
     start, stop = slots.start * SLOT_FRAMES + int(lit[0]), slots.start * SLOT_FRAMES + int(lit[-1]) + 1
     return Candidate(
         history,
@@ -225,7 +200,7 @@ def _measure(
         bins,
         core,
         territory=slice(first_bin, first_bin + len(spectrum)),
-        peak_bin=first_bin + int(spectrum.argmax()),
+        peak_bin=first_bin + summit,
         density=peak * frame_count / (stop - start),
         energy=max(float(spectrum[bins.start - first_bin : bins.stop - first_bin].sum()), peak) * frame_count,
     )

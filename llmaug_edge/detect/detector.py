@@ -32,7 +32,7 @@ class Detector:
         self._spurs = Spurs()
         self._history = History(self._grid)
         self._tracker = Tracker(self._history)
-        self._powers, self._shapes = Rows(), Rows()
+        self._powers, self._slot_powers, self._shapes = Rows(), Rows(), Rows()
         self.skipping, self.skipped_count = False, 0
 
     def feed(self, iq: np.ndarray) -> list[Detection]:
@@ -56,36 +56,44 @@ class Detector:
     def _take(self, tile: np.ndarray) -> None:
         frames = tile.reshape(-1, self._grid.bins)
         powers, dc = spectrogram(frames, self._grid)
-        slot_count = len(frames) // SLOT_FRAMES
+        slot_powers = block_means(powers, SLOT_FRAMES)
         self._history.samples.append(frames)
-        self._history.dc_offsets.append(np.full((slot_count, 1), dc, np.complex64))
-        self._powers.append(powers)
-        self._shapes.append(np.broadcast_to(self._floor.update(powers), (slot_count, self._grid.bins)))
+        self._history.dc_offsets.append(np.full((len(slot_powers), 1), dc, np.complex64))
+        self._powers.append(powers.reshape(len(slot_powers), SLOT_FRAMES, -1))
+        self._slot_powers.append(slot_powers)
+        self._shapes.append(self._floor.update(slot_powers)[None].repeat(len(slot_powers), axis=0))
+
+    def _normalise(self, first_slot: int, stop_slot: int) -> np.ndarray:
+        """Put these slots into the history as power over the floor; give their means."""
+        levels = self._floor.levels(self._shapes.stop - first_slot)[: stop_slot - first_slot]
+        floors = self._shapes.get(first_slot, stop_slot) * levels[:, None]
+        gains, history = 1 / floors, self._history
+        history.floors.append(floors)
+        history.slot_ratios.append(slot_ratios := self._slot_powers.get(first_slot, stop_slot) * gains)
+        ratios, done = np.empty((len(gains), SLOT_FRAMES, self._grid.bins), np.float32), 0
+        for powers in self._powers.parts(first_slot, stop_slot):
+            part = slice(done, done := done + len(powers))
+            np.multiply(powers, gains[part, None], out=ratios[part])
+        history.ratios.append(ratios.reshape(-1, self._grid.bins))
+        for waiting in (self._powers, self._slot_powers, self._shapes):
+            waiting.forget_before(stop_slot)
+        return slot_ratios
 
     def _settle(self, stop_slot: int, final: bool) -> list[Detection]:
         """Judge the slots up to `stop_slot`, whose floor is now known."""
         history, first_slot = self._history, self._history.floors.stop
         if stop_slot <= first_slot:
             return []
-        levels = self._floor.levels(self._shapes.stop - first_slot)[: stop_slot - first_slot]
-        floors = self._shapes.get(first_slot, stop_slot) * levels[:, None]
-        powers = self._powers.get(first_slot * SLOT_FRAMES, stop_slot * SLOT_FRAMES)
-        by_slot = powers.reshape(len(floors), SLOT_FRAMES, -1)
-        by_slot *= (1 / floors)[:, None]
-        history.floors.append(floors)
-        history.ratios.append(powers)
-        history.slot_ratios.append(slot_ratios := block_means(powers, SLOT_FRAMES))
-        seam = max(first_slot - _SEAM_SLOTS, 0)
-        ratios = history.ratios.get(seam * SLOT_FRAMES, stop_slot * SLOT_FRAMES) * self._spurs.update(slot_ratios)
-        self._tracker.add(seam, active_cells(ratios))
+        weights, seam = self._spurs.update(self._normalise(first_slot, stop_slot)), max(first_slot - _SEAM_SLOTS, 0)
+        ratios = np.concatenate(history.ratios.parts(seam * SLOT_FRAMES, stop_slot * SLOT_FRAMES))
+        ratios *= weights
+        self._tracker.add(seam, active_cells(ratios, history.slot_ratios.get(seam, stop_slot) * weights))
         signals, others = self._tracker.collect(final)
         if self.skipping:
             self.skipped_count, signals = self.skipped_count + len(signals), []
         signals.sort(key=lambda signal: (signal.start, signal.bins.start))
         found = [measure(s, signals + others, self._first_sample, self._stop_sample) for s in signals]
         history.forget_before(self._tracker.first_slot - FLOOR_LEAD_SLOTS)
-        self._powers.forget_before(stop_slot * SLOT_FRAMES)
-        self._shapes.forget_before(stop_slot)
         return [detection for detection in found if detection]
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import fft
+
+from llmaug_edge.fourier import fft
 
 SLOT_FRAMES = 8
 TILE_SLOTS = 32
@@ -57,7 +58,7 @@ class Grid:
         """
         position = (np.arange(self.bins) + 0.5) / self.bins
         window = np.sin(np.pi / 2 * np.minimum(np.minimum(position, 1 - position) / 0.125, 1)) ** 2
-        window /= np.sqrt(np.sum(window**2) * self.bins)
+        window /= np.linalg.norm(window)
         return (window * (-1) ** np.arange(self.bins)).astype(np.float32)
 
     @cached_property
@@ -68,4 +69,4 @@ class Grid:
     @cached_property
     def dc_spectrum(self) -> np.ndarray:
         """What a constant 1 becomes."""
-        return fft.fft(self.taper.astype(np.complex64))
+        return fft(self.taper.astype(np.complex64))

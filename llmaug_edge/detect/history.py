@@ -1,39 +1,43 @@
 """The recent past of a stream, kept until no unfinished signal needs it."""
 
-from collections import deque
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
 
 import numpy as np
 
 from llmaug_edge.detect.grid import SLOT_FRAMES, Grid
+from llmaug_edge.dsp import equal_weights
 
 
 class Rows:
     """A growing array that forgets its oldest rows. Indices count from the first row ever added."""
 
     def __init__(self) -> None:
-        self._chunks: deque[tuple[int, np.ndarray]] = deque()
+        self._firsts: list[int] = []
+        self._chunks: list[np.ndarray] = []
         self.stop = 0
 
     @property
     def start(self) -> int:
-        return self._chunks[0][0]
+        return self._firsts[0]
 
     def append(self, rows: np.ndarray) -> None:
-        self._chunks.append((self.stop, rows))
+        self._firsts.append(self.stop)
+        self._chunks.append(rows)
         self.stop += len(rows)
 
     def forget_before(self, index: int) -> None:
-        while len(self._chunks) > 1 and self._chunks[1][0] <= index:
-            self._chunks.popleft()
+        if (count := bisect_right(self._firsts, index) - 1) > 0:
+            del self._firsts[:count], self._chunks[:count]
 
-    def parts(self, start: int, stop: int) -> Iterator[np.ndarray]:
-        for first, rows in self._chunks:
-            if first < stop and first + len(rows) > start:
-                yield rows[max(start - first, 0) : stop - first]
+    def parts(self, start: int, stop: int, columns: slice = slice(None)) -> list[np.ndarray]:
+        firsts = self._firsts
+        return [
+            self._chunks[index][max(start - firsts[index], 0) : stop - firsts[index], columns]
+            for index in range(max(bisect_right(firsts, start) - 1, 0), bisect_left(firsts, stop))
+        ]
 
     def get(self, start: int, stop: int, columns: slice = slice(None)) -> np.ndarray:
-        parts = [rows[:, columns] for rows in self.parts(start, stop)]
+        parts = self.parts(start, stop, columns)
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
@@ -53,8 +57,8 @@ class History:
 
     def excess(self, start_frame: int, stop_frame: int, bins: slice) -> np.ndarray:
         """Power above the floor in a band, frame by frame, in units of the floor."""
-        ratios = self.ratios.get(start_frame, stop_frame, bins)
-        return ratios @ np.full(ratios.shape[1], 1 / ratios.shape[1], np.float32) - 1
+        weights = equal_weights(bins.stop - bins.start)
+        return np.concatenate([part @ weights for part in self.ratios.parts(start_frame, stop_frame, bins)]) - 1
 
     def floor(self, frame: int, bins: slice) -> np.ndarray:
         return self.floors.get(frame // SLOT_FRAMES, frame // SLOT_FRAMES + 1, bins)[0]

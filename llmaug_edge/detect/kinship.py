@@ -1,11 +1,11 @@
 """Decide which candidates are one transmission: the tones of FSK, and the by-products of a strong signal."""
 
 import numpy as np
-from scipy import fft
 
 from llmaug_edge.detect.candidates import Candidate
 from llmaug_edge.detect.grid import SLOT_FRAMES
-from llmaug_edge.dsp import moving_mean, oscillator, power, quantile
+from llmaug_edge.dsp import TINY, hann, mean, moving_mean, oscillator, power, quantile
+from llmaug_edge.fourier import fft, ifft
 
 _MAX_TONE_SPACING_HZ = 260e3
 _TONE_TEST_FRAMES = 48
@@ -64,12 +64,12 @@ def _steady_together(strong: Candidate, weak: Candidate) -> bool:
         return False
     frame_count = 2 ** min(int(np.log2(stop - first)), 3)
     start = (first + stop - frame_count) // 2
-    spectrum = fft.fftshift(fft.fft(strong.history.samples.get(start, start + frame_count).ravel()))
+    spectrum = np.fft.fftshift(fft(strong.history.samples.get(start, start + frame_count).ravel()))
     low, high = min(strong.bins.start, weak.bins.start), max(strong.bins.stop, weak.bins.stop)
     lobes = np.zeros((2, 2 * (high - low), frame_count), np.complex64)
     for lobe, bins in zip(lobes, (strong.bins, weak.bins), strict=True):
         lobe[bins.start - low : bins.stop - low] = spectrum.reshape(-1, frame_count)[bins]
-    one, other = fft.ifft(lobes.reshape(2, -1) / max(float(np.abs(lobes).max()), 1e-30))
+    one, other = ifft(lobes.reshape(2, -1) / max(float(np.abs(lobes).max()), TINY))
     apart = power(one).var() + power(other).var() + 2 * power(one).mean() * power(other).mean()
     together = power(one + other)
     return bool(together.var() < min(0.6 * apart, 0.4 * together.mean() ** 2))
@@ -81,18 +81,18 @@ def _tones_alternate(strong: Candidate, weak: Candidate) -> bool:
     spacing_bins = abs(strong.peak_bin - weak.peak_bin)
     if (
         not 3 <= spacing_bins <= _MAX_TONE_SPACING_HZ / grid.bin_hz
-        or weak.strength < 0.02 * strong.strength
+        or weak.strength < _FAINTEST_LOBE * strong.strength
         or strong.overlap(weak) < 0.7 * min(strong.stop - strong.start, weak.stop - weak.start)
     ):
         return False
     first, stop = max(strong.start, weak.start), min(strong.stop, weak.stop)
     # A window of two beats has its null on the other tone.
     width = max(round(2 * grid.bins / spacing_bins), 4)
-    probes = [oscillator(0.5 - c.peak_bin / grid.bins, width) * np.hanning(width + 2)[1:-1] for c in (strong, weak)]
+    probes = np.array([oscillator(0.5 - c.peak_bin / grid.bins, width) for c in (strong, weak)]) * hann(width)
     for frame_count in (_TONE_TEST_FRAMES, 8 * _TONE_TEST_FRAMES):
         start = max(first, (first + stop - frame_count) // 2)
         iq = history.samples.get(start, min(start + frame_count, stop)).ravel()
-        tones = power(np.array(probes, np.complex64) @ iq[: len(iq) // width * width].reshape(-1, width).T)
+        tones = power(probes @ iq[: len(iq) // width * width].reshape(-1, width).T)
         if tones.shape[1] < 16:
             return False
         # Weak tones need smoothing before their turns show.
@@ -102,7 +102,7 @@ def _tones_alternate(strong: Candidate, weak: Candidate) -> bool:
             turns = np.count_nonzero(leads[1:] != leads[:-1])
             if turns < 8:
                 break
-            balance = other[~leads].mean() / one[leads].mean()
+            balance = mean(other[~leads]) / mean(one[leads])
             if 0.12 < balance < 8 and _correlation(np.sqrt(one), np.sqrt(other)) < -0.3 - 1 / turns**0.5:
                 return True
         # Slow keying needs a longer look; anything else has had its chance.
@@ -112,8 +112,8 @@ def _tones_alternate(strong: Candidate, weak: Candidate) -> bool:
 
 
 def _correlation(one: np.ndarray, other: np.ndarray) -> float:
-    one, other = one - one.mean(), other - other.mean()
-    return float(one @ other) / max(float(np.linalg.norm(one)) * float(np.linalg.norm(other)), 1e-30)
+    one, other = one - mean(one), other - mean(other)
+    return float(one @ other) / max((float(one @ one) * float(other @ other)) ** 0.5, TINY)
 
 
 def _is_by_product(child: Candidate, parent: Candidate) -> bool:
@@ -140,7 +140,7 @@ def _is_by_product(child: Candidate, parent: Candidate) -> bool:
     off = lead < 0.05 * quantile(parent.loudness, 0.9) + 1
     if 3 <= np.count_nonzero(off) <= len(off) - 3:
         # The parent is keyed: a by-product falls silent with it, and a neighbour does not.
-        if follow[off].mean() > 0.35 * follow[~off].mean() + 0.5:
+        if mean(follow[off]) > 0.35 * mean(follow[~off]) + 0.5:
             return False
         # Two keyed neighbours pause together now and then by chance, so the weaker it is, the less proof is needed.
         return share < 0.01 or _correlation(lead, follow) > (0.7 if share > 0.1 else min(3 / len(off) ** 0.5, 0.4))

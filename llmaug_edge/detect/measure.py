@@ -5,7 +5,7 @@ import numpy as np
 from llmaug_edge.detect.candidates import Candidate
 from llmaug_edge.detect.channel import MAX_CUTOUT_SAMPLES, MIN_CHANNEL_HZ, decimation_for, tune
 from llmaug_edge.detect.grid import SLOT_FRAMES
-from llmaug_edge.dsp import decibels
+from llmaug_edge.dsp import decibels, mean
 from llmaug_edge.samples import Cutout, Detection
 
 # A neighbour narrows the channel if it is at least this strong, relative to the signal.
@@ -42,7 +42,7 @@ def _power_and_floor(signal: Candidate) -> tuple[float, float]:
     energy = float(np.vdot(history.slot_ratios.get(first, stop, signal.bins) - 1, floors)) * SLOT_FRAMES
     # A strong signal's splatter lifts the floor, so the quiet just before it is the better measure.
     before = max(first - FLOOR_LEAD_SLOTS, history.floors.start)
-    floor = min(float(floors.mean()), float(history.floors.get(before, before + 1, signal.bins).mean()))
+    floor = min(float(mean(floors)), float(mean(history.floors.get(before, before + 1, signal.bins))))
     return energy / (signal.stop - signal.start), floor
 
 
@@ -65,6 +65,6 @@ def _cut_out(signal: Candidate, channel_bins: float, floor: float) -> Cutout:
     stop = min(signal.stop + 1, history.samples.stop, start + MAX_CUTOUT_SAMPLES * decimation // grid.bins)
     parts, dc = history.samples.parts(start, stop), history.dc_offset(signal.start)
     if share > 0.9:
-        return Cutout(np.concatenate(list(parts)).ravel() - dc, grid.rate_hz, 1.0, floor * grid.bins)
+        return Cutout(np.concatenate(parts).ravel() - dc, grid.rate_hz, 1.0, floor * grid.bins)
     iq = tune(parts, grid.offset_hz(signal.centre_bin) / grid.rate_hz, share, decimation, complex(dc))
     return Cutout(iq, grid.rate_hz / decimation, share * decimation, floor * channel_bins)

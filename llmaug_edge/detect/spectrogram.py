@@ -1,10 +1,10 @@
 """Power in time and frequency, less the receiver's DC offset."""
 
 import numpy as np
-from scipy import fft
 
 from llmaug_edge.detect.grid import Grid
 from llmaug_edge.dsp import power
+from llmaug_edge.fourier import fft
 
 # Keeps the arrays of one pass in the processor's cache.
 _CHUNK_SAMPLES = 65_536
@@ -20,15 +20,17 @@ def spectrogram(frames: np.ndarray, grid: Grid) -> tuple[np.ndarray, complex]:
     for first in range(0, len(frames), step):
         rows = slice(first, first + step)
         tapered = (frames[rows].view(np.float32) * grid.paired_taper).view(np.complex64)
-        spectrum = fft.fft(tapered, overwrite_x=True)
+        spectrum = fft(tapered, out=tapered)
         near_dc[rows] = spectrum[:, middle]
         np.square(np.abs(spectrum, out=powers[rows]), out=powers[rows])
     dc = _dc_offset(near_dc[:, _DC_SKIRT_BINS] / grid.dc_spectrum[grid.bins // 2])
-    powers[:, middle] = power(near_dc - np.complex64(dc) * grid.dc_spectrum[middle])
+    near_dc -= dc * grid.dc_spectrum[middle]
+    powers[:, middle] = power(near_dc)
     return powers, dc
 
 
 def _dc_offset(frame_means: np.ndarray) -> complex:
     """The median, which a burst or an off-centre carrier does not pull."""
-    parts = np.sort(frame_means.view(np.float32).reshape(-1, 2), axis=0)[len(frame_means) // 2]
-    return complex(*parts)
+    parts = frame_means.view(np.float32).reshape(-1, 2).T.copy()
+    parts.sort()
+    return complex(*parts[:, len(frame_means) // 2].tolist())

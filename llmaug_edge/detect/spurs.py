@@ -1,7 +1,8 @@
 """Faint, narrow lines that never go off. Every receiver has dozens; they are not transmissions."""
 
 import numpy as np
-from scipy import ndimage
+
+from llmaug_edge.dsp import without_peaks
 
 _MAX_WIDTH_BINS = 4
 # A line may raise the threshold in its bins by at most this factor, so a real carrier still shows.
@@ -16,12 +17,13 @@ class Spurs:
 
     def update(self, slot_ratios: np.ndarray) -> np.ndarray:
         """From (slot, bin) power over the floor, the weight by bin that hides the lines."""
-        steady = np.maximum(np.sort(slot_ratios.T.copy())[:, len(slot_ratios) // 3], 1)
-        broad = ndimage.maximum_filter1d(ndimage.minimum_filter1d(steady, _MAX_WIDTH_BINS + 1), _MAX_WIDTH_BINS + 1)
+        by_bin = slot_ratios.T.copy()
+        by_bin.sort()
+        steady = np.maximum(by_bin[:, len(slot_ratios) // 3], 1)
         # Squared, because a line's strength wanders.
-        lines = np.minimum((steady / broad) ** 2, _MAX_RATIO)
+        lines = np.minimum((steady / without_peaks(steady, _MAX_WIDTH_BINS + 1)) ** 2, _MAX_RATIO)
         if self._lines is not None:
-            lines = np.clip(lines, np.maximum(self._lines * _FALL_PER_TILE, 1), self._lines * _RISE_PER_TILE)
+            lines = np.minimum(np.maximum(lines, self._lines * _FALL_PER_TILE), self._lines * _RISE_PER_TILE)
         elif len(slot_ratios) < 12:
             lines[:] = 1  # Too short a look to call anything steady.
         self._lines = lines

@@ -1,16 +1,14 @@
 """Follow patches of activity until they end, or until they have gone on for a whole piece."""
 
 import numpy as np
-from scipy import ndimage
 
 from llmaug_edge.detect.activity import CELL_BINS
-from llmaug_edge.detect.candidates import Candidate, Patch, find_candidates
+from llmaug_edge.detect.candidates import Candidate, find_candidates
 from llmaug_edge.detect.grid import SLOT_FRAMES, TILE_SLOTS
 from llmaug_edge.detect.history import History
 from llmaug_edge.detect.kinship import fold
-from llmaug_edge.dsp import runs
+from llmaug_edge.detect.patches import Patch, find_patches
 
-_TOUCHING = np.ones((3, 3), bool)
 # Unfinished patches examined as the parents or neighbours of finished ones.
 _ONGOING_EXAMINED = 3
 _SUBSIDED_SHARE = 0.03
@@ -34,7 +32,9 @@ class Tracker:
     def collect(self, final: bool) -> tuple[list[Candidate], list[Candidate]]:
         """The signals that are complete, and others that were on the air with them."""
         now, pause, piece = self.first_slot + len(self._pending), self._grid.pause_slots, self._grid.piece_slots
-        patches = self._patches()
+        if not (patches := find_patches(self._pending, self.first_slot, pause)):
+            self._drop_slots(len(self._pending))
+            return [], []
         ended = [p for p in patches if final or p.stop_slot < now - pause]
         ongoing = [p for p in patches if not final and p.stop_slot >= now - pause]
         # The other tone of an FSK signal may end a moment later, and must be judged with it.
@@ -60,7 +60,9 @@ class Tracker:
         unfinished = list(filter(is_unfinished, signals))
         for signal in unfinished:
             self._restore(signal)
-        self._drop_quiet_slots()
+        busy_cells = self._pending.ravel()
+        first_busy = int(busy_cells.argmax())
+        self._drop_slots(first_busy // self._pending.shape[1] if busy_cells[first_busy] else len(self._pending))
         return [s for s in signals if s not in unfinished], others + unfinished
 
     def _may_hold_an_end(self, patch: Patch, now: int) -> bool:
@@ -73,25 +75,6 @@ class Tracker:
             return True
         recent = ratios.get(since_slot, ratios.stop, patch.bins).max()
         return bool(recent < _SUBSIDED_SHARE * ratios.get(patch.first_slot, since_slot, patch.bins).max())
-
-    def _patches(self) -> list[Patch]:
-        patches = []
-        for low, high in zip(*runs(self._pending.max(axis=0)), strict=True):
-            active = self._pending[:, low:high]
-            # Each cell is held on for a pause, which joins the pulses of one transmission.
-            held, reach = active.copy(), 1
-            while reach <= self._grid.pause_slots:
-                step = min(reach, self._grid.pause_slots + 1 - reach)
-                held[step:] |= held[:-step]
-                reach += step
-            labels, _ = ndimage.label(held, _TOUCHING)
-            labels *= active
-            for number, (slots, cells) in enumerate(ndimage.find_objects(labels), 1):
-                flags = labels[slots, cells] == number
-                patches.append(
-                    Patch(self.first_slot + slots.start, int(low) + cells.start, flags, active[slots, cells] ^ flags)
-                )
-        return patches
 
     def _examine(self, ready: list[Patch], ongoing: list[Patch]) -> tuple[list[Candidate], list[Candidate]]:
         found = (c for patch in ready for c in find_candidates(patch, self._history))
@@ -120,8 +103,8 @@ class Tracker:
         part = np.s_[max(signal.start // SLOT_FRAMES - patch.first_slot, 0) :, max(low, 0) : high]
         self._flags(patch)[part] |= patch.cells[part]
 
-    def _drop_quiet_slots(self) -> None:
-        busy = np.flatnonzero(self._pending.any(axis=1))
-        quiet = max(min(int(busy[0]) if len(busy) else len(self._pending), len(self._pending) - 4), 0)
+    def _drop_slots(self, quiet: int) -> None:
+        """The latest few stay, as the next flags may overlap them."""
+        quiet = max(min(quiet, len(self._pending) - 4), 0)
         self._pending = self._pending[quiet:]
         self.first_slot += quiet

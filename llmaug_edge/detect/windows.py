@@ -1,12 +1,12 @@
 """Take the whole band in fixed windows, in place of detection."""
 
 import numpy as np
-from scipy import fft
 
 from llmaug_edge.detect.channel import MAX_CUTOUT_SAMPLES
 from llmaug_edge.detect.reblock import Reblocker
-from llmaug_edge.dsp import decibels, is_clipped, power, quantile
+from llmaug_edge.dsp import decibels, hann, is_clipped, power, quantile
 from llmaug_edge.errors import InputError
+from llmaug_edge.fourier import fft
 from llmaug_edge.samples import Cutout, Detection, Tuning
 
 MIN_WINDOW_SAMPLES, MAX_WINDOW_SAMPLES = 128, 2**24
@@ -18,9 +18,9 @@ def whole_band(iq: np.ndarray, rate_hz: float, sample_start: int = 0) -> Detecti
     iq, sample_count = iq[:MAX_CUTOUT_SAMPLES], len(iq)
     centred = iq - iq.mean()
     bins = min(_BINS, len(iq))
-    taper = np.hanning(bins + 2)[1:-1].astype(np.float32)
-    spectrum = power(fft.fft(centred[: len(iq) // bins * bins].reshape(-1, bins) * taper)).mean(axis=0)
-    spectrum /= taper @ taper
+    taper = hann(bins)
+    spectrum = power(fft(centred[: len(iq) // bins * bins].reshape(-1, bins) * taper)).mean(axis=0)
+    spectrum /= taper @ taper / bins
     total, noise = float(spectrum.mean()), quantile(spectrum, 0.1)
     return Detection(
         sample_start=sample_start,

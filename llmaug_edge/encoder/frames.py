@@ -1,14 +1,15 @@
 """The short-time view: 128-sample frames, with gain and phase taken out."""
 
 import numpy as np
-from scipy import fft
 
-from llmaug_edge.dsp import TINY, block_means, oscillator, power
+from llmaug_edge.dsp import TINY, block_means, mean, oscillator, power
+from llmaug_edge.fourier import fast_length, fft, ifft
 
 FRAME_SAMPLES = 128
 MAX_FRAMES = 8
 # Samples per cycle of bandwidth: this gives a pulse-shaped signal about eight samples a symbol.
 _OVERSAMPLING = 8.0
+_STRETCH_PLACES = np.array([0.5, 0.35, 0.65, 0.2, 0.8])
 
 
 def canonical_frames(frames: np.ndarray) -> np.ndarray:
@@ -41,31 +42,33 @@ def split_frames(iq: np.ndarray) -> np.ndarray:
 def resampled_frames(iq: np.ndarray, envelope: np.ndarray, width: float) -> np.ndarray:
     """Frames from the middle of a centred signal, at a rate that follows its bandwidth, not the receiver's."""
     ratio = max(_OVERSAMPLING * width, 2 * FRAME_SAMPLES / len(iq))
-    frame_count = int(np.clip(len(iq) * ratio / FRAME_SAMPLES, 1, MAX_FRAMES))
+    frame_count = int(min(max(len(iq) * ratio / FRAME_SAMPLES, 1), MAX_FRAMES))
     wanted = frame_count * FRAME_SAMPLES
     length = min(round(wanted / ratio), len(iq))
     # Of a few stretches, the most central one in which the signal is not resting.
-    firsts = (np.array([0.5, 0.35, 0.65, 0.2, 0.8]) * (len(iq) - length)).astype(int)
-    loudness = np.array([envelope[first : first + length : length // 64 | 1].mean() for first in firsts])
-    first = firsts[np.argmax(loudness >= 0.85 * loudness.max())]
-    size = fft.next_fast_len(length)
+    firsts = (_STRETCH_PLACES * (len(iq) - length)).astype(int)
+    loudness = envelope[firsts[:, None] + np.arange(0, length, length // 64 | 1)].sum(axis=1)
+    first = int(firsts[(loudness >= 0.85 * loudness.max()).argmax()])
+    size = fast_length(length)
     new_size = round(wanted * size / length)
     half = min(size, new_size) // 2
-    spectrum, resampled = fft.fft(iq[first : first + length], size), np.zeros(new_size, np.complex64)
+    spectrum, resampled = fft(iq[first : first + length], size), np.zeros(new_size, np.complex64)
     resampled[:half], resampled[-half:] = spectrum[:half], spectrum[-half:]
-    return _lock_carrier(fft.ifft(resampled, overwrite_x=True)[:wanted]).reshape(frame_count, FRAME_SAMPLES)
+    return _lock_carrier(ifft(resampled)[:wanted]).reshape(frame_count, FRAME_SAMPLES)
 
 
 def _lock_carrier(iq: np.ndarray) -> np.ndarray:
     """Stop a constellation from turning, if a power of the signal shows a line that gives its offset."""
     symbols = block_means(iq, 4)
-    symbols = symbols / max(float(np.abs(symbols).max()), TINY)
-    squared = symbols * symbols
-    raised = np.stack([symbols, squared, squared * squared, (squared * squared) ** 2])
     size = 8 * len(symbols)
-    reach = size // 12
-    lines = power(fft.fft(raised, size)[:, np.arange(-reach, reach + 1)])
-    sharpness = lines.max(axis=1) / np.maximum(lines.mean(axis=1), TINY)
+    raised, reach = np.zeros((4, size), np.complex64), size // 12
+    symbols = symbols * (1 / max(float(np.abs(symbols).max()), TINY))
+    for row in raised:
+        row[: len(symbols)] = symbols
+        symbols = symbols * symbols
+    spectra = fft(raised, out=raised)
+    lines = power(np.concatenate([spectra[:, -reach:], spectra[:, : reach + 1]], axis=1))
+    sharpness = lines.max(axis=1) / np.maximum(mean(lines, 1), TINY)
     order = int(sharpness.argmax())
     if sharpness[order] < 7:
         return iq

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from llmaug_edge.dsp import TINY, block_means, moving_mean, power, quantile, runs
+from llmaug_edge.dsp import TINY, block_means, mean, moving_mean, power, quantile, quantiles, runs
 
 # Noise is smoothed away until the signal stands this far above it.
 _WANTED_SNR = 40.0
@@ -36,17 +36,16 @@ def _slice(trace: np.ndarray, low: float, high: float) -> tuple[np.ndarray, np.n
     if len(starts):
         real = np.maximum.reduceat(trace, starts) > high
         starts, stops = starts[real], stops[real]
-
-    def crossing(after: np.ndarray) -> np.ndarray:
-        before, behind = trace[np.maximum(after - 1, 0)], trace[np.minimum(after, len(trace) - 1)]
-        return after + np.divide(low - before, behind - before, out=np.zeros(len(after)), where=behind != before)
-
-    return crossing(starts), crossing(stops)
+    ends = np.array([starts, stops])
+    before = trace.take(ends - 1, mode="clip")
+    slopes = trace.take(ends, mode="clip") - before
+    rises, falls = ends + np.divide(low - before, slopes, out=np.zeros(ends.shape), where=slopes != 0)
+    return rises, falls
 
 
 def _contrast(trace: np.ndarray, middle: float, half_swing: float) -> float:
     misses = np.abs(np.abs(trace[:: len(trace) // 1024 | 1] - middle) / max(half_swing, TINY) - 1)
-    return float(max(1 - 2 * np.minimum(misses, 1).mean(), 0))
+    return float(max(1 - 2 * mean(np.minimum(misses, 1)), 0))
 
 
 def amplitude_keying(iq: np.ndarray, snr: float, passband: float, width: float) -> Switching:
@@ -70,11 +69,11 @@ def frequency_keying(iq: np.ndarray, envelope: np.ndarray, snr: float, width: fl
     if np.count_nonzero(on) < 16:
         return Switching(np.zeros(16, np.float32), np.empty(0), np.empty(0), 0.0, 0.0)
     iq = moving_mean(iq, int(min(0.3 / width, 32)))
-    smoothing = int(np.clip(0.25 / width * max(_WANTED_SNR * width / snr, 1) ** 0.5, 2, 48)) + (snr < _WANTED_SNR)
+    smoothing = int(min(max(0.25 / width * max(_WANTED_SNR * width / snr, 1) ** 0.5, 2), 48)) + (snr < _WANTED_SNR)
     turns = moving_mean(iq[1:] * iq[:-1].conj(), smoothing)[on]
     frequency = np.arctan2(turns.imag, turns.real) * np.float32(0.5 / np.pi)
-    low, high = quantile(frequency, 0.06), quantile(frequency, 0.94)
+    low, high = quantiles(frequency, 0.06, 0.94)
     middle, swing = (low + high) / 2, max(high - low, 1e-6)
     rises, falls = _slice(frequency, middle - 0.08 * swing, middle + 0.17 * swing)
-    trace = np.clip((frequency - middle) / swing, -1, 1)
+    trace = ((frequency - middle) / swing).clip(-1, 1)
     return Switching(trace, rises, falls, _contrast(frequency, middle, 0.45 * swing), swing)

@@ -1,10 +1,13 @@
 """The long-time view: how often each duration occurs in a signal, on one logarithmic axis of seconds."""
 
-import numpy as np
-from scipy import fft
+from collections.abc import Sequence
+from functools import lru_cache
 
-from llmaug_edge.dsp import block_means
+import numpy as np
+
+from llmaug_edge.dsp import block_means, mean, power
 from llmaug_edge.encoder.keying import Switching
+from llmaug_edge.fourier import rfft
 
 # Twelve steps an octave, from 10 microseconds to 1.6 seconds.
 TIME_STEPS, _STEPS_PER_OCTAVE, _SHORTEST_S = 208, 12, 10e-6
@@ -22,6 +25,7 @@ def timing_map(amplitude: Switching, frequency: Switching, rate_hz: float, width
     packets, pulse_counts = _packets(amplitude, gaps)
     shift_weight = frequency.contrast**2
     on_samples = amplitude.falls[-1:] - amplitude.rises[:1]
+    shifts = np.concatenate([highs, lows])
     # Each row: durations in samples, their weights, and the weight of the whole channel.
     channels: list[tuple[np.ndarray, np.ndarray | None, float]] = [
         (pulses, None, 1.0),
@@ -29,29 +33,34 @@ def timing_map(amplitude: Switching, frequency: Switching, rate_hz: float, width
         (gaps, None, 1.0),
         (gaps, gaps, 1.0),
         (periods, None, 1.0),
-        (np.append(highs, lows), None, shift_weight),
-        (np.append(highs, lows), np.append(highs, lows), shift_weight),
+        (shifts, None, shift_weight),
+        (shifts, shifts, shift_weight),
         (cycles, None, shift_weight),
         (packets, packets, 1.0),
         ((pulse_counts / _LEAST_COUNT) ** _COUNT_ZOOM * (_SHORTEST_S * rate_hz), packets, 1.0),
         (on_samples, None, 1.0),
         (np.array([4 / width]), None, 1.0),
         (np.array([4 / max(frequency.swing, 1e-6)]), None, shift_weight),
-        (*_rhythm(amplitude.trace, width), 1.0),
-        (*_rhythm(frequency.trace, width), 1.0),
     ]
     sizes = [len(durations) for durations, _, _ in channels]
-    weights = np.concatenate([np.ones(len(d)) if w is None else w for d, w, _ in channels])
-    seconds = np.concatenate([durations for durations, _, _ in channels]) / rate_hz
-    position = np.clip(np.log2(np.maximum(seconds / _SHORTEST_S, 1)) * _STEPS_PER_OCTAVE, 0, TIME_STEPS - 1.001)
+    durations, ones = np.concatenate([durations for durations, _, _ in channels]), np.ones(max(sizes))
+    weights = np.concatenate([ones[: len(d)] if w is None else w for d, w, _ in channels])
+    below, upper_share = _places(durations / rate_hz)
+    below += np.arange(0, len(channels) * TIME_STEPS, TIME_STEPS).repeat(sizes)
+    upper_part, size = weights * upper_share, TIMING_CHANNELS * TIME_STEPS
+    counts = np.bincount(below, weights - upper_part, size)
+    counts[1:] += np.bincount(below, upper_part, size - 1)
+    counts = counts.astype(np.float32).reshape(TIMING_CHANNELS, TIME_STEPS)
+    _add_rhythms(counts[len(channels) :], (amplitude.trace, frequency.trace), rate_hz, width)
+    counts *= (np.array([*(weight for _, _, weight in channels), 1, 1]) / (counts.sum(axis=1) + 1e-12))[:, None]
+    return np.sqrt(np.maximum(counts, 0))
+
+
+def _places(seconds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The step below each duration, and how far it lies toward the next."""
+    position = np.minimum(np.log2(np.maximum(seconds / _SHORTEST_S, 1)) * _STEPS_PER_OCTAVE, TIME_STEPS - 1.001)
     below = position.astype(int)
-    upper_part = weights * (position - below)
-    below += np.repeat(np.arange(TIMING_CHANNELS) * TIME_STEPS, sizes)
-    size = TIMING_CHANNELS * TIME_STEPS
-    counts = np.bincount(below, weights - upper_part, size) + np.bincount(below + 1, upper_part, size)
-    counts = counts.reshape(TIMING_CHANNELS, TIME_STEPS)
-    scales = np.array([weight for _, _, weight in channels]) / (counts.sum(axis=1) + 1e-12)
-    return np.sqrt(np.maximum(counts * scales[:, None], 0), dtype=np.float32)
+    return below, position - below
 
 
 def _durations(switching: Switching) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -64,15 +73,29 @@ def _packets(amplitude: Switching, gaps: np.ndarray) -> tuple[np.ndarray, np.nda
     if not len(gaps):
         return amplitude.falls - amplitude.rises, np.ones(len(amplitude.rises))
     longest_in_data = np.sort(gaps)[int(0.88 * len(gaps))] if len(gaps) > 12 else 0
-    breaks = np.flatnonzero(gaps > 1.5 * longest_in_data)
-    firsts, lasts = np.append(0, breaks + 1), np.append(breaks, len(gaps))
+    breaks = np.concatenate([[True], gaps > 1.5 * longest_in_data, [True]]).nonzero()[0]
+    firsts, lasts = breaks[:-1], breaks[1:] - 1
     return amplitude.falls[lasts] - amplitude.rises[firsts], lasts - firsts + 1.0
 
 
-def _rhythm(trace: np.ndarray, width: float) -> tuple[np.ndarray, np.ndarray]:
-    """Periods in samples, and the trace's power at each: this needs no threshold, so it outlasts noise."""
-    step = int(np.clip(0.15 / width, 1, 16))
-    first = max((len(trace) - step * _RHYTHM_SAMPLES) // 2, 0)
-    trace = block_means(trace[first : first + step * _RHYTHM_SAMPLES], min(step, len(trace)))
-    spectrum = np.abs(fft.rfft(trace - trace.mean(), _RHYTHM_SAMPLES)[1:]) ** 2
-    return step * _RHYTHM_SAMPLES / np.arange(1, len(spectrum) + 1), spectrum
+@lru_cache(maxsize=64)
+def _rhythm_places(step_s: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The steps that a spectrum's bins fall on, the first bin of each, and every bin's share of the next step."""
+    below, upper_share = _places(step_s * _RHYTHM_SAMPLES / np.arange(1, _RHYTHM_SAMPLES // 2 + 1))
+    firsts = np.flatnonzero(np.diff(below, prepend=-1))
+    return below[firsts], firsts, upper_share.astype(np.float32)
+
+
+def _add_rhythms(counts: np.ndarray, traces: Sequence[np.ndarray], rate_hz: float, width: float) -> None:
+    """Each trace's power by period: this needs no threshold, so it outlasts noise."""
+    step = int(min(max(0.15 / width, 1), 16))
+    padded = np.zeros((len(traces), _RHYTHM_SAMPLES), np.float32)
+    for row, trace in zip(padded, traces, strict=True):
+        first = max((len(trace) - step * _RHYTHM_SAMPLES) // 2, 0)
+        means = block_means(trace[first : first + step * _RHYTHM_SAMPLES], min(step, len(trace)))
+        np.subtract(means, mean(means), out=row[: len(means)])
+    spectra = power(rfft(padded))[:, 1:] * _RHYTHM_SAMPLES
+    steps, firsts, upper_share = _rhythm_places(step / rate_hz)
+    upper_parts = np.add.reduceat(spectra * upper_share, firsts, axis=1)
+    counts[:, steps] = np.add.reduceat(spectra, firsts, axis=1) - upper_parts
+    counts[:, steps + 1] += upper_parts

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
-from scipy import fft
 
 from llmaug_edge.detect.detector import Detector
 from llmaug_edge.detect.windows import Windower
 from llmaug_edge.dsp import TINY, power
 from llmaug_edge.events import Event, Loss, Signal, Summary, Tick, iso_time
+from llmaug_edge.fourier import fft
 from llmaug_edge.samples import Block, Cutout, Detection, Frames, Gap
 
 _TICK_S = 0.1
@@ -38,7 +38,7 @@ def signal_from(detection: Detection, source: str, origin: Block) -> Signal:
 def frame_signals(frames: Frames, source: str) -> list[Signal]:
     """A frame has no rate, so its edges are given in cycles per sample."""
     length = frames.iq.shape[1]
-    spectra = power(fft.fft(frames.iq, norm="ortho"))
+    spectra = power(fft(frames.iq))
     total = spectra.mean(axis=1, dtype=np.float64) + TINY
     # The lower quartile of a noise periodogram lies at 0.288 of its mean.
     noise = np.maximum(np.sort(spectra, axis=1)[:, length // 4] / 0.288, 1e-6 * total)

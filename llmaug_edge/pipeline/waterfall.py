@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import fft
 
 from llmaug_edge.atomic import write_atomically
 from llmaug_edge.dsp import power
 from llmaug_edge.events import Event, Signal
+from llmaug_edge.fourier import fft
 from llmaug_edge.samples import Block, Gap, Tuning
 
 BINS, ROWS, ROW_S = 512, 200, 0.025
@@ -21,7 +21,7 @@ _FRAMES_PER_ROW = 24
 _PICTURE, _VIEWER = "live.json", "live.viewer"
 # A picture or a viewer's mark older than this is stale.
 _FRESH_S = 3.0
-_TAPER = np.hanning(BINS).astype(np.float32) / np.float32(BINS / 2)
+_TAPER = np.hanning(BINS).astype(np.float32) / np.float32(BINS**0.5 / 2)
 
 
 def _is_fresh(path: Path) -> bool:
@@ -61,7 +61,7 @@ class Waterfall:
         for first in range(-block.sample_start % stride, len(block.iq) - BINS + 1, stride):
             self._frames.append(block.iq[first : first + BINS])
             if block.sample_start + first >= self._next_row_sample:
-                spectrum = fft.fftshift(power(fft.fft(np.array(self._frames) * _TAPER)).mean(axis=0))
+                spectrum = np.fft.fftshift(power(fft(np.array(self._frames) * _TAPER)).mean(axis=0))
                 # Steps of 0.75 dB, down from 10 dB over full scale.
                 levels = np.clip(242 + 10 * np.log10(spectrum + 1e-20) / 0.75, 0, 255).astype(np.uint8)
                 self._rows.append((block.sample_start + first, levels.tobytes()))

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from scipy import fft
 
 from llmaug_edge.api import Site
 from llmaug_edge.augment.impair import copies_at
 from llmaug_edge.detect.windows import whole_band
 from llmaug_edge.dsp import TINY, power, stretched_means
 from llmaug_edge.errors import InputError
+from llmaug_edge.fourier import fft
 from llmaug_edge.samples import Cutout
 from llmaug_edge.sources.files import open_file
 from llmaug_edge.sources.options import ReadOptions
@@ -62,7 +62,7 @@ class Task:
 def spectrogram(cutout: Cutout) -> np.ndarray:
     iq = np.resize(cutout.iq, max(len(cutout.iq), 2 * SIDE))
     segments = np.lib.stride_tricks.sliding_window_view(iq, SIDE)[:: min(max(len(iq) // SIDE - 1, 1), SIDE)]
-    powers = stretched_means(power(fft.fftshift(fft.fft(segments * np.hanning(SIDE)), axes=1)), SIDE)
+    powers = stretched_means(power(np.fft.fftshift(fft(segments * np.hanning(SIDE)), axes=1)), SIDE)
     levels_db = 10 * np.log10(powers / max(powers.max(), TINY) + TINY)
     return np.clip(1 + 2 * levels_db / _RANGE_DB, -1, 1).astype(np.float32)
 

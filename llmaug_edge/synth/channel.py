@@ -1,9 +1,9 @@
 """What the air and a receiver do to a signal. Frequencies are in cycles per sample."""
 
 import numpy as np
-from scipy import fft
 
 from llmaug_edge.dsp import oscillator
+from llmaug_edge.fourier import fast_length, fft, ifft
 
 
 def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
@@ -16,11 +16,11 @@ def noise(rng: np.random.Generator, count: int, power: float = 1.0) -> np.ndarra
 
 def smooth_noise(rng: np.random.Generator, count: int, bandwidth: float) -> np.ndarray:
     """Complex noise of unit power, confined to `bandwidth` around zero."""
-    size = fft.next_fast_len(max(count, min(int(4 / bandwidth), 8 * count)))
+    size = fast_length(max(count, min(int(4 / bandwidth), 8 * count)))
     half = min(max(1, round(size * bandwidth / 2)), size // 2)
     spectrum = np.zeros(size, np.complex64)
-    spectrum[np.arange(-half, half)] = noise(rng, 2 * half, 1 / (2 * half))
-    return fft.ifft(spectrum, norm="forward")[:count]
+    spectrum[np.arange(-half, half)] = noise(rng, 2 * half, size / (2 * half))
+    return ifft(spectrum)[:count]
 
 
 def shift(iq: np.ndarray, offset: float, phase_rad: float = 0.0) -> np.ndarray:
@@ -29,11 +29,11 @@ def shift(iq: np.ndarray, offset: float, phase_rad: float = 0.0) -> np.ndarray:
 
 def multipath(iq: np.ndarray, rng: np.random.Generator, max_delay_samples: float) -> np.ndarray:
     """Add two weaker echoes at fractional delays, keeping the power."""
-    size = fft.next_fast_len(len(iq))
+    size = fast_length(len(iq))
     delays = rng.uniform(0, max_delay_samples, (2, 1))
     gains = noise(rng, 2)[:, None] * [[0.55], [0.25]]
-    response = 1 + (gains * np.exp(-2j * np.pi * delays * fft.fftfreq(size))).sum(axis=0)
-    echoed = fft.ifft(fft.fft(iq, size) * response.astype(np.complex64))[: len(iq)]
+    response = 1 + (gains * np.exp(-2j * np.pi * delays * np.fft.fftfreq(size))).sum(axis=0)
+    echoed = ifft(fft(iq, size) * response.astype(np.complex64))[: len(iq)]
     return echoed * np.float32(np.linalg.norm(iq) / max(float(np.linalg.norm(echoed)), 1e-20))
 
 
@@ -56,6 +56,6 @@ def digitise(iq: np.ndarray, bits: int = 8) -> np.ndarray:
 
 def receiver_response(iq: np.ndarray, passband: float = 0.8, tilt_db: float = 0.0) -> np.ndarray:
     """Roll the band's edges off and tilt it, as an anti-alias filter does."""
-    frequency = fft.fftfreq(len(iq))
+    frequency = np.fft.fftfreq(len(iq))
     gain = 10 ** (tilt_db * frequency / 20) / np.sqrt(1 + (2 * frequency / passband) ** 24)
-    return fft.ifft(fft.fft(iq) * gain.astype(np.float32))
+    return ifft(fft(iq) * gain.astype(np.float32))

@@ -1,9 +1,9 @@
 """An LTE-like uplink in 10 ms windows: clean, with a tone on it, or with a chirp on it."""
 
 import numpy as np
-from scipy import fft
 
 from llmaug_edge.dsp import power
+from llmaug_edge.fourier import fft, ifft
 from llmaug_edge.synth import channel
 from llmaug_edge.synth.waveforms import frequency_modulate
 
@@ -21,8 +21,8 @@ def _subframe(rng: np.random.Generator, load: float) -> np.ndarray:
     shape = (len(_PREFIXES), blocks * _BLOCK_CARRIERS)
     data = (rng.choice([-3, -1, 1, 3], shape) + 1j * rng.choice([-3, -1, 1, 3], shape)) / 10**0.5
     grid = np.zeros((len(_PREFIXES), _FFT_SIZE), np.complex64)
-    grid[:, first + np.arange(shape[1])] = fft.fft(data, norm="ortho")
-    symbols = fft.ifft(grid, norm="ortho")
+    grid[:, first + np.arange(shape[1])] = fft(data)
+    symbols = ifft(grid)
     return np.concatenate(
         [np.append(symbol[-prefix:], symbol) for symbol, prefix in zip(symbols, _PREFIXES, strict=True)]
     )

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import fft
 
+from llmaug_edge.fourier import fast_length, fft, ifft, irfft, rfft
 from llmaug_edge.synth.channel import noise, smooth_noise
 
 
@@ -53,7 +53,7 @@ def _grid(side: int) -> np.ndarray:
 
 def _linear(points: np.ndarray, stagger: bool = False, turn_rad: float = 0.0) -> Renderer:
     def render(wave: Waveform, sps: float, count: int, rng: np.random.Generator) -> np.ndarray:
-        size = fft.next_fast_len(max(count, int(64 * sps)))
+        size = fast_length(max(count, int(64 * sps)))
         symbol_count = round(size / sps)
         symbols = rng.choice(points, symbol_count) * np.exp(1j * turn_rad * np.arange(symbol_count))
         reach = min(symbol_count, (size - 1) // 2)
@@ -62,10 +62,10 @@ def _linear(points: np.ndarray, stagger: bool = False, turn_rad: float = 0.0) ->
         edge = np.clip((np.abs(cycles_per_symbol) - 0.5) / roll_off + 0.5, 0, 1)
         pulse = np.cos(np.pi / 2 * edge) ** (2 if wave.index > 0.85 else 1)
         lag = np.exp(-1j * np.pi * cycles_per_symbol * stagger)
-        in_phase, quadrature = (fft.fft(part)[bins % symbol_count] for part in (symbols.real, symbols.imag))
+        in_phase, quadrature = (fft(part)[bins % symbol_count] for part in (symbols.real, symbols.imag))
         spectrum = np.zeros(size, np.complex64)
         spectrum[bins] = (in_phase + 1j * quadrature * lag) * pulse
-        return np.roll(fft.ifft(spectrum), rng.integers(size))[:count]
+        return np.roll(ifft(spectrum), rng.integers(size))[:count]
 
     return render
 
@@ -76,9 +76,9 @@ def _held(levels: np.ndarray, sps: float, count: int, rng: np.random.Generator) 
 
 
 def gaussian_filter(values: np.ndarray, sigma_samples: float) -> np.ndarray:
-    size = fft.next_fast_len(len(values), real=True)
-    response = np.exp(-2 * (np.pi * sigma_samples * fft.rfftfreq(size)) ** 2).astype(np.float32)
-    return fft.irfft(fft.rfft(values, size) * response, size)[: len(values)]
+    size = fast_length(len(values))
+    response = np.exp(-2 * (np.pi * sigma_samples * np.fft.rfftfreq(size)) ** 2).astype(np.float32)
+    return irfft(rfft(values, size) * response, size)[: len(values)]
 
 
 def frequency_modulate(cycles_per_sample: np.ndarray) -> np.ndarray:
@@ -139,7 +139,7 @@ def _ofdm(wave: Waveform, sps: float, count: int, rng: np.random.Generator) -> n
     prefix = round(size * _between(1 / 16, 1 / 4, wave.index))
     grid = np.zeros((count // (size + prefix) + 2, size), np.complex64)
     grid[:, np.arange(carriers) - carriers // 2] = rng.choice(_grid(4), (len(grid), carriers))
-    symbols = fft.ifft(grid)
+    symbols = ifft(grid)
     return np.hstack([symbols[:, -prefix:], symbols]).ravel()[rng.integers(size) :][:count]
 
 

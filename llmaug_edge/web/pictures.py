@@ -4,10 +4,10 @@ import base64
 from typing import Any
 
 import numpy as np
-from scipy import fft
 
 from llmaug_edge.dsp import TINY, power, stretched_means
 from llmaug_edge.encoder.version import encoder_id
+from llmaug_edge.fourier import fft
 from llmaug_edge.pipeline.embedding import embed_examples
 from llmaug_edge.samples import Cutout
 from llmaug_edge.store import examples, models
@@ -26,7 +26,7 @@ def signal_picture(cutout: Cutout) -> dict[str, Any]:
     """Bytes in base64: the spectrogram from its highest frequency down, and the envelope."""
     iq = np.resize(cutout.iq, max(len(cutout.iq), _BINS))
     segments = np.lib.stride_tricks.sliding_window_view(iq, _BINS)[:: int(np.clip(len(iq) // _COLUMNS, 1, _BINS // 2))]
-    spectra = stretched_means(power(fft.fftshift(fft.fft(segments * np.hanning(_BINS)), axes=1)), _COLUMNS)
+    spectra = stretched_means(power(np.fft.fftshift(fft(segments * np.hanning(_BINS)), axes=1)), _COLUMNS)
     levels_db = 10 * np.log10(spectra.T[::-1] + TINY)
     envelope = stretched_means(np.abs(iq), _ENVELOPE_POINTS)
     return {

@@ -17,10 +17,10 @@ from pathlib import Path
 
 import click
 import numpy as np
-from scipy import fft
 
 from llmaug_edge import Site
 from llmaug_edge.companion import FLOWS
+from llmaug_edge.fourier import fft, ifft
 from llmaug_edge.sources.sample_types import sample_type
 from llmaug_edge.synth import channel
 from llmaug_edge.units import parse_rate_hz
@@ -38,8 +38,8 @@ def wide_band(captures: list[Path], rate_hz: float) -> np.ndarray:
         start = rng.integers(narrow_count - len(iq))
         narrow[start : start + len(iq)] = (iq - iq.mean()) * 8 / np.abs(iq).max()
         bins = round(place * len(spectrum)) + np.arange(narrow_count) - narrow_count // 2
-        spectrum[bins] += fft.fftshift(fft.fft(narrow, norm="ortho"))
-    return fft.ifft(spectrum, norm="ortho", overwrite_x=True) * np.float32(0.01)
+        spectrum[bins] += np.fft.fftshift(fft(narrow))
+    return ifft(spectrum, out=spectrum) * np.float32(0.01)
 
 
 def _flowgraph(work: Path) -> list[str]:

@@ -1,10 +1,10 @@
 """Training frames for the frame network: a pool of clean ones, with fresh noise at every draw."""
 
 import numpy as np
-from scipy import fft
 
 from llmaug_edge.dsp import power
 from llmaug_edge.encoder.frames import FRAME_SAMPLES
+from llmaug_edge.fourier import ifft
 from llmaug_edge.synth import channel
 from llmaug_edge.synth.channel import log_uniform
 from llmaug_edge.synth.waveforms import KINDS, Waveform
@@ -49,7 +49,7 @@ def impair(frames: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     hiss = channel.noise(rng, frames.size).reshape(frames.shape)
     # A detected signal has been filtered, so its noise is not white.
     filtered = count // 4
-    passband = np.abs(fft.fftfreq(FRAME_SAMPLES)) < rng.uniform(0.09, 0.35, (filtered, 1))
-    hiss[:filtered] = fft.ifft(hiss[:filtered] * passband, norm="ortho")
+    passband = np.abs(np.fft.fftfreq(FRAME_SAMPLES)) < rng.uniform(0.09, 0.35, (filtered, 1))
+    hiss[:filtered] = ifft(hiss[:filtered] * passband)
     snr_db = np.where(rng.random(count) < 0.45, rng.uniform(-7, 10, count), rng.uniform(10, 40, count))
     return frames + hiss * (10 ** (-snr_db / 20)).astype(np.float32)[:, None]
