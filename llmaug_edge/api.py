@@ -1,6 +1,6 @@
 """The Python interface; the command line is a thin layer over it.
 
-Methods import what they need when called: SciPy and ONNX Runtime take longer to load than `status` takes to run.
+Methods import what they need when called: `status` should not wait for ONNX Runtime to load.
 """
 
 import os
@@ -116,14 +116,19 @@ class Site:
         options: ReadOptions = AS_FOUND,
         collect: bool = False,
         annotate: PathLike | bool = False,
+        jobs: int = 1,
+        scheduler: str | None = None,
+        cutouts: bool = True,
     ) -> Iterator[Event]:
         """Classify files; the last event is a `Summary`.
 
         `collect` keeps signals for review. `annotate` is a folder for SigMF annotations, or True for the inputs' own.
+        `jobs` processes share the work, or the Dask cluster of `scheduler`; without `cutouts` they return no samples.
         """
         from llmaug_edge.pipeline.inputs import Inputs
         from llmaug_edge.pipeline.keeping import Keeper
         from llmaug_edge.pipeline.replaying import replay
+        from llmaug_edge.pipeline.spreading import Spreading
         from llmaug_edge.sinks.annotations import Annotator
         from llmaug_edge.sources.files import expand
 
@@ -134,6 +139,7 @@ class Site:
             self.database,
             Inputs(expand(_paths(paths), options), options),
             self.settings.window,
+            Spreading(jobs, scheduler, cutouts or collect),
             keeper,
             annotator,
         )

@@ -13,5 +13,9 @@ class SiteError(LlmaugError):
     """A site or its settings cannot be read or changed."""
 
 
+class WorkerError(LlmaugError):
+    """A process or a cluster that shares a replay cannot be reached, or failed."""
+
+
 class LlmError(LlmaugError):
     """Ollama is missing, has no usable model, or failed."""

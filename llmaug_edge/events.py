@@ -66,6 +66,10 @@ class Signal(Event):
     distance: float = field(default=np.inf, repr=False, compare=False)
 
     @property
+    def sample_stop(self) -> int:
+        return self.sample_start + self.sample_count
+
+    @property
     def middle_hz(self) -> float:
         return (self.freq_lower_hz + self.freq_upper_hz) / 2
 

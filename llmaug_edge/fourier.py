@@ -5,14 +5,17 @@ in single precision, ten times as fast, only when it has a scale to apply: hence
 """
 
 from bisect import bisect_left
+from collections.abc import Callable
 from functools import cache, partial
 
 import numpy as np
 
-fft = partial(np.fft.fft, norm="ortho")
-ifft = partial(np.fft.ifft, norm="ortho")
-rfft = partial(np.fft.rfft, norm="ortho")
-irfft = partial(np.fft.irfft, norm="ortho")
+Transform = Callable[..., np.ndarray]
+
+fft: Transform = partial(np.fft.fft, norm="ortho")
+ifft: Transform = partial(np.fft.ifft, norm="ortho")
+rfft: Transform = partial(np.fft.rfft, norm="ortho")
+irfft: Transform = partial(np.fft.irfft, norm="ortho")
 
 
 @cache

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from llmaug_edge import Event, ReadOptions, Site
     from llmaug_edge.sinks import Sink
 
+_MOST_DEFAULT_JOBS = 8
+
 _outputs = shared.combine(
     click.option(
         "--pmt",
@@ -87,6 +89,8 @@ def _go_live() -> threading.Event:
 @click.option("--collect", is_flag=True, help="Keep signals in the site, for review.")
 @click.option("--annotate", type=shared.PATH, metavar="DIR", help="Write SigMF annotations into this folder.")
 @click.option("--annotate-in-place", is_flag=True, help="Add them to the inputs' own metadata, or beside raw inputs.")
+@click.option("--jobs", type=int, metavar="N", help="Processes to share the work. Default: one for each core, up to 8.")
+@click.option("--scheduler", metavar="ADDRESS", help="Share it on this Dask cluster, which must see the same files.")
 @_outputs
 @shared.site
 def replay(
@@ -96,6 +100,8 @@ def replay(
     collect: bool,
     annotate: Path | None,
     annotate_in_place: bool,
+    jobs: int | None,
+    scheduler: str | None,
     **outputs: Any,
 ) -> int:
     """Classify recordings.
@@ -106,11 +112,21 @@ def replay(
         raise InputError("give --annotate or --annotate-in-place, not both")
     if not all(path.is_file() or path.is_dir() for path in paths):
         sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
-    return _deliver(
-        site.replay(paths, options=options, collect=collect, annotate=annotate or annotate_in_place),
-        site,
-        **outputs,
+    from llmaug_edge.pipeline.workers import core_count
+
+    needs_samples = collect or bool(outputs["save"])
+    # A worker would hold the samples of every signal in its piece, so one process is the safe default then.
+    usual_jobs = 1 if needs_samples else min(core_count(), _MOST_DEFAULT_JOBS)
+    events = site.replay(
+        paths,
+        options=options,
+        collect=collect,
+        annotate=annotate or annotate_in_place,
+        jobs=usual_jobs if jobs is None else jobs,
+        scheduler=scheduler,
+        cutouts=needs_samples,
     )
+    return _deliver(events, site, **outputs)
 
 
 @click.command()

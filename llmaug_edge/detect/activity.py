@@ -96,7 +96,7 @@ def _mark_flashes(active: np.ndarray, sums: np.ndarray) -> None:
             lesser, greater = np.minimum(left, right), np.maximum(left, right)
             # A strong narrow pulse lifts the box too, but only one half of it, and must not be widened.
             is_wide = (lesser > 0.15 * greater) & (greater < _FLASH_MOST_EXCESS * width / 2)
-            is_lit = halves.view(np.uint64).any(axis=2)
+            is_lit = np.bitwise_or.reduce(halves.view(np.uint64), axis=2) != 0
             is_wide |= ~(is_lit[slots, columns] | is_lit[slots, columns + 1])
             slots, columns = slots[is_wide], columns[is_wide]
             halves[slots, columns] = halves[slots, columns + 1] = True

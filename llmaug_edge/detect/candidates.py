@@ -76,7 +76,7 @@ class Candidate:
             (self.start - 1 - _BEYOND_FRAMES, self.start - 1),
             (self.stop + 1, self.stop + 1 + _BEYOND_FRAMES),
         )
-        known = [(max(first, ratios.start), min(stop, ratios.stop)) for first, stop in spans]
+        known = [(max(first, ratios.start), min(stop, self.history.settled_frame)) for first, stop in spans]
         return [(float(mean(ratios.get(a, b, self.core))) - 1) / own for a, b in known if b - a >= 4]
 
     @property

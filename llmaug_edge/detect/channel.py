@@ -27,24 +27,37 @@ def _lowpass(share: float, decimation: int) -> np.ndarray:
     return (taps / taps.sum()).astype(np.float32)
 
 
+def row_samples(decimation: int) -> int:
+    """A matrix product is slow on shorter rows than this."""
+    return max(decimation, 16)
+
+
+@lru_cache(maxsize=8)
+def _tap_indices(tap_count: int, decimation: int) -> np.ndarray:
+    """For each output that a row reaches, the tap that each of its samples meets; `tap_count` where none does."""
+    row = row_samples(decimation)
+    outputs = np.arange(0, row * -(-(tap_count - decimation + row) // row), decimation)
+    indices = np.arange(row) - outputs[:, None] + tap_count - decimation
+    return np.where((indices >= 0) & (indices < tap_count), indices, tap_count)
+
+
 def tune(parts: Iterable[np.ndarray], offset: float, share: float, decimation: int, dc: complex = 0) -> np.ndarray:
     """The band at `offset`, `share` wide, both in cycles per sample, from consecutive `parts`.
 
-    The size of each part is a multiple of `decimation`. The filter is one matrix product.
+    The size of each part is a multiple of `row_samples`. The filter is one matrix product.
     """
-    taps = _lowpass(round(share, 4), decimation)
-    bank = (taps * oscillator(-offset, len(taps))).reshape(-1, decimation)
-    pieces, tail = [], np.zeros(len(bank) - 1, np.complex64)
-    for part in parts:
-        products = bank @ part.reshape(-1, decimation).T
-        count = products.shape[1]
-        piece = np.zeros(count + len(tail), np.complex64)
-        piece[: len(tail)] = tail
-        for delay, row in enumerate(products[::-1]):
-            piece[delay : delay + count] += row
-        pieces.append(piece[:count])
-        tail = piece[count:]
-    filtered = np.concatenate([*pieces, tail])[len(tail) // 2 : -(len(tail) - len(tail) // 2)]
-    filtered -= np.complex64(dc * bank.sum())
+    lowpass, row = _lowpass(round(share, 4), decimation), row_samples(decimation)
+    taps = np.zeros(len(lowpass) + 1, np.complex64)
+    taps[:-1] = lowpass * oscillator(-offset, len(lowpass))
+    bank, rows = taps.take(_tap_indices(len(lowpass), decimation)), [part.reshape(-1, row) for part in parts]
+    per_row, row_count, done = row // decimation, sum(map(len, rows)), 0
+    sums = np.zeros((per_row, row_count + len(bank) // per_row), np.complex64)
+    for part in rows:
+        for delay, products in enumerate((bank @ part.T).reshape(-1, per_row, len(part)), done):
+            sums[:, delay : delay + len(part)] += products
+        done += len(part)
+    lag = (len(lowpass) // decimation - 1) // 2
+    filtered = sums.T.ravel()[lag : lag + row_count * per_row]
+    filtered -= np.complex64(dc * taps.sum())
     filtered *= oscillator(-offset * decimation, len(filtered))
     return filtered

@@ -32,7 +32,7 @@ class Detector:
         self._spurs = Spurs()
         self._history = History(self._grid)
         self._tracker = Tracker(self._history)
-        self._powers, self._slot_powers, self._shapes = Rows(), Rows(), Rows()
+        self._slot_powers, self._shapes = Rows(), Rows()
         self.skipping, self.skipped_count = False, 0
 
     def feed(self, iq: np.ndarray) -> list[Detection]:
@@ -59,24 +59,23 @@ class Detector:
         slot_powers = block_means(powers, SLOT_FRAMES)
         self._history.samples.append(frames)
         self._history.dc_offsets.append(np.full((len(slot_powers), 1), dc, np.complex64))
-        self._powers.append(powers.reshape(len(slot_powers), SLOT_FRAMES, -1))
+        self._history.ratios.append(powers)
         self._slot_powers.append(slot_powers)
         self._shapes.append(self._floor.update(slot_powers)[None].repeat(len(slot_powers), axis=0))
 
     def _normalise(self, first_slot: int, stop_slot: int) -> np.ndarray:
-        """Put these slots into the history as power over the floor; give their means."""
+        """Turn these slots' powers into power over the floor; give their means."""
         levels = self._floor.levels(self._shapes.stop - first_slot)[: stop_slot - first_slot]
         floors = self._shapes.get(first_slot, stop_slot) * levels[:, None]
         gains, history = 1 / floors, self._history
         history.floors.append(floors)
         history.slot_ratios.append(slot_ratios := self._slot_powers.get(first_slot, stop_slot) * gains)
-        ratios, done = np.empty((len(gains), SLOT_FRAMES, self._grid.bins), np.float32), 0
-        for powers in self._powers.parts(first_slot, stop_slot):
-            part = slice(done, done := done + len(powers))
-            np.multiply(powers, gains[part, None], out=ratios[part])
-        history.ratios.append(ratios.reshape(-1, self._grid.bins))
-        for waiting in (self._powers, self._slot_powers, self._shapes):
-            waiting.forget_before(stop_slot)
+        for powers in history.ratios.parts(first_slot * SLOT_FRAMES, stop_slot * SLOT_FRAMES):
+            by_slot = powers.reshape(-1, SLOT_FRAMES, self._grid.bins)
+            by_slot *= gains[: len(by_slot), None]
+            gains = gains[len(by_slot) :]
+        self._slot_powers.forget_before(stop_slot)
+        self._shapes.forget_before(stop_slot)
         return slot_ratios
 
     def _settle(self, stop_slot: int, final: bool) -> list[Detection]:
@@ -85,8 +84,9 @@ class Detector:
         if stop_slot <= first_slot:
             return []
         weights, seam = self._spurs.update(self._normalise(first_slot, stop_slot)), max(first_slot - _SEAM_SLOTS, 0)
-        ratios = np.concatenate(history.ratios.parts(seam * SLOT_FRAMES, stop_slot * SLOT_FRAMES))
-        ratios *= weights
+        ratios, done = np.empty(((stop_slot - seam) * SLOT_FRAMES, self._grid.bins), np.float32), 0
+        for part in history.ratios.parts(seam * SLOT_FRAMES, stop_slot * SLOT_FRAMES):
+            np.multiply(part, weights, out=ratios[done : (done := done + len(part))])
         self._tracker.add(seam, active_cells(ratios, history.slot_ratios.get(seam, stop_slot) * weights))
         signals, others = self._tracker.collect(final)
         if self.skipping:

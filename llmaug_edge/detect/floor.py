@@ -16,6 +16,8 @@ _BEND_DB = 75.0
 # The inner curve runs under the lowest bins of noise, so the edges are lowered to match.
 _LOWEST_OVER_MEAN = 0.91
 _RISE_PER_TILE = 1.12
+# Noise alone seldom moves any bin of a tile's spectrum by this factor.
+_STEADY_RATIO, _TILES_PER_FIT = 1.45, 8
 # The level is read at this quantile across the band, which is this far below the mean for noise.
 _QUANTILE, _QUANTILE_OVER_MEAN = 0.15, 0.644
 # A rise of the whole band by this factor, for less than this time, is a burst and not a gain step.
@@ -56,7 +58,9 @@ class NoiseFloor:
         self._least = max(step**2 / 6 / grid.bins, 1e-24)
         self._burst_slots = min(grid.slots_in(_BURST_S), grid.piece_slots // 4) + 1
         self._levels = np.empty(0, np.float32)
-        self.shape: np.ndarray | None = None
+        self._shape = np.ones(grid.bins, np.float32)
+        self._fitted: np.ndarray | None = None
+        self._age_tiles, self._tiles_per_fit = 0, 1
 
     @property
     def lookahead_slots(self) -> int:
@@ -67,16 +71,28 @@ class NoiseFloor:
         """Take in (slot, bin) powers; return the shape that suits them."""
         if slots.min() < max(slots.max() * _DYNAMIC_RANGE, self._least):
             slots = np.maximum(slots, np.maximum(slots.max(axis=1, keepdims=True) * _DYNAMIC_RANGE, self._least))
-        known = np.ones(slots.shape[1], np.float32) if self.shape is None else self.shape
-        thinning = max(slots.shape[1] // 256, 1)
-        spectrum = (1 / self._level(slots[:, ::thinning], known[::thinning]) / len(slots)) @ slots
-        shape = _under_signals(spectrum)
-        if self.shape is not None:
-            shape = np.minimum(shape, self.shape * _RISE_PER_TILE)
-        self.shape = shape = shape / mean(shape)
-        kept = self._levels[-2 * self._burst_slots :]
-        self._levels = np.concatenate([kept, self._level(slots, shape)])
-        return shape
+        levels = self._level(slots, self._shape)
+        spectrum = (1 / len(slots) / levels) @ slots
+        if not self._still_fits(spectrum):
+            self._fit(spectrum)
+            levels = self._level(slots, self._shape)
+        self._age_tiles += 1
+        self._levels = np.concatenate([self._levels[-2 * self._burst_slots :], levels])
+        return self._shape
+
+    def _still_fits(self, spectrum: np.ndarray) -> bool:
+        """In a steady band the shape is fitted only now and then, which saves a sixth of the work."""
+        if self._fitted is None or self._age_tiles >= self._tiles_per_fit:
+            return False
+        change = spectrum / self._fitted
+        return bool(change.max() < _STEADY_RATIO and change.min() > 1 / _STEADY_RATIO)
+
+    def _fit(self, spectrum: np.ndarray) -> None:
+        shape, limit = _under_signals(spectrum), self._shape * (np.inf if self._fitted is None else _RISE_PER_TILE)
+        # A shape that is still climbing needs every tile.
+        self._tiles_per_fit = 1 if (shape > _RISE_PER_TILE * limit).any() else _TILES_PER_FIT
+        shape = np.minimum(shape, limit)
+        self._shape, self._fitted, self._age_tiles = shape / mean(shape), spectrum, 0
 
     @staticmethod
     def _level(slots: np.ndarray, shape: np.ndarray) -> np.ndarray:

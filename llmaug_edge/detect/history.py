@@ -42,12 +42,19 @@ class Rows:
 
 
 class History:
-    """Samples and power over the floor by frame; DC, mean ratios and the floor itself by slot."""
+    """Samples and power over the floor by frame; DC, mean ratios and the floor itself by slot.
+
+    From `settled_frame` on the floor is not known yet, and `ratios` still holds plain power.
+    """
 
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
         self.samples, self.ratios = Rows(), Rows()
         self.slot_ratios, self.floors, self.dc_offsets = Rows(), Rows(), Rows()
+
+    @property
+    def settled_frame(self) -> int:
+        return self.floors.stop * SLOT_FRAMES
 
     def forget_before(self, slot: int) -> None:
         for by_frame in (self.samples, self.ratios):

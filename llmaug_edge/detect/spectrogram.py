@@ -7,7 +7,7 @@ from llmaug_edge.dsp import power
 from llmaug_edge.fourier import fft
 
 # Keeps the arrays of one pass in the processor's cache.
-_CHUNK_SAMPLES = 65_536
+_CHUNK_SAMPLES = 32_768
 _DC_SKIRT_BINS = 24
 
 

@@ -19,9 +19,9 @@ class Network:
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
-        classes = np.array(self._session.get_modelmeta().custom_metadata_map["classes"].split(","))
-        self.families: list[str] = np.unique(classes).tolist()
-        self._membership = (classes[:, None] == self.families).astype(np.float32)
+        classes = self._session.get_modelmeta().custom_metadata_map["classes"].split(",")
+        self.families: list[str] = sorted(set(classes))
+        self._membership = (np.array(classes)[:, None] == self.families).astype(np.float32)
 
     def __call__(self, **inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Embeddings, and the probability of each of `families`."""

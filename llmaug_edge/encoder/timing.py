@@ -48,9 +48,9 @@ def timing_map(amplitude: Switching, frequency: Switching, rate_hz: float, width
     below, upper_share = _places(durations / rate_hz)
     below += np.arange(0, len(channels) * TIME_STEPS, TIME_STEPS).repeat(sizes)
     upper_part, size = weights * upper_share, TIMING_CHANNELS * TIME_STEPS
-    counts = np.bincount(below, weights - upper_part, size)
-    counts[1:] += np.bincount(below, upper_part, size - 1)
-    counts = counts.astype(np.float32).reshape(TIMING_CHANNELS, TIME_STEPS)
+    sums = np.bincount(below, weights - upper_part, size)
+    sums[1:] += np.bincount(below, upper_part, size - 1)
+    counts = sums.astype(np.float32).reshape(TIMING_CHANNELS, TIME_STEPS)
     _add_rhythms(counts[len(channels) :], (amplitude.trace, frequency.trace), rate_hz, width)
     counts *= (np.array([*(weight for _, _, weight in channels), 1, 1]) / (counts.sum(axis=1) + 1e-12))[:, None]
     return np.sqrt(np.maximum(counts, 0))

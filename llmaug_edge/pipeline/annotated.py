@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from llmaug_edge.detect.channel import MAX_CUTOUT_SAMPLES, MIN_CHANNEL_HZ, decimation_for, tune
+from llmaug_edge.detect.channel import MAX_CUTOUT_SAMPLES, MIN_CHANNEL_HZ, decimation_for, row_samples, tune
 from llmaug_edge.detect.grid import PIECE_SAMPLES, Grid
 from llmaug_edge.detect.windows import whole_band
 from llmaug_edge.errors import InputError
@@ -43,7 +43,7 @@ def annotated_cutouts(recording: Recording, note: Annotation, window_s: float | 
         raise InputError(f"{recording.source} has an annotation outside its band; give the centre with --freq")
 
     def share_inside(signal: Signal) -> float:
-        samples = min(stop, signal.sample_start + signal.sample_count) - max(start, signal.sample_start)
+        samples = min(stop, signal.sample_stop) - max(start, signal.sample_start)
         hertz = min(upper_hz, signal.freq_upper_hz - centre_hz) - max(lower_hz, signal.freq_lower_hz - centre_hz)
         return max(samples, 0) / signal.sample_count * min(2 * max(hertz, 0) / signal.bandwidth_hz, 1)
 
@@ -72,5 +72,6 @@ def _cut_as_marked(recording: Recording, segment: Segment, note: Annotation) -> 
     whole = whole_band(iq, rate_hz).cutout
     if share > 0.9:
         return whole
-    tuned = tune([iq], (lower_hz + upper_hz) / 2 / rate_hz, share, decimation)
+    padded = np.pad(iq, (0, -len(iq) % row_samples(decimation)))
+    tuned = tune([padded], (lower_hz + upper_hz) / 2 / rate_hz, share, decimation)[: len(iq) // decimation]
     return Cutout(tuned, rate_hz / decimation, share * decimation, whole.noise_power * share)

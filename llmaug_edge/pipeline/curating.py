@@ -15,7 +15,7 @@ from llmaug_edge.names import UNKNOWN, class_name
 from llmaug_edge.store import examples, history, models, pool
 from llmaug_edge.store.cutouts import load_cutout
 from llmaug_edge.store.database import FORMAT_VERSION, Database
-from llmaug_edge.store.ignored import IgnoredRange, ignored_ranges
+from llmaug_edge.store.ignored import ignored_ranges, is_ignored
 
 Report = dict[str, Any]
 
@@ -121,7 +121,7 @@ def list_groups(database: Database) -> list[Report]:
 
     with database.reading() as db:
         rows, ranges = pool.groups(db), ignored_ranges(db)
-    rows = [row for row in rows if not _is_ignored(json.loads(row["event"]), ranges)] if ranges else rows
+    rows = [row for row in rows if not is_ignored(json.loads(row["event"]), ranges)] if ranges else rows
     labels = [row["label"] for row in rows]
     nearest: list[str | None] = [None] * len(rows)
     current = [index for index, row in enumerate(rows) if row["encoder"] == encoder_id()]
@@ -133,10 +133,6 @@ def list_groups(database: Database) -> list[Report]:
             labels[index], nearest[index] = label if is_newer else labels[index], name
     reports = [_group_report(*each) for each in zip(rows, labels, nearest, strict=True)]
     return sorted(reports, key=lambda group: (group["label"] != UNKNOWN, -_usefulness(group)))
-
-
-def _is_ignored(event: Report, ranges: list[IgnoredRange]) -> bool:
-    return "frame" not in event and any(each.covers(event["freq_lower_hz"], event["freq_upper_hz"]) for each in ranges)
 
 
 def _group_report(row: Row, label: str, nearest: str | None) -> Report:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,6 +17,15 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
+@dataclass(eq=False)
+class OpenFile:
+    """An `error` met while reading ahead waits here for the file's turn."""
+
+    path: Path
+    sources: Sequence[Recording | Dataset]
+    error: InputError | OSError | None = None
+
+
 class Inputs:
     """A bad file among several is logged and noted in `failed`. If it is the only file, its error is raised."""
 
@@ -25,22 +35,36 @@ class Inputs:
         self.failed_sources: list[str] = []
 
     def each(self, work: Callable[[Path, Recording | Dataset], Iterable[T]]) -> Iterator[T]:
+        def of(file: OpenFile) -> Iterator[T]:
+            for source in file.sources:
+                yield from work(file.path, source)
+
+        return self.attempt((file, of(file)) for file in self.opened())
+
+    def opened(self) -> Iterator[OpenFile]:
+        for path in self.files:
+            try:
+                yield OpenFile(path, open_file(path, self.options))
+            except (InputError, OSError) as error:
+                yield OpenFile(path, (), error)
+
+    def attempt(self, work: Iterable[tuple[OpenFile, Iterable[T]]]) -> Iterator[T]:
+        """The results of each file in turn, as far as they go."""
         with progress("files", len(self.files), " files", shown=len(self.files) > 1) as advance:
-            for path in self.files:
-                yield from self._one(path, work)
+            for file, results in work:
+                try:
+                    yield from results
+                    if file.error:
+                        raise file.error
+                except OSError as error:
+                    self._fail(file, InputError(f"cannot read {file.path}: {error.strerror or error}; check the file"))
+                except InputError as error:
+                    self._fail(file, error)
                 advance(1)
 
-    def _one(self, path: Path, work: Callable[[Path, Recording | Dataset], Iterable[T]]) -> Iterator[T]:
-        sources: Sequence[Recording | Dataset] = []
-        try:
-            try:
-                for source in (sources := open_file(path, self.options)):
-                    yield from work(path, source)
-            except OSError as error:
-                raise InputError(f"cannot read {path}: {error.strerror or error}; check the file") from error
-        except InputError as error:
-            if len(self.files) == 1:
-                raise
-            log.error("%s", error)
-            self.failed.append(str(path))
-            self.failed_sources += [source.source for source in sources]
+    def _fail(self, file: OpenFile, error: InputError) -> None:
+        if len(self.files) == 1:
+            raise error
+        log.error("%s", error)
+        self.failed.append(str(file.path))
+        self.failed_sources += [source.source for source in file.sources]

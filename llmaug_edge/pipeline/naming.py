@@ -4,6 +4,8 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from llmaug_edge.encoder.encoder import encode
 from llmaug_edge.encoder.version import encoder_id
 from llmaug_edge.events import Event, Signal, Summary, Tick
@@ -13,10 +15,17 @@ from llmaug_edge.learn.silence import SilenceMonitor
 from llmaug_edge.names import UNKNOWN
 from llmaug_edge.store import models
 from llmaug_edge.store.database import Database
-from llmaug_edge.store.ignored import ignored_ranges
+from llmaug_edge.store.ignored import ignored_ranges, is_ignored
 from llmaug_edge.store.settings import Settings
 
 log = logging.getLogger(__name__)
+
+
+def describe(signals: Sequence[Signal]) -> None:
+    """Give signals their embeddings and modulations, which need no site."""
+    encoded = encode([signal.cutout for signal in signals])
+    for signal, embedding, family in zip(signals, encoded.embeddings, encoded.families, strict=True):
+        signal.embedding, signal.modulation = embedding, family
 
 
 @dataclass(frozen=True)
@@ -29,16 +38,11 @@ class Model:
     def name(self, signals: Sequence[Signal]) -> None:
         if not signals:
             return
-        encoded = encode([signal.cutout for signal in signals])
-        for signal, embedding, family in zip(signals, encoded.embeddings, encoded.families, strict=True):
-            signal.embedding, signal.modulation, signal.label, signal.model = (
-                embedding,
-                family,
-                UNKNOWN,
-                self.version,
-            )
+        describe([signal for signal in signals if not signal.modulation])
+        for signal in signals:
+            signal.label, signal.model = UNKNOWN, self.version
         if self.classifier:
-            guess = self.classifier.predict(encoded.embeddings)
+            guess = self.classifier.predict(np.array([signal.embedding for signal in signals]))
             confidences = guess.confidences.astype(float).round(3).tolist()
             verdicts = zip(guess.labels, guess.nearest, confidences, guess.distances.tolist(), strict=True)
             for signal, verdict in zip(signals, verdicts, strict=True):
@@ -77,7 +81,7 @@ class Namer:
         self.model = active_model(self._database, self.model)
 
     def __call__(self, batch: list[Event]) -> list[Event]:
-        kept = [event for event in batch if not self._is_ignored(event)] if self._ignored else batch
+        kept = [event for event in batch if not is_ignored(event.as_dict(), self._ignored)] if self._ignored else batch
         signals = [event for event in kept if isinstance(event, Signal)]
         self._summary.signals_ignored += len(batch) - len(kept)
         self._summary.signals += len(signals)
@@ -93,8 +97,3 @@ class Namer:
                 if drift := self._drift.observe(event):
                     events.append(drift)
         return events
-
-    def _is_ignored(self, event: Event) -> bool:
-        if not isinstance(event, Signal) or event.frame is not None:
-            return False
-        return any(each.covers(event.freq_lower_hz, event.freq_upper_hz) for each in self._ignored)

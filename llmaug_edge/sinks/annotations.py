@@ -11,8 +11,7 @@ from llmaug_edge.events import Signal
 from llmaug_edge.names import file_stem
 from llmaug_edge.samples import Block
 from llmaug_edge.sinks.sigmf_files import StreamRecording, guess_fields, new_document, save_document
-from llmaug_edge.sources.raw import ENDLESS
-from llmaug_edge.sources.recording import Dataset, Recording
+from llmaug_edge.sources.recording import ENDLESS, Dataset, Recording
 from llmaug_edge.sources.sigmf import DATA, META, meta_path, read_pair
 from llmaug_edge.sources.sigmf_meta import Fields, is_guess
 

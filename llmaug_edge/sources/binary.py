@@ -3,17 +3,28 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from functools import partial
+from pathlib import Path
 from typing import IO
 
 import numpy as np
 
 from llmaug_edge.errors import InputError
 from llmaug_edge.sources.recording import BLOCK_SAMPLES, Annotation, Recording, Segment
-from llmaug_edge.sources.sample_types import Cleaner, SampleType
+from llmaug_edge.sources.sample_types import SampleType
 
 log = logging.getLogger(__name__)
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+
+
+def file_opener(path: Path) -> Opener:
+    """One that another process can use too."""
+    return partial(_open, path.absolute())
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def whole_samples(source: str, byte_count: int, bytes_per_sample: int) -> int:
@@ -38,7 +49,6 @@ class BinaryRecording(Recording):
     ) -> None:
         super().__init__(source, segments, annotations)
         self._opener, self._type, self._channel = opener, sample_type, channel
-        self._clean = Cleaner(source)
 
     def _samples(self, segment: Segment, skip: int, count: int) -> Iterator[np.ndarray]:
         channel, channel_count = self._channel
@@ -52,4 +62,4 @@ class BinaryRecording(Recording):
                 if whole:
                     iq = self._type.decode(memoryview(raw)[: whole * stride])
                     iq = np.ascontiguousarray(iq[channel::channel_count])
-                    yield iq if self._type.step else self._clean(iq)
+                    yield iq if self._type.step else self.clean(iq)

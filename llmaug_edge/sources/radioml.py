@@ -13,7 +13,7 @@ from llmaug_edge.dsp import runs
 from llmaug_edge.errors import InputError
 from llmaug_edge.samples import Frames
 from llmaug_edge.sources.options import ReadOptions
-from llmaug_edge.sources.recording import BLOCK_SAMPLES, Dataset
+from llmaug_edge.sources.recording import Dataset
 from llmaug_edge.sources.safe_pickle import SpooledArray, load_arrays
 from llmaug_edge.sources.sample_types import Cleaner
 
@@ -36,7 +36,7 @@ CLASSES_2018 = (
     *("16QAM", "32QAM", "64QAM", "128QAM", "256QAM", "AM-SSB-WC", "AM-SSB-SC", "AM-DSB-WC", "AM-DSB-SC"),
     *("FM", "GMSK", "OQPSK"),
 )
-MIN_FRAME_SAMPLES, MAX_FRAME_SAMPLES, MAX_FRAMES = 16, BLOCK_SAMPLES, 50_000_000
+MIN_FRAME_SAMPLES, MAX_FRAME_SAMPLES, MAX_FRAMES = 16, 2**17, 50_000_000
 
 
 class _RadioML(Dataset):
@@ -72,7 +72,7 @@ class _RadioML(Dataset):
         self._chosen, self.sample_count = chosen, int(chosen.sum()) * length
 
     def read(self) -> Iterator[Frames]:
-        clean, step = Cleaner(self.source), 2 * BLOCK_SAMPLES // self._length
+        clean, step = Cleaner(self.source), 2 * MAX_FRAME_SAMPLES // self._length
         chosen = np.flatnonzero(self._chosen)
         for indices in np.split(chosen, range(step, len(chosen), step)):
             starts, stops = runs(self._chosen[indices[0] : indices[-1] + 1])

@@ -9,14 +9,11 @@ from tokenize import TokenError
 import numpy as np
 
 from llmaug_edge.errors import InputError
-from llmaug_edge.sources.binary import BinaryRecording, Opener, whole_samples
+from llmaug_edge.sources.binary import BinaryRecording, Opener, file_opener, whole_samples
 from llmaug_edge.sources.filenames import VAGUE_SUFFIXES, name_hints
 from llmaug_edge.sources.options import ReadOptions
-from llmaug_edge.sources.recording import Recording, Segment
+from llmaug_edge.sources.recording import ENDLESS, Recording, Segment
 from llmaug_edge.sources.sample_types import SampleType, sample_type
-
-# The length of a pipe, which is read until it closes.
-ENDLESS = 2**62
 
 
 def open_raw(path: Path, options: ReadOptions) -> Recording:
@@ -32,7 +29,7 @@ def open_raw(path: Path, options: ReadOptions) -> Recording:
     if str(path) == "-":
         return _recording(path, options, kind, 0, ENDLESS, lambda: nullcontext(sys.stdin.buffer))
     count = whole_samples(str(path), path.stat().st_size, kind.byte_count) if path.is_file() else ENDLESS
-    recording = _recording(path, options, kind, 0, count, lambda: path.open("rb"))
+    recording = _recording(path, options, kind, 0, count, file_opener(path))
     if path.is_file():
         recording.as_sigmf = (path, {"global": {"core:datatype": kind.sigmf_name}})
     return recording
@@ -52,7 +49,7 @@ def open_npy(path: Path, options: ReadOptions) -> Recording:
         )
     kind = SampleType(array.real.dtype)
     count = whole_samples(str(path), math.prod(array.shape) * array.itemsize, kind.byte_count)
-    return _recording(path, options, kind, array.offset, count, lambda: path.open("rb"))
+    return _recording(path, options, kind, array.offset, count, file_opener(path))
 
 
 def _recording(
@@ -60,4 +57,6 @@ def _recording(
 ) -> Recording:
     hints = name_hints(path.name)
     tuning = options.tuning(str(path), hints.rate_hz, hints.centre_hz, kind.step)
-    return BinaryRecording(str(path), opener, kind, [Segment(0, count, tuning, position)])
+    recording = BinaryRecording(str(path), opener, kind, [Segment(0, count, tuning, position)])
+    recording.can_seek = count < ENDLESS
+    return recording

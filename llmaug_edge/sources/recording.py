@@ -1,16 +1,21 @@
 """The two shapes of file: a stream of samples, and a dataset of frames."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from llmaug_edge.samples import Block, Frames, Gap, Tuning
+from llmaug_edge.sources.sample_types import Cleaner
 
-BLOCK_SAMPLES = 2**17
+BLOCK_SAMPLES = 2**16
+# The length of a pipe, which is read until it closes.
+ENDLESS = 2**62
 
 
 @dataclass(frozen=True)
@@ -53,23 +58,37 @@ class Annotation:
 
 
 class Recording(ABC):
-    """`as_sigmf` is set when the samples fill a plain file: that file, and the metadata that describes it."""
+    """`as_sigmf` is set when the samples fill a plain file: that file, and the metadata that describes it.
 
+    Without `can_seek`, a late sample cannot be reached but by way of all those before it.
+    """
+
+    can_seek = True
     as_sigmf: tuple[Path, dict[str, Any]] | None = None
     original_annotations: Sequence[dict[str, Any]] = ()
 
     def __init__(self, source: str, segments: Sequence[Segment], annotations: Sequence[Annotation] = ()) -> None:
         self.source, self.segments, self.annotations = source, segments, annotations
+        self.clean = Cleaner(source)
 
     @property
     def sample_count(self) -> int:
         return sum(segment.sample_count for segment in self.segments)
 
-    def read(self) -> Iterator[Block | Gap]:
+    def excerpt(self, start: int, stop: int) -> Self:
+        """A light copy, for reading only this range."""
+        part = copy.copy(self)
+        part.segments = [each for each in self.segments if each.sample_start <= stop and each.sample_stop >= start]
+        part.annotations, part.original_annotations, part.as_sigmf = (), (), None
+        return part
+
+    def read(self, start: int = 0, stop: float = inf) -> Iterator[Block | Gap]:
         for segment in self.segments:
-            if segment.samples_lost_before:
+            if segment.samples_lost_before and start <= segment.sample_start <= stop:
                 yield Gap(segment.sample_start, segment.samples_lost_before)
-            yield from self.read_part(segment, segment.sample_start, segment.sample_stop)
+            first, last = max(start, segment.sample_start), int(min(stop, segment.sample_stop))
+            if first < last:
+                yield from self.read_part(segment, first, last)
 
     def read_part(self, segment: Segment, start: int, stop: int) -> Iterator[Block]:
         for iq in self._samples(segment, start - segment.sample_start, stop - start):

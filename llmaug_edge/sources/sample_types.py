@@ -74,7 +74,12 @@ class Cleaner:
     """Zeroes stray NaNs and infinities with one warning, and refuses bytes that are not floats at all."""
 
     def __init__(self, source: str) -> None:
-        self._source, self._warned = source, False
+        self._source, self.warns, self.has_zeroed = source, True, False
+
+    def note_zeroing(self) -> None:
+        if self.warns and not self.has_zeroed:
+            log.warning("%s holds NaN or infinite samples; they are read as zero", self._source)
+        self.has_zeroed = True
 
     def __call__(self, iq: np.ndarray) -> np.ndarray:
         parts = iq.view(np.float32).ravel()
@@ -87,7 +92,6 @@ class Cleaner:
                 f"{self._source} does not hold the floats it should: many exceed {_LARGEST_PLAUSIBLE:g}; "
                 "give the true type with --sample-type, such as cs16 or cf64"
             )
-        if not self._warned and not usable.all():
-            self._warned = True
-            log.warning("%s holds NaN or infinite samples; they are read as zero", self._source)
+        if not usable.all():
+            self.note_zeroing()
         return np.where(usable, parts, np.float32(0)).view(np.complex64).reshape(iq.shape)

@@ -4,14 +4,14 @@ import lzma
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from llmaug_edge.errors import InputError
-from llmaug_edge.sources.binary import BinaryRecording, Opener
+from llmaug_edge.sources.binary import BinaryRecording, Opener, file_opener
 from llmaug_edge.sources.options import ReadOptions
 from llmaug_edge.sources.recording import Recording
 from llmaug_edge.sources.sigmf_meta import Metadata, load_json
@@ -46,26 +46,29 @@ def open_pair(path: Path, options: ReadOptions) -> list[Recording]:
     metadata, data = read_pair(meta)
     if not data.is_file():
         raise InputError(f"{meta} has no samples: {data.name} is missing; put it in the same folder")
-    recordings = _recordings(str(path), metadata, lambda: data.open("rb"), data.stat().st_size, options)
+    recordings = _recordings(str(path), metadata, file_opener(data), data.stat().st_size, options)
     if metadata.is_conforming:
         recordings[0].as_sigmf = (data, metadata.document)
     return recordings
 
 
 def open_archive(path: Path, options: ReadOptions) -> list[Recording]:
-    sizes, open_member = _members(path)
-    metas = sorted(n for n in sizes if n.lower().endswith(META) and not PurePosixPath(n).name.startswith("."))
+    members = _members(path)
+    metas = sorted(n for n in members if n.lower().endswith(META) and not PurePosixPath(n).name.startswith("."))
     if not metas:
         raise InputError(f"{path} holds no SigMF recording; an archive needs a {META} and a {DATA} file")
     recordings = []
     for name in map(PurePosixPath, metas):
         source = str(path) if len(metas) == 1 else f"{path}#{name.with_suffix('')}"
-        with open_member(str(name)) as file:
+        with members[str(name)][1]() as file:
             metadata = Metadata(load_json(file, source), source)
         data = str(name.parent / metadata.dataset_name if metadata.dataset_name else name.with_suffix(DATA))
-        if data not in sizes:
+        if data not in members:
             raise InputError(f"{source} has no samples: {data} is not in the archive; make the archive again")
-        recordings += _recordings(source, metadata, partial(open_member, data), sizes[data], options)
+        size, opener = members[data]
+        recordings += _recordings(source, metadata, opener, size, options)
+    for recording in recordings:
+        recording.can_seek = path.suffix.lower() == ".sigmf"
     return recordings
 
 
@@ -84,30 +87,29 @@ def _few(path: Path, tar: tarfile.TarFile) -> Iterator[tarfile.TarInfo]:
         yield entry
 
 
-def _members(path: Path) -> tuple[dict[str, int], Callable[[str], AbstractContextManager[IO[bytes]]]]:
-    """The size of each member by name, and a way to open one."""
-    is_zip = path.suffix.lower() == ".zip"
+def _members(path: Path) -> dict[str, tuple[int, Opener]]:
+    """The size of each member by name, and a way to open it."""
+    entries: list[tuple[str, int, zipfile.ZipInfo | tarfile.TarInfo]]
     with _archive_errors(path):
-        if is_zip:
+        if path.suffix.lower() == ".zip":
             with zipfile.ZipFile(path) as zipped:
-                zip_entries = {str(PurePosixPath(entry.filename)): entry for entry in zipped.infolist()}
-            sizes = {name: entry.file_size for name, entry in zip_entries.items()}
+                entries = [(entry.filename, entry.file_size, entry) for entry in zipped.infolist()]
         else:
             with tarfile.open(path) as tar:
-                tar_entries = {str(PurePosixPath(entry.name)): entry for entry in _few(path, tar) if entry.isfile()}
-            sizes = {name: entry.size for name, entry in tar_entries.items()}
+                entries = [(entry.name, entry.size, entry) for entry in _few(path, tar) if entry.isfile()]
+    whole = path.absolute()
+    return {str(PurePosixPath(name)): (size, partial(_open_member, whole, entry)) for name, size, entry in entries}
 
-    @contextmanager
-    def open_member(name: str) -> Iterator[IO[bytes]]:
-        with _archive_errors(path):
-            if is_zip:
-                with zipfile.ZipFile(path) as zipped, zipped.open(zip_entries[name]) as file:
-                    yield file
-            else:
-                with tarfile.open(path) as tar:
-                    yield tar.fileobject(tar, tar_entries[name])
 
-    return sizes, open_member
+@contextmanager
+def _open_member(path: Path, entry: zipfile.ZipInfo | tarfile.TarInfo) -> Iterator[IO[bytes]]:
+    with _archive_errors(path):
+        if isinstance(entry, zipfile.ZipInfo):
+            with zipfile.ZipFile(path) as zipped, zipped.open(entry) as file:
+                yield file
+        else:
+            with tarfile.open(path) as tar:
+                yield tar.fileobject(tar, entry)
 
 
 def _recordings(source: str, metadata: Metadata, opener: Opener, size: int, options: ReadOptions) -> list[Recording]:

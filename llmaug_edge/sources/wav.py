@@ -10,7 +10,6 @@ from llmaug_edge.errors import InputError
 from llmaug_edge.sources.filenames import name_hints
 from llmaug_edge.sources.options import ReadOptions
 from llmaug_edge.sources.recording import BLOCK_SAMPLES, Recording, Segment
-from llmaug_edge.sources.sample_types import Cleaner
 from llmaug_edge.units import parse_rate_hz
 
 _STEPS = {"PCM_U8": 2.0**-7, "PCM_S8": 2.0**-7, "PCM_16": 2.0**-15, "PCM_24": 2.0**-23}
@@ -31,9 +30,9 @@ class WavRecording(Recording):
         rate_hz, centre_hz = parse_rate_hz(info.samplerate), name_hints(path.name).centre_hz
         tuning = options.tuning(str(path), rate_hz, centre_hz, _STEPS.get(info.subtype, 0.0))
         super().__init__(str(path), [Segment(0, info.frames, tuning)])
-        self._path, self._clean = path, Cleaner(str(path))
+        self._path = path.absolute()
 
     def _samples(self, segment: Segment, skip: int, count: int) -> Iterator[np.ndarray]:
         with self._path.open("rb") as file:
             for pairs in soundfile.blocks(file, BLOCK_SAMPLES, frames=count, start=skip, dtype="float32"):
-                yield self._clean(pairs.view(np.complex64)[:, 0])
+                yield self.clean(pairs.view(np.complex64)[:, 0])

@@ -1,7 +1,7 @@
 """Frequency ranges whose signals are not reported."""
 
 from sqlite3 import Connection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from llmaug_edge.errors import SiteError
 
@@ -14,6 +14,12 @@ class IgnoredRange(NamedTuple):
     def covers(self, lower_hz: float, upper_hz: float) -> bool:
         """Most of the signal lies inside, so a wide signal over an ignored spur is still reported."""
         return min(upper_hz, self.upper_hz) - max(lower_hz, self.lower_hz) > 0.5 * (upper_hz - lower_hz)
+
+
+def is_ignored(event: dict[str, Any], ranges: list[IgnoredRange]) -> bool:
+    """`event` is in its JSON form. A dataset frame has no frequency."""
+    is_tuned = event["type"] == "signal" and "frame" not in event
+    return is_tuned and any(each.covers(event["freq_lower_hz"], event["freq_upper_hz"]) for each in ranges)
 
 
 def ignored_ranges(db: Connection) -> list[IgnoredRange]:

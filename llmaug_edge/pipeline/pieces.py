@@ -1,0 +1,140 @@
+"""Divide a file into pieces that can be searched apart, and join what was found in them.
+
+One process works through the same pieces as many do, so both report the same.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import pairwise
+from typing import NamedTuple
+
+from llmaug_edge.detect.grid import TILE_FRAMES, TILE_SLOTS, Grid
+from llmaug_edge.errors import InputError
+from llmaug_edge.events import Event, Loss, Signal, Summary, Tick, iso_time
+from llmaug_edge.pipeline.finding import find_signals
+from llmaug_edge.pipeline.naming import describe
+from llmaug_edge.samples import Frames
+from llmaug_edge.sources.recording import ENDLESS, Dataset, Recording
+
+_LEAST_PIECE_TILES, _MARGINS_PER_PIECE = 256, 32
+# The networks are fastest on many signals at once.
+_BATCH_SIGNALS, _BATCH_SAMPLES = 64, 2**22
+# What is left of a signal after a seam is dropped if it is less than this share of it.
+_LEAST_REMAINDER = 0.1
+
+
+class Batch(NamedTuple):
+    """Events whose signals are described but not yet named, and how far they advance the file."""
+
+    events: list[Event]
+    sample_count: int
+
+
+@dataclass(frozen=True)
+class Piece:
+    """It answers for the samples from `start` to `stop`, and reads a `margin` more to see their signals whole."""
+
+    source: str
+    samples: Recording | Frames
+    start: int
+    stop: int
+    window_s: float | None = None
+    margin: int = 0
+
+    @property
+    def is_pipe(self) -> bool:
+        return self.stop >= ENDLESS
+
+    def search(self) -> Iterator[Batch]:
+        read, events, signal_count, reported = Summary(), list[Event](), 0, 0
+        first = self.start - self.margin
+        if isinstance(self.samples, Recording):
+            first = max(first, self.samples.segments[0].sample_start)
+        items = (
+            [self.samples] if isinstance(self.samples, Frames) else self.samples.read(first, self.stop + self.margin)
+        )
+
+        def done() -> int:
+            return min(max(first + read.samples, self.start), self.stop) - self.start
+
+        def batch() -> Batch:
+            describe([event for event in events if isinstance(event, Signal)])
+            return Batch(events, done() - reported)
+
+        try:
+            for found in find_signals(self.source, items, self.window_s, read):
+                events += filter(None, map(self._own, found)) if self.margin else found
+                signal_count += sum(isinstance(event, Signal) for event in found)
+                if self.is_pipe or signal_count >= _BATCH_SIGNALS or done() - reported >= _BATCH_SAMPLES:
+                    yield batch()
+                    events, signal_count, reported = [], 0, done()
+        except (InputError, OSError):
+            yield batch()
+            raise
+        yield batch()
+
+    def _own(self, event: Event) -> Event | None:
+        """A signal that crosses a seam is kept on both sides; `joined` settles it."""
+        if isinstance(event, Signal):
+            return event if event.sample_start < self.stop and event.sample_stop > self.start else None
+        if isinstance(event, Loss):
+            return event if self.start <= event.sample_start < self.stop else None
+        assert isinstance(event, Tick)
+        stop = min(event.sample_stop, self.stop)
+        seconds = min(event.seconds - (event.sample_stop - stop) / event.rate_hz, (stop - self.start) / event.rate_hz)
+        return replace(event, sample_stop=stop, seconds=seconds) if seconds > 0 else None
+
+
+def pieces_of(source: Recording | Dataset, window_s: float | None) -> Iterator[Piece]:
+    if isinstance(source, Dataset):
+        yield from (Piece(source.source, frames, 0, frames.iq.size) for frames in source.read())
+        return
+    first, stop = source.segments[0].sample_start, source.segments[-1].sample_stop
+    grid = Grid(source.segments[0].tuning.rate_hz)
+    tile, margin_tiles = TILE_FRAMES * grid.bins, grid.piece_slots // TILE_SLOTS + 2
+    count = round((stop - first) / tile / max(_LEAST_PIECE_TILES, _MARGINS_PER_PIECE * margin_tiles))
+    # Windows are counted afresh from each retune, so a seam could fall within one.
+    if count < 2 or not source.can_seek or (window_s and len(source.segments) > 1):
+        yield Piece(source.source, source.excerpt(first, stop), first, stop, window_s)
+        return
+    unit, margin = (max(round(window_s * grid.rate_hz), 1), 0) if window_s else (tile, margin_tiles * tile)
+    seams = [first + (stop - first) // unit * index // count * unit for index in range(count)]
+    for start, end in pairwise([*seams, stop]):
+        yield Piece(source.source, source.excerpt(start - margin, end + margin), start, end, window_s, margin)
+
+
+def joined(searched: Iterable[tuple[Piece, Iterable[Batch]]]) -> Iterator[Batch]:
+    """The batches of one source's pieces, with nothing told twice at a seam."""
+    earlier: list[Signal] = []
+    for piece, batches in searched:
+        at_seam = []
+        for events, sample_count in batches:
+            if piece.margin:
+                events = [e for e in events if not isinstance(e, Signal) or _trim_to_untold(e, earlier)]
+                at_seam += [e for e in events if isinstance(e, Signal) and e.sample_stop > piece.stop - piece.margin]
+            yield Batch(events, sample_count)
+        earlier = at_seam
+
+
+def _trim_to_untold(signal: Signal, earlier: list[Signal]) -> bool:
+    """Whether any of it is left. Two pieces may cut a signal that goes on at different moments."""
+    told = max((other.sample_stop for other in earlier if _is_same(signal, other)), default=None)
+    if told is None:
+        return True
+    remainder = signal.sample_stop - told
+    if remainder < _LEAST_REMAINDER * signal.sample_count:
+        return False
+    if signal.time and signal.rate_hz:
+        began_s = datetime.fromisoformat(signal.time).timestamp()
+        signal.time = iso_time(began_s + (told - signal.sample_start) / signal.rate_hz)
+    signal.sample_start, signal.sample_count = told, remainder
+    return True
+
+
+def _is_same(one: Signal, other: Signal) -> bool:
+    if one.sample_start >= other.sample_stop or other.sample_start >= one.sample_stop:
+        return False
+    narrower_hz, wider_hz = sorted([one.bandwidth_hz, other.bandwidth_hz])
+    shared_hz = min(one.freq_upper_hz, other.freq_upper_hz) - max(one.freq_lower_hz, other.freq_lower_hz)
+    return shared_hz > narrower_hz / 2 and wider_hz < 4 * narrower_hz

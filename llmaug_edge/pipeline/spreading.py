@@ -1,0 +1,132 @@
+"""Search pieces on several workers, and hand over their findings in order."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import TypeVar
+
+import numpy as np
+
+from llmaug_edge.encoder.version import encoder_id
+from llmaug_edge.errors import InputError, WorkerError
+from llmaug_edge.events import Signal
+from llmaug_edge.pipeline.pieces import Batch, Piece
+from llmaug_edge.pipeline.workers import MAX_JOBS, cluster_workers, local_workers
+from llmaug_edge.samples import Cutout, Frames
+from llmaug_edge.sources.recording import Recording
+
+Tag = TypeVar("Tag")
+
+# Small pieces travel together until they are about this much work, counted in samples of a recording.
+_JOB_WORK, _LEAST_WORK, _WORK_PER_FRAME_SAMPLE = 2**22, 2**17, 16
+_JOBS_AHEAD_PER_WORKER = 2
+_NO_CUTOUT = Cutout(np.empty(0, np.complex64))
+
+
+@dataclass
+class _Findings:
+    batches: list[Batch] = field(default_factory=list)
+    error: Exception | None = None
+    has_zeroed: bool = False
+
+
+@dataclass(frozen=True)
+class _Job:
+    pieces: list[Piece]
+    keeps_cutouts: bool
+    encoder: str
+
+
+def _run(job: _Job) -> list[_Findings]:
+    if job.encoder != encoder_id():
+        raise ValueError("its encoder is another")
+    return [_findings(piece, job.keeps_cutouts) for piece in job.pieces]
+
+
+def _findings(piece: Piece, keeps_cutouts: bool) -> _Findings:
+    findings, cleaner = _Findings(), piece.samples.clean if isinstance(piece.samples, Recording) else None
+    if cleaner:
+        cleaner.warns = False
+    try:
+        for batch in piece.search():
+            for event in batch.events:
+                if isinstance(event, Signal) and not keeps_cutouts:
+                    event.cutout = _NO_CUTOUT
+            findings.batches.append(batch)
+    except (InputError, OSError) as error:
+        findings.error = error
+    findings.has_zeroed = bool(cleaner and cleaner.has_zeroed)
+    return findings
+
+
+@contextmanager
+def _worker_errors() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise WorkerError(
+            f"a worker failed ({type(error).__name__}: {' '.join(str(error).split()):.120}); "
+            "check its memory and its version of llmaug-edge, or do without workers"
+        ) from error
+
+
+def _received(job: Future[list[_Findings]], index: int, piece: Piece) -> Iterator[Batch]:
+    """As `piece.search()` would have gone here."""
+    with _worker_errors():
+        findings = job.result()[index]
+    if findings.has_zeroed and isinstance(piece.samples, Recording):
+        piece.samples.clean.note_zeroing()
+    yield from findings.batches
+    if findings.error:
+        raise findings.error
+
+
+def _grouped(steps: Iterable[tuple[Tag, Piece | None]]) -> Iterator[list[tuple[Tag, Piece | None]]]:
+    group, work = [], 0
+    for tag, piece in steps:
+        group.append((tag, piece))
+        weight = _WORK_PER_FRAME_SAMPLE if piece and isinstance(piece.samples, Frames) else 1
+        work += max((piece.stop - piece.start) * weight if piece else 0, _LEAST_WORK)
+        if work >= _JOB_WORK:
+            yield group
+            group, work = [], 0
+    if group:
+        yield group
+
+
+@dataclass(frozen=True)
+class Spreading:
+    """`jobs` processes here, or the cluster of `scheduler`. Cutouts are bulky, so they come back only if kept."""
+
+    jobs: int = 1
+    scheduler: str | None = None
+    keeps_cutouts: bool = True
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.jobs <= MAX_JOBS:
+            raise InputError(f"{self.jobs} jobs is not a number to work with; choose from 1 to {MAX_JOBS}")
+
+    def search(self, steps: Iterable[tuple[Tag, Piece | None]]) -> Iterator[tuple[Tag, Piece | None, Iterable[Batch]]]:
+        """Each step with the batches of its piece. A pipe is always read here."""
+        groups = _grouped(steps) if self.jobs > 1 or self.scheduler else ([step] for step in steps)
+        leading = list(islice(groups, self.jobs))
+        groups = chain(leading, groups)
+        if len(leading) < 2 and not self.scheduler:
+            yield from ((tag, piece, piece.search() if piece else ()) for group in groups for tag, piece in group)
+            return
+        with cluster_workers(self.scheduler) if self.scheduler else local_workers(len(leading)) as (pool, count):
+            ahead: deque[list[tuple[Tag, Piece | None, Iterable[Batch]]]] = deque()
+            for group in groups:
+                sent = [piece for _, piece in group if piece and not piece.is_pipe]
+                with _worker_errors():
+                    job = pool.submit(_run, _Job(sent, self.keeps_cutouts, encoder_id()))
+                awaited = iter([_received(job, index, piece) for index, piece in enumerate(sent)])
+                ahead.append(
+                    [(t, p, () if p is None else p.search() if p.is_pipe else next(awaited)) for t, p in group]
+                )
+                if len(ahead) > _JOBS_AHEAD_PER_WORKER * count:
+                    yield from ahead.popleft()
+            yield from chain.from_iterable(ahead)
