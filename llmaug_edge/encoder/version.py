@@ -1,15 +1,15 @@
 """Which encoder this is. Embeddings from different encoders cannot be compared."""
 
-import hashlib
 from functools import cache
 from pathlib import Path
 
 WEIGHTS = Path(__file__).parent / "weights"
+# Pretraining writes a digest of the networks here, before it rounds them: rounding leaves embeddings comparable.
+DIGEST_NAME = "digest.txt"
 # Raise this when a change to the computed views moves embeddings although the weights stay.
 _VIEWS_REVISION = 1
 
 
 @cache
 def encoder_id() -> str:
-    weights = b"".join(path.read_bytes() for path in sorted(WEIGHTS.glob("*.onnx")))
-    return f"{_VIEWS_REVISION}-{hashlib.sha256(weights).hexdigest()[:12]}"
+    return f"{_VIEWS_REVISION}-{(WEIGHTS / DIGEST_NAME).read_text().strip()}"

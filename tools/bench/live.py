@@ -20,26 +20,10 @@ import numpy as np
 
 from llmaug_edge import Site
 from llmaug_edge.companion import FLOWS
-from llmaug_edge.fourier import fft, ifft
-from llmaug_edge.sources.sample_types import sample_type
-from llmaug_edge.synth import channel
 from llmaug_edge.units import parse_rate_hz
+from tools.bench import captures as real
 
-_CAPTURE_RATE_HZ, _LOOP_S, _TAUGHT = 250e3, 2.0, 5
-
-
-def wide_band(captures: list[Path], rate_hz: float) -> np.ndarray:
-    """Each capture starts at its own moment, over a common floor that hides its own noise."""
-    rng, narrow_count = np.random.default_rng(0), round(_LOOP_S * _CAPTURE_RATE_HZ)
-    spectrum = channel.noise(rng, round(_LOOP_S * rate_hz))
-    for path, place in zip(captures, np.linspace(-0.4, 0.37, len(captures)), strict=True):
-        iq = sample_type("cu8", path.name).decode(path.read_bytes())[: narrow_count // 2]
-        narrow = np.zeros(narrow_count, np.complex64)
-        start = rng.integers(narrow_count - len(iq))
-        narrow[start : start + len(iq)] = (iq - iq.mean()) * 8 / np.abs(iq).max()
-        bins = round(place * len(spectrum)) + np.arange(narrow_count) - narrow_count // 2
-        spectrum[bins] += np.fft.fftshift(fft(narrow))
-    return ifft(spectrum, out=spectrum) * np.float32(0.01)
+_LOOP_S = 2.0
 
 
 def _flowgraph(work: Path) -> list[str]:
@@ -52,18 +36,18 @@ def _flowgraph(work: Path) -> list[str]:
 
 
 @click.command()
-@click.argument("captures", type=click.Path(exists=True, path_type=Path))
+@click.argument("captures", type=real.FOLDER)
 @click.option("--rate", default="20M")
 @click.option("--seconds", default=600.0)
 @click.option("--devices", default=6)
 def main(captures: Path, rate: str, seconds: float, devices: int) -> None:
-    rate_hz, folders = parse_rate_hz(rate), sorted(each for each in captures.iterdir() if each.is_dir())[:devices]
+    rate_hz, rng = parse_rate_hz(rate), np.random.default_rng(0)
     with tempfile.TemporaryDirectory() as scratch:
-        work, site = Path(scratch), Site(Path(scratch, "site"))
-        for folder in folders:
-            site.label(sorted(folder.glob("*.cu8"))[:_TAUGHT], folder.name)
-        site.retrain(augmenter="gaussian")
-        wide_band([sorted(folder.glob("*.cu8"))[_TAUGHT] for folder in folders], rate_hz).tofile(work / "band")
+        work, site = Path(scratch), Site(Path(scratch, "site"), augmenter="gaussian")
+        chosen = dict(list(real.by_device(captures).items())[:devices])
+        real.teach(site, {name: each[: real.TAUGHT_COUNT] for name, each in chosen.items()}, rng)
+        played = [each[real.TAUGHT_COUNT] for each in chosen.values()]
+        real.side_by_side(played, rate_hz, _LOOP_S, np.random.default_rng(0)).tofile(work / "band")
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             address = f"tcp://127.0.0.1:{probe.getsockname()[1]}"

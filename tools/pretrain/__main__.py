@@ -1,11 +1,13 @@
 """Make the encoder's weights from synthetic signals: `python -m tools.pretrain`."""
 
+import hashlib
 from pathlib import Path
 
 import click
 import torch
 
-from llmaug_edge.encoder.version import WEIGHTS
+from llmaug_edge.encoder.version import DIGEST_NAME, WEIGHTS
+from tools.pretrain.quantise import quantise
 from tools.pretrain.train_frames import train_frames
 from tools.pretrain.train_signals import train_signals
 
@@ -24,6 +26,9 @@ def main(work: Path, out: Path, scale: float) -> None:
     torch.set_num_threads(1)  # Networks this small gain nothing from a second thread.
     train_frames(round(100_000 * scale), round(80_000 * scale), work, out)
     train_signals(round(14_000 * scale), round(16_000 * scale), work, out)
+    exact = b"".join(path.read_bytes() for path in sorted(out.glob("*.onnx")))
+    (out / DIGEST_NAME).write_text(hashlib.sha256(exact).hexdigest()[:12] + "\n")
+    quantise(out / "frames.onnx", out / "frames.onnx")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""Every command and the Python API, timed beside their peers."""
