@@ -16,6 +16,7 @@ from llmaug_edge.study.networks import batches, descend
 
 _WIDTHS = (1, 16, 32, 48, 64)
 _GAN_LATENT, _VAE_LATENT = 100, 16
+_SPREAD_WEIGHT = 10
 _DIFFUSION_STEPS, _BETAS = 200, (1e-4, 0.02)
 
 
@@ -28,7 +29,7 @@ class _Decoder(nn.Module):
         layers: list[nn.Module] = []
         for inputs, outputs in pairwise(_WIDTHS[::-1]):
             layers += [nn.GroupNorm(4, inputs), nn.LeakyReLU(0.2), nn.ConvTranspose2d(inputs, outputs, 4, 2, 1)]
-        self.layers = nn.Sequential(*layers)
+        self.layers = nn.Sequential(*layers).to(memory_format=torch.channels_last)
 
     def forward(self, codes: Tensor, labels: Tensor) -> Tensor:
         return self.layers((self.start(codes) + self.classes(labels)).view(-1, _WIDTHS[-1], 2, 2))
@@ -39,17 +40,18 @@ def _encoder(normalised: bool = False) -> nn.Sequential:
     for inputs, outputs in pairwise(_WIDTHS):
         conv = nn.Conv2d(inputs, outputs, 4, 2, 1)
         layers += [spectral_norm(conv) if normalised else conv, nn.LeakyReLU(0.2)]
-    return nn.Sequential(*layers, nn.Flatten())
+    return nn.Sequential(*layers, nn.Flatten()).to(memory_format=torch.channels_last)
+
+
+def _class_means(pictures: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    return np.array([pictures[classes == each].mean(axis=0) for each in range(classes.max() + 1)])
 
 
 def gan(pictures: np.ndarray, classes: np.ndarray, effort: float) -> Tensor:
     """Hinge loss, a projection critic with spectral norm, instance noise and averaged weights keep it stable."""
     class_count, size = int(classes.max()) + 1, 4 * _WIDTHS[-1]
-    maker, features, projection = (
-        _Decoder(_GAN_LATENT, class_count),
-        _encoder(normalised=True),
-        nn.Embedding(class_count + 1, size),
-    )
+    maker, features = _Decoder(_GAN_LATENT, class_count), _encoder(normalised=True)
+    projection = nn.Embedding(class_count + 1, size)
     nn.init.normal_(projection.weight, std=0.05)
     average = copy.deepcopy(maker)
     maker_steps = torch.optim.Adam(maker.parameters(), 1e-3, (0.5, 0.99), fused=True)
@@ -59,14 +61,22 @@ def gan(pictures: np.ndarray, classes: np.ndarray, effort: float) -> Tensor:
         seen = features(images + 0.1 * torch.randn_like(images))
         return (seen * (projection(labels) + projection.weight[-1])).sum(1)
 
-    for images, labels in batches(pictures, classes, round(effort * 600)):
-        made = maker(torch.randn(len(labels), _GAN_LATENT), labels)
-        real, fake = critic(torch.cat([images, made.detach()]), labels.repeat(2)).chunk(2)
+    deviations = pictures - _class_means(pictures, classes)[classes]
+    spreads = torch.from_numpy(_class_means(deviations**2, classes).mean(axis=(1, 2))).sqrt()
+
+    for images, labels in batches(pictures, classes, round(effort * 1200)):
+        pair_labels = labels[: len(labels) // 2]
+        made_labels = pair_labels.repeat(2)
+        made = maker(torch.randn(len(labels), _GAN_LATENT), made_labels)
+        real, fake = critic(torch.cat([images, made.detach()]), torch.cat([labels, made_labels])).chunk(2)
         critic_steps.zero_grad()
         (functional.relu(1 - real) + functional.relu(1 + fake)).mean().backward()
         critic_steps.step()
         maker_steps.zero_grad()
-        (-critic(made, labels).mean()).backward(inputs=list(maker.parameters()))
+        # Two pictures of one class must differ as much as real ones do, or all collapse into one.
+        apart = (torch.sub(*made.chunk(2)).square().mean((1, 2, 3)) / 2 + 1e-4).sqrt()
+        loss = _SPREAD_WEIGHT * (apart - spreads[pair_labels]).abs().mean() - critic(made, made_labels).mean()
+        loss.backward(inputs=list(maker.parameters()))
         maker_steps.step()
         for mean, latest in zip(average.parameters(), maker.parameters(), strict=True):
             mean.data.lerp_(latest.data, 0.03)
@@ -88,7 +98,7 @@ def vae(pictures: np.ndarray, classes: np.ndarray, effort: float) -> Tensor:
         return (functional.mse_loss(made, images) + 0.01).log() / 2 + divergence / images[0].numel()
 
     descend(
-        nn.ModuleList([features, hint, posterior, maker]).parameters(), loss, pictures, classes, round(effort * 600)
+        nn.ModuleList([features, hint, posterior, maker]).parameters(), loss, pictures, classes, round(effort * 800)
     )
     return maker(torch.randn(len(classes), _VAE_LATENT), torch.from_numpy(classes))
 
@@ -107,7 +117,7 @@ class _Block(nn.Module):
 
 
 class _UNet(nn.Module):
-    """It predicts the clean picture, which a small network learns sooner than the noise."""
+    """It predicts the velocity (Salimans and Ho, 2022), which a small network learns sooner than the noise."""
 
     def __init__(self, class_count: int) -> None:
         super().__init__()
@@ -134,27 +144,35 @@ class _UNet(nn.Module):
 
 
 def ddpm(pictures: np.ndarray, classes: np.ndarray, effort: float) -> Tensor:
-    net, betas = _UNet(int(classes.max()) + 1), torch.linspace(*_BETAS, _DIFFUSION_STEPS)
+    net, betas = (
+        _UNet(int(classes.max()) + 1).to(memory_format=torch.channels_last),
+        torch.linspace(*_BETAS, _DIFFUSION_STEPS),
+    )
     kept = torch.cumprod(1 - betas, 0)
 
     def noised(images: Tensor, steps: Tensor) -> Tensor:
         share = kept[steps][:, None, None, None]
         return share.sqrt() * images + (1 - share).sqrt() * torch.randn_like(images)
 
+    def cleaned(x: Tensor, steps: Tensor, labels: Tensor) -> Tensor:
+        share = kept[steps][:, None, None, None]
+        return share.sqrt() * x - (1 - share).sqrt() * net(x, steps, labels)
+
     def loss(images: Tensor, labels: Tensor) -> Tensor:
         steps = torch.randint(_DIFFUSION_STEPS, (len(labels),))
-        return functional.mse_loss(net(noised(images, steps), steps, labels), images)
+        misses = (cleaned(noised(images, steps), steps, labels) - images).square().mean((1, 2, 3))
+        return (misses / (1 - kept[steps]).clamp(min=0.05)).mean()
 
-    descend(net.parameters(), loss, pictures, classes, round(effort * 500))
+    descend(net.parameters(), loss, pictures, classes, round(effort * 1500))
     with torch.no_grad():
         labels = torch.from_numpy(classes)
         # This schedule leaves a third of the picture's amplitude at its last step, so pure noise is
         # the wrong start; the noised mean of each class is the right one.
-        means = np.array([pictures[classes == each].mean(axis=0) for each in range(classes.max() + 1)])
+        means = _class_means(pictures, classes)
         x = noised(torch.from_numpy(means[classes])[:, None], torch.full_like(labels, _DIFFUSION_STEPS - 1))
         for step in reversed(range(_DIFFUSION_STEPS)):
             clean, before = (
-                net(x, torch.full_like(labels, step), labels).clamp(-1, 1),
+                cleaned(x, torch.full_like(labels, step), labels).clamp(-1, 1),
                 kept[step - 1] if step else torch.tensor(1.0),
             )
             x = (before.sqrt() * betas[step] * clean + (1 - betas[step]).sqrt() * (1 - before) * x) / (1 - kept[step])
@@ -163,5 +181,7 @@ def ddpm(pictures: np.ndarray, classes: np.ndarray, effort: float) -> Tensor:
 
 
 def generate(name: str, pictures: np.ndarray, classes: np.ndarray, effort: float) -> np.ndarray:
+    # A handful of pictures is learnt sooner than many.
+    effort *= min(0.3 + len(pictures) / 60, 1)
     made = {"gan": gan, "vae": vae, "ddpm": ddpm}[name](pictures, classes, effort)
     return made.detach().clamp(-1, 1)[:, 0].numpy()

@@ -43,7 +43,7 @@ def make_plan(most_shots: int, first_seed: int, prompting: Prompting, quick: boo
     return Plan(
         shots=shots,
         seeds=tuple(range(first_seed, first_seed + (2 if quick else 5))),
-        effort=0.35 if quick else 1.0,
+        effort=0.25 if quick else 1.0,
         prompting=prompting,
         ablations=() if quick else tuple(each for each in varied if each != prompting),
         ablation_shots=min(5, most_shots),

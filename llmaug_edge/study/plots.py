@@ -7,7 +7,7 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 from sklearn.manifold import TSNE
 
-from llmaug_edge.study.plan import METHODS
+from llmaug_edge.study.plan import GENERATORS, METHODS
 from llmaug_edge.study.runner import Study
 from llmaug_edge.study.trials import Result
 
@@ -18,7 +18,7 @@ _COLOURS = dict(
         strict=False,
     )
 )
-_MAPPED_PER_CLASS = 40
+_MAPPED_PER_CLASS, _PICTURES_ACROSS = 40, 24
 
 
 def _png(figure: Figure) -> bytes:
@@ -53,9 +53,26 @@ def learning_curves(study: Study, rows: list[Result], figure_name: str) -> bytes
     return _png(figure)
 
 
+def _shown_trial(study: Study) -> tuple[int, int]:
+    return min(study.plan.shots, key=lambda count: abs(count - 15)), study.plan.seeds[0]
+
+
+def generated_pictures(study: Study) -> bytes:
+    """A row of real spectrograms, class by class, above a row from each generator."""
+    shots, seed = _shown_trial(study)
+    arrays, real = study.load("learnt", shots, seed)[1], study.task.pool[study.task.taught(shots, seed).ravel()]
+    sets = {"real": real.pictures} | {method: arrays[f"{method}_pictures"] for method in GENERATORS}
+    chosen = np.linspace(0, len(real.pictures) - 1, min(_PICTURES_ACROSS, len(real.pictures))).astype(int)
+    figure = Figure((10.8, 2.4), layout="constrained")
+    for axes, (name, pictures) in zip(figure.subplots(len(sets)), sets.items(), strict=True):
+        axes.imshow(np.hstack(list(pictures[chosen])), vmin=-1, vmax=1)
+        axes.set(ylabel=name, xticks=[], yticks=[])
+    return _png(figure)
+
+
 def embedding_maps(study: Study, encoder: str, has_llm: bool) -> bytes:
     """One t-SNE for all panels: held-out real rows as dots, and a method's synthetic rows as crosses."""
-    shots, seed = sorted(study.plan.shots, key=lambda count: abs(count - 15))[0], study.plan.seeds[0]
+    shots, seed = _shown_trial(study)
     arrays, classes = study.load(encoder, shots, seed)[1], study.task.test.classes
     sets = {"real": [arrays["test"][classes == index][:_MAPPED_PER_CLASS] for index in range(len(study.task.names))]}
     sets |= {

@@ -5,7 +5,6 @@ import io
 import json
 import logging
 import multiprocessing
-import os
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor, as_completed
@@ -23,6 +22,7 @@ from llmaug_edge.augment.synthesis import synthesise
 from llmaug_edge.encoder.version import encoder_id
 from llmaug_edge.errors import InputError
 from llmaug_edge.learn.classifier import SYNTHETIC_WEIGHT
+from llmaug_edge.pipeline.workers import core_count
 from llmaug_edge.progress import progress
 from llmaug_edge.study import trials
 from llmaug_edge.study.plan import ENCODERS, Plan, Prompting
@@ -35,6 +35,8 @@ log = logging.getLogger(__name__)
 # A server started with OLLAMA_NUM_PARALLEL answers this many at once; any other queues them.
 _ASKS_AT_ONCE = 8
 _MOST_PROCESSES = 4
+# Raise this when a method changes, so that a resumed study does not mix the old with the new.
+_REVISION = 2
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,7 @@ def run_study(study: Study, llm: Llm | None) -> list[Result]:
     """A record for each encoder, method, D and seed."""
     plan = study.plan
     _claim_folder(study, llm)
-    workers = min(os.cpu_count() or 1, _MOST_PROCESSES)
+    workers = min(core_count(), _MOST_PROCESSES)
     processes = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _adopt, (study,))
     _run_missing(
         "networks", study, processes, _trial_job, product(study.encoders, [*plan.shots[::-1], "oracle"], plan.seeds)
@@ -185,7 +187,9 @@ def _seconds_per_row(study: Study, llm: Llm) -> float:
 def _claim_folder(study: Study, llm: Llm | None) -> None:
     """Pieces of one study must not be taken for another's. An LLM may be added to a study that had none."""
     data = hashlib.sha256(study.task.pool.pictures.tobytes()).hexdigest()[:16]
-    identity = json.loads(json.dumps({"data": data, "encoder": encoder_id(), "plan": asdict(study.plan)}))
+    identity = json.loads(
+        json.dumps({"revision": _REVISION, "data": data, "encoder": encoder_id(), "plan": asdict(study.plan)})
+    )
     path, digest = study.folder / "pieces" / "identity.json", llm and llm.digest
     if path.exists():
         earlier = json.loads(path.read_bytes())

@@ -126,6 +126,7 @@ def run_trial(task: Task, plan: Plan, encoder: str, shots: int, seed: int) -> Ou
             torch.manual_seed(seed)
             made = replace(made, pictures=generate(method, taught.pictures, taught.classes, plan.effort))
         cost = {"seconds_per_sample": (time.perf_counter() - started_s) / len(made.classes)}
+        rows[f"{method}_pictures"] = made.pictures
         # Quality is judged by the encoder that saw no synthetic picture, like that of every other method.
         rows[method], own = plain.by_class(made), _Encoder(encoder, [taught, made], plan, seed)
         retrained = score(task, own.space(task, taught), list(own.by_class(made)))
