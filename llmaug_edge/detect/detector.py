@@ -92,9 +92,9 @@ class Detector:
         if self.skipping:
             self.skipped_count, signals = self.skipped_count + len(signals), []
         signals.sort(key=lambda signal: (signal.start, signal.bins.start))
-        found = [measure(s, signals + others, self._first_sample, self._stop_sample) for s in signals]
+        found = measure(signals, others, self._first_sample, self._stop_sample)
         history.forget_before(self._tracker.first_slot - FLOOR_LEAD_SLOTS)
-        return [detection for detection in found if detection]
+        return found
 
 
 def detect(iq: np.ndarray, tuning: Tuning) -> list[Detection]:

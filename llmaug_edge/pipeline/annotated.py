@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from llmaug_edge.detect.channel import MAX_CUTOUT_SAMPLES, MIN_CHANNEL_HZ, decimation_for, row_samples, tune
+from llmaug_edge.detect.channel import MAX_CUTOUT_SAMPLES, MIN_CHANNEL_HZ, Band, decimation_for, row_samples, tune
 from llmaug_edge.detect.grid import PIECE_SAMPLES, Grid
 from llmaug_edge.detect.windows import whole_band
 from llmaug_edge.errors import InputError
@@ -73,5 +73,5 @@ def _cut_as_marked(recording: Recording, segment: Segment, note: Annotation) -> 
     if share > 0.9:
         return whole
     padded = np.pad(iq, (0, -len(iq) % row_samples(decimation)))
-    tuned = tune([padded], (lower_hz + upper_hz) / 2 / rate_hz, share, decimation)[: len(iq) // decimation]
-    return Cutout(tuned, rate_hz / decimation, share * decimation, whole.noise_power * share)
+    (tuned,) = tune([padded], [Band((lower_hz + upper_hz) / 2 / rate_hz, share)], decimation)
+    return Cutout(tuned[: len(iq) // decimation], rate_hz / decimation, share * decimation, whole.noise_power * share)
