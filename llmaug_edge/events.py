@@ -119,13 +119,17 @@ class Silence(Event):
 
 @dataclass(slots=True)
 class Tick(Event):
-    """The stream has advanced by `seconds`. Ticks drive clocks inside the program and are not reported."""
+    """The stream has advanced by `seconds`. Ticks drive clocks inside the program and are not reported.
+
+    Every signal that starts before `settled_sample` has been given.
+    """
 
     type: ClassVar[str] = "tick"
     source: str
     sample_stop: int
     seconds: float
     rate_hz: float
+    settled_sample: int = 0
 
 
 @dataclass(slots=True)

@@ -5,7 +5,8 @@ import ast
 from tests.support import ROOT
 
 LAYERS = [
-    {"errors", "dsp", "samples", "units", "names", "events", "pmt", "hosts", "atomic", "progress", "companion"},
+    {"errors", "dsp", "fourier", "samples", "units", "names", "pmt", "hosts", "atomic", "progress"},
+    {"events", "companion"},
     *(
         {name}
         for name in ("synth", "sources", "detect", "encoder", "learn", "augment", "store", "sinks", "pipeline", "api")

@@ -81,4 +81,6 @@ def _samples(group: list[_Channel], history: History) -> list[np.ndarray]:
         return [np.concatenate(parts).ravel() - dc]
     per_frame = history.grid.bins // group[0].decimation
     tuned = tune(parts, [channel.band for channel in group], group[0].decimation, complex(dc))
-    return [iq[(c.start - start) * per_frame : (c.stop - start) * per_frame] for c, iq in zip(group, tuned, strict=True)]
+    return [
+        iq[(c.start - start) * per_frame : (c.stop - start) * per_frame] for c, iq in zip(group, tuned, strict=True)
+    ]

@@ -35,6 +35,11 @@ class Detector:
         self._slot_powers, self._shapes = Rows(), Rows()
         self.skipping, self.skipped_count = False, 0
 
+    @property
+    def settled_sample(self) -> int:
+        """No signal that is still to come starts before this."""
+        return self._first_sample + self._tracker.first_slot * SLOT_FRAMES * self._grid.bins
+
     def feed(self, iq: np.ndarray) -> list[Detection]:
         self._stop_sample += len(iq)
         found = []

@@ -64,8 +64,13 @@ class NoiseFloor:
 
     @property
     def lookahead_slots(self) -> int:
-        """A slot's level is settled once this many later slots are in."""
-        return self._burst_slots
+        """The levels of all but this many of the latest slots are settled.
+
+        Only after a rise of the whole band must they wait, to see whether it lasts.
+        """
+        recent = self._levels[-2 * self._burst_slots :]
+        is_calm = len(recent) == 2 * self._burst_slots and recent.max() <= _BURST_RATIO * recent.min()
+        return 1 if is_calm else self._burst_slots
 
     def update(self, slots: np.ndarray) -> np.ndarray:
         """Take in (slot, bin) powers; return the shape that suits them."""

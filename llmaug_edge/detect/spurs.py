@@ -5,6 +5,8 @@ import numpy as np
 from llmaug_edge.dsp import without_peaks
 
 _MAX_WIDTH_BINS = 4
+# A shorter look is too little to call anything steady.
+_LEAST_SLOTS = 12
 # A line may raise the threshold in its bins by at most this factor, so a real carrier still shows.
 _MAX_RATIO = 12.0
 # A line that appears later is a signal at first, and takes some seconds to be accepted as a spur.
@@ -17,6 +19,8 @@ class Spurs:
 
     def update(self, slot_ratios: np.ndarray) -> np.ndarray:
         """From (slot, bin) power over the floor, the weight by bin that hides the lines."""
+        if len(slot_ratios) < _LEAST_SLOTS:
+            return np.ones(slot_ratios.shape[1], np.float32) if self._lines is None else 1 / self._lines
         by_bin = slot_ratios.T.copy()
         by_bin.sort()
         steady = np.maximum(by_bin[:, len(slot_ratios) // 3], 1)
@@ -24,7 +28,5 @@ class Spurs:
         lines = np.minimum((steady / without_peaks(steady, _MAX_WIDTH_BINS + 1)) ** 2, _MAX_RATIO)
         if self._lines is not None:
             lines = np.minimum(np.maximum(lines, self._lines * _FALL_PER_TILE), self._lines * _RISE_PER_TILE)
-        elif len(slot_ratios) < 12:
-            lines[:] = 1  # Too short a look to call anything steady.
         self._lines = lines
         return 1 / lines

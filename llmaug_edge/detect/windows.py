@@ -38,7 +38,7 @@ class Windower:
     """Has the detector's interface. A last window of less than half the length is left out."""
 
     def __init__(self, tuning: Tuning, first_sample: int, window_s: float) -> None:
-        self._rate_hz, self._next_sample = tuning.rate_hz, first_sample
+        self._rate_hz, self.settled_sample = tuning.rate_hz, first_sample
         self._size = round(window_s * tuning.rate_hz)
         if not MIN_WINDOW_SAMPLES <= self._size <= MAX_WINDOW_SAMPLES:
             raise InputError(
@@ -56,7 +56,7 @@ class Windower:
         return self._take([rest] if len(rest) >= self._size / 2 else [])
 
     def _take(self, windows: list[np.ndarray]) -> list[Detection]:
-        first, self._next_sample = self._next_sample, self._next_sample + len(windows) * self._size
+        first, self.settled_sample = self.settled_sample, self.settled_sample + len(windows) * self._size
         if self.skipping:
             self.skipped_count += len(windows)
             return []

@@ -85,7 +85,7 @@ class _Stretch:
         if (seconds := (stop - self._ticked) / rate_hz) <= least_s:
             return []
         self._ticked = stop
-        return [Tick(self._source, stop, seconds, rate_hz)]
+        return [Tick(self._source, stop, seconds, rate_hz, self._finder.settled_sample)]
 
     def _signals(self, detections: list[Detection]) -> list[Event]:
         self._summary.signals_skipped += self._finder.skipped_count

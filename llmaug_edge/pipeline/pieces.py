@@ -33,7 +33,7 @@ class Batch(NamedTuple):
 
 @dataclass(frozen=True)
 class Piece:
-    """It answers for the samples from `start` to `stop`, and reads a `margin` more to see their signals whole."""
+    """It answers for the samples from `start` to `stop`, and reads up to a `margin` more to see their signals whole."""
 
     source: str
     samples: Recording | Frames
@@ -69,6 +69,8 @@ class Piece:
                 if self.is_pipe or signal_count >= _BATCH_SIGNALS or done() - reported >= _BATCH_SAMPLES:
                     yield batch()
                     events, signal_count, reported = [], 0, done()
+                if self.margin and any(isinstance(e, Tick) and e.settled_sample >= self.stop for e in found[-1:]):
+                    break
         except (InputError, OSError):
             yield batch()
             raise

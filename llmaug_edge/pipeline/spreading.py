@@ -68,7 +68,7 @@ def _worker_errors() -> Iterator[None]:
         yield
     except Exception as error:
         raise WorkerError(
-            f"a worker failed ({type(error).__name__}: {' '.join(str(error).split()):.120}); "
+            f"a worker failed ({error!r:.120}); "
             "check its memory and its version of llmaug-edge, or do without workers"
         ) from error
 
@@ -117,12 +117,12 @@ class Spreading:
         if len(leading) < 2 and not self.scheduler:
             yield from ((tag, piece, piece.search() if piece else ()) for group in groups for tag, piece in group)
             return
-        with cluster_workers(self.scheduler) if self.scheduler else local_workers(len(leading)) as (pool, count):
+        with cluster_workers(self.scheduler) if self.scheduler else local_workers(len(leading)) as (submit, count):
             ahead: deque[list[tuple[Tag, Piece | None, Iterable[Batch]]]] = deque()
             for group in groups:
                 sent = [piece for _, piece in group if piece and not piece.is_pipe]
                 with _worker_errors():
-                    job = pool.submit(_run, _Job(sent, self.keeps_cutouts, encoder_id()))
+                    job = submit(_run, _Job(sent, self.keeps_cutouts, encoder_id()))
                 awaited = iter([_received(job, index, piece) for index, piece in enumerate(sent)])
                 ahead.append(
                     [(t, p, () if p is None else p.search() if p.is_pipe else next(awaited)) for t, p in group]

@@ -6,13 +6,19 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
-from concurrent.futures import Executor
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import partial
+from multiprocessing.connection import Connection
+from queue import SimpleQueue
+from typing import Any
 
 from llmaug_edge.errors import WorkerError
 
 log = logging.getLogger(__name__)
+
+Submit = Callable[[Callable[[Any], Any], Any], Future[Any]]
 
 MAX_JOBS = 256
 _CONNECT_S = 10
@@ -22,33 +28,56 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def _begin_worker() -> None:
-    """It ends without a word on Ctrl-C, and does not outlive a parent that is killed."""
+def _serve(parent: Connection) -> None:
+    """Ctrl-C is the parent's to deal with, and a worker does not outlive a parent that is killed."""
 
     def follow_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
+        if process := multiprocessing.parent_process():
+            process.join()
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow_parent, daemon=True).start()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            work, job = parent.recv()
+            parent.send(work(job))
 
 
 @contextmanager
-def local_workers(count: int) -> Iterator[tuple[Executor, int]]:
-    from concurrent.futures import ProcessPoolExecutor
+def local_workers(count: int) -> Iterator[tuple[Submit, int]]:
+    """Each has a pipe of its own: ProcessPoolExecutor's shared one hangs if a worker dies in mid-reply."""
+    idle, processes = SimpleQueue[Connection](), []
+
+    def on_a_worker(work: Callable[[Any], Any], job: object) -> Any:
+        worker = idle.get()
+        try:
+            worker.send((work, job))
+            return worker.recv()
+        finally:
+            idle.put(worker)
 
     # A forked worker has nothing to import, but only Linux forks safely.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(count, context, _begin_worker)
+    context = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
+    threads = ThreadPoolExecutor(count)
     try:
-        yield pool, count
+        for _ in range(count):
+            ours, theirs = context.Pipe()
+            with theirs:
+                (process := context.Process(target=_serve, args=[theirs], daemon=True)).start()
+            processes.append(process)
+            idle.put(ours)
+        yield partial(threads.submit, on_a_worker), count
     finally:
-        pool.shutdown(cancel_futures=True)
+        for process in processes:
+            process.kill()
+        threads.shutdown(cancel_futures=True)
+        for process in processes:
+            process.join()
 
 
 @contextmanager
-def cluster_workers(scheduler: str) -> Iterator[tuple[Executor, int]]:
+def cluster_workers(scheduler: str) -> Iterator[tuple[Submit, int]]:
     """Dask gives the jobs of a worker that dies to another."""
     try:
         from distributed import Client
@@ -64,4 +93,4 @@ def cluster_workers(scheduler: str) -> Iterator[tuple[Executor, int]]:
         if not client.nthreads():
             log.warning("%s has no workers; waiting for `dask worker`", scheduler)
             client.wait_for_workers(1)
-        yield client.get_executor(pure=False), sum(client.nthreads().values())
+        yield client.get_executor(pure=False).submit, sum(client.nthreads().values())

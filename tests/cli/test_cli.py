@@ -103,7 +103,7 @@ def test_the_demo_learns_the_new_kind():
 
 
 @pytest.mark.parametrize(
-    ("arguments", "absent"), [(["status"], {"scipy", "onnxruntime"}), (["demo"], {"torch", "ollama", "flask"})]
+    ("arguments", "absent"), [(["status"], {"onnxruntime"}), (["demo"], {"torch", "scipy", "ollama", "flask"})]
 )
 def test_commands_load_only_what_they_need(arguments, absent):
     log = subprocess.run(

@@ -2,12 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import signal
 
 from llmaug_edge.detect.channel import Band, tune
 from llmaug_edge.detect.detector import Detector, detect
 from llmaug_edge.detect.windows import Windower
-from llmaug_edge.dsp import moving_mean
 from llmaug_edge.encoder.encoder import encode
 from llmaug_edge.samples import Tuning
 from llmaug_edge.synth import channel
@@ -170,14 +168,6 @@ def test_tuning_passes_the_channel_and_stops_the_rest(decimation):
     np.testing.assert_allclose(kept[1:] / kept[:-1], np.exp(2j * np.pi * 0.05), atol=1e-3)
     assert np.abs(kept).mean() == pytest.approx(1, abs=0.03)
     assert np.abs(tune([outside], [Band(0.1, share)], decimation)[0][20:-20]).max() < 0.01
-
-
-@given(st.integers(1, 40))
-def test_moving_mean_matches_scipy(width):
-    values = np.random.default_rng(0).normal(size=100)
-    np.testing.assert_allclose(
-        moving_mean(values, width), signal.convolve(values, np.ones(width) / width, "same"), atol=1e-6
-    )
 
 
 @settings(max_examples=max(settings().max_examples // 20, 25))

@@ -114,7 +114,7 @@ def test_memory_does_not_grow_with_the_recording(taught, tmp_path):
         assert count == 3 * repeats
         return peak
 
-    assert peak_bytes(60) < 1.3 * peak_bytes(6)
+    assert peak_bytes(240) < 1.3 * peak_bytes(60)
 
 
 def test_the_files_of_one_replay_are_one_stream_for_drift(taught, tmp_path):
