@@ -59,9 +59,8 @@ def _stream(address: str, options: ReadOptions) -> str:
         raise InputError(f"{address} sends only zeros; check the source block and its gain")
     if lost:
         raise InputError(f"{lost} samples from {address} were lost in {_STREAM_LOOK_S} s; lower the sample rate")
-    level = f"{decibels(float(power(latest.iq).mean())):.0f} dBFS" + " and clipping; lower the gain" * is_clipped(
-        latest.iq
-    )
+    level = f"{decibels(float(power(latest.iq).mean())):.0f} dBFS"
+    level += " and clipping; lower the gain" if is_clipped(latest.iq) else ""
     tags = "" if stream.counts_losses else "; set Pass Tags on the sink, so that losses can be counted"
     return f"{format_hz(latest.tuning.rate_hz).replace('Hz', 'S/s')} at {level}{tags}"
 

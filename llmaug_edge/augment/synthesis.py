@@ -26,9 +26,8 @@ class Tally:
 
 def fingerprint(request: Request) -> str:
     """The same for as long as an augmenter would be asked the same."""
-    return hashlib.sha256(request.neighbourhood.tobytes() + f"{request.wanted} {request.seed}".encode()).hexdigest()[
-        :32
-    ]
+    asked = request.neighbourhood.tobytes() + f"{request.wanted} {request.seed}".encode()
+    return hashlib.sha256(asked).hexdigest()[:32]
 
 
 def scarce_requests(lessons: Sequence[Lesson], shown_count: int, wanted: int | None, seed: int) -> list[Request]:

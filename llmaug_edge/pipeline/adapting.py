@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import subprocess
 import sys
 from collections import deque
@@ -13,6 +12,7 @@ import numpy as np
 
 from llmaug_edge.augment.impair import channel_snr_db
 from llmaug_edge.events import Drift, Event, Signal
+from llmaug_edge.pipeline.workers import core_count
 from llmaug_edge.store import examples, models
 from llmaug_edge.store.database import Database
 from llmaug_edge.store.settings import Settings
@@ -36,7 +36,7 @@ class Adapter:
     def __init__(self, database: Database, settings: Settings) -> None:
         if settings.llm_threads is None and settings.ollama_host is None:
             # On every core, the LLM would starve the stream, and crawl as its threads wait for each other.
-            settings = replace(settings, llm_threads=max((os.cpu_count() or 1) // 2, 1))
+            settings = replace(settings, llm_threads=max(core_count() // 2, 1))
         self._database, self._settings = database, settings
         self._snrs_db: deque[float] = deque(maxlen=_RECENT_SIGNALS)
         self._alarm: str | None = None

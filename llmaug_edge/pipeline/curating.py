@@ -22,18 +22,10 @@ Report = dict[str, Any]
 
 def status(database: Database, notice_count: int = 10) -> Report:
     with database.reading() as db:
-        counts, activity, edit = (
-            examples.class_counts(db),
-            history.activity_by_label(db),
-            examples.last_edit(db),
-        )
+        counts, activity, edit = examples.class_counts(db), history.activity_by_label(db), examples.last_edit(db)
         records, active = models.model_records(db), models.active_version(db)
         fingerprint = examples.fingerprint(examples.digests_by_class(db))
-        pooled, ranges, notices = (
-            pool.groups(db),
-            ignored_ranges(db),
-            history.latest_notices(db, notice_count),
-        )
+        pooled, ranges, notices = pool.groups(db), ignored_ranges(db), history.latest_notices(db, notice_count)
     record, listening = records.get(active or 0, {}), activity.get(history.LISTENING, history.Activity())
     f1s = {each["name"]: each["held_out_f1"] for each in record.get("classes", [])}
 

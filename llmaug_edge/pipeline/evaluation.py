@@ -17,6 +17,7 @@ from llmaug_edge.pipeline.naming import active_model
 from llmaug_edge.store.cutouts import digest_of
 from llmaug_edge.store.database import Database
 from llmaug_edge.store.examples import Example, digests_by_class
+from llmaug_edge.store.twins import Twins
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +43,7 @@ def evaluate(database: Database, files: LabelledFiles) -> dict[str, Any]:
         raise SiteError(f"{database.site} has no model; run `llmaug-edge label`, then `llmaug-edge retrain`")
     with database.reading() as db:
         taught = {digest for members in digests_by_class(db).values() for digest in members}
+        twins = Twins(db)
     truth, nearest, labels, confidences, seen = [], [], [], [], 0
     for batch in _batches(files):
         guess = model.classifier.predict(encode([example.cutout for example in batch]).embeddings)
@@ -49,7 +51,8 @@ def evaluate(database: Database, files: LabelledFiles) -> dict[str, Any]:
         nearest += guess.nearest
         labels += guess.labels
         confidences += guess.confidences.tolist()
-        seen += sum(digest_of(example.cutout) in taught for example in batch)
+        with database.reading() as db:
+            seen += sum((twins.find(db, e.cutout, e.sample_start) or digest_of(e.cutout)) in taught for e in batch)
     if not truth:
         raise InputError("there was no labelled signal to score; check the files, and --rate")
     if seen:

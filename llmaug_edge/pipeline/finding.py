@@ -45,18 +45,7 @@ def frame_signals(frames: Frames, source: str) -> list[Signal]:
     snrs_db = (10 * np.log10(np.maximum(total / noise - 1, 0.01))).round(1).tolist()
     powers_dbfs = (10 * np.log10(total)).round(1).tolist()
     return [
-        Signal(
-            source,
-            index * length,
-            length,
-            -0.5,
-            0.5,
-            snr_db,
-            power_dbfs,
-            False,
-            frame=index,
-            cutout=Cutout(iq),
-        )
+        Signal(source, index * length, length, -0.5, 0.5, snr_db, power_dbfs, False, frame=index, cutout=Cutout(iq))
         for index, iq, snr_db, power_dbfs in zip(frames.indices.tolist(), frames.iq, snrs_db, powers_dbfs, strict=True)
     ]
 

@@ -30,11 +30,7 @@ def listen(
     adapt: bool,
 ) -> Iterator[Event]:
     summary = Summary()
-    name, keeper, waterfall = (
-        Namer(database, summary),
-        Keeper(database, settings.pool_mb),
-        Waterfall(database.site),
-    )
+    name, keeper, waterfall = Namer(database, summary), Keeper(database, settings.pool_mb), Waterfall(database.site)
     adapter = Adapter(database, settings) if adapt else None
     warm_up()
 

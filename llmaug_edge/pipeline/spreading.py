@@ -68,8 +68,7 @@ def _worker_errors() -> Iterator[None]:
         yield
     except Exception as error:
         raise WorkerError(
-            f"a worker failed ({error!r:.120}); "
-            "check its memory and its version of llmaug-edge, or do without workers"
+            f"a worker failed ({error!r:.120}); check its memory and its version of llmaug-edge, or do without workers"
         ) from error
 
 

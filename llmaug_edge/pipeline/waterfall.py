@@ -65,10 +65,8 @@ class Waterfall:
                 # Steps of 0.75 dB, down from 10 dB over full scale.
                 levels = np.clip(242 + 10 * np.log10(spectrum + 1e-20) / 0.75, 0, 255).astype(np.uint8)
                 self._rows.append((block.sample_start + first, levels.tobytes()))
-                self._frames, self._next_row_sample = (
-                    [],
-                    (block.sample_start + first) // row_samples * row_samples + row_samples,
-                )
+                self._frames = []
+                self._next_row_sample = ((block.sample_start + first) // row_samples + 1) * row_samples
 
     def add(self, events: Iterable[Event]) -> None:
         keys = ("sample_start", "sample_count", "freq_lower_hz", "freq_upper_hz", "label", "modulation")

@@ -19,20 +19,7 @@ from llmaug_edge.sources.sample_types import Cleaner
 
 # The classes.txt that ships with the dataset is out of order; this is the order of its labels.
 CLASSES_2018 = (
-    *(
-        "OOK",
-        "4ASK",
-        "8ASK",
-        "BPSK",
-        "QPSK",
-        "8PSK",
-        "16PSK",
-        "32PSK",
-        "16APSK",
-        "32APSK",
-        "64APSK",
-        "128APSK",
-    ),
+    *("OOK", "4ASK", "8ASK", "BPSK", "QPSK", "8PSK", "16PSK", "32PSK", "16APSK", "32APSK", "64APSK", "128APSK"),
     *("16QAM", "32QAM", "64QAM", "128QAM", "256QAM", "AM-SSB-WC", "AM-SSB-SC", "AM-DSB-WC", "AM-DSB-SC"),
     *("FM", "GMSK", "OQPSK"),
 )
@@ -51,13 +38,7 @@ class _RadioML(Dataset):
         length: int,
         options: ReadOptions,
     ) -> None:
-        self.source, self._names, self._classes, self._length = (
-            str(path),
-            np.array(names, object),
-            classes,
-            length,
-        )
-        self.snrs_db = snrs_db
+        self.source, self._names, self._classes, self._length = str(path), np.array(names, object), classes, length
         if missing := [name for name in options.classes if name not in names]:
             raise InputError(f"{path} has no class {missing[0]!r}; choose from {', '.join(names)}")
         chosen = np.isin(classes, [names.index(name) for name in options.classes or names])
@@ -114,10 +95,7 @@ class RadioML2016(_RadioML):
         if not isinstance(groups, dict) or not groups or not all(_is_group(*item) for item in groups.items()):
             raise InputError(f"{path} is not RadioML 2016; that maps (name, SNR) to arrays of (frames, 2, samples)")
         self._arrays: list[SpooledArray] = list(groups.values())
-        sizes, lengths = (
-            [array.shape[0] for array in self._arrays],
-            {array.shape[2] for array in self._arrays},
-        )
+        sizes, lengths = [array.shape[0] for array in self._arrays], {array.shape[2] for array in self._arrays}
         if len(lengths) > 1:
             raise InputError(f"{path} mixes frames of different lengths; save each length in its own file")
         _check_shape(path, sum(sizes), length := lengths.pop())

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from sqlite3 import Connection, Row
 from typing import Literal
 
@@ -13,6 +14,7 @@ from llmaug_edge.errors import SiteError
 from llmaug_edge.names import printable
 from llmaug_edge.samples import Cutout
 from llmaug_edge.store.cutouts import release_cutouts, save_cutout
+from llmaug_edge.store.twins import Twins
 
 Outcome = Literal["added", "already_there", "relabelled"]
 KEPT_EDITS = 50
@@ -33,9 +35,14 @@ class Edit:
         self._db = db
         self.earlier_names: dict[int, str | None] = {}
 
+    @cached_property
+    def _twins(self) -> Twins:
+        return Twins(self._db)
+
     def add(self, example: Example) -> Outcome:
         """The same samples count once, under the name that they were given last."""
-        digest = save_cutout(self._db, example.cutout)
+        twin = self._twins.find(self._db, example.cutout, example.sample_start)
+        digest = twin or save_cutout(self._db, example.cutout)
         self._db.execute(
             "INSERT INTO examples (digest, source, sample_start, added_s) SELECT :digest, :source, :start, :now"
             " WHERE NOT EXISTS (SELECT 1 FROM examples WHERE digest = :digest)",

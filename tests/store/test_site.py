@@ -10,7 +10,9 @@ from llmaug_edge import LlmaugError, Signal, Site
 from llmaug_edge.dsp import unit_rows
 from llmaug_edge.pipeline.naming import active_model
 from llmaug_edge.samples import Cutout
+from llmaug_edge.simulation import Simulation
 from llmaug_edge.store import pool
+from llmaug_edge.synth.band import Conditions
 from tests.support import KNOWN, RATE_HZ, ROOT, band, captures, hiss, save, snapshot
 
 
@@ -122,6 +124,21 @@ def test_a_site_of_format_1_opens_whole(tmp_path):
     assert labels(site, ["tyre sensor", "doorbell"]) == ["tyre sensor", "unknown"]
     assert site.groups()[0]["kept"] == 1
     assert site.undo()["done"] == "undid: forgot 1 examples"
+
+
+def test_a_released_export_imports_whole(tmp_path):
+    site = Site(tmp_path, augmenter="gaussian")
+    site.import_classes(ROOT / "tests/fixtures/export-format-1.sigmf.gz")
+    site.retrain()
+    assert counts(site) == {"rain gauge": 2, "tyre sensor": 2}
+    assert labels(site, ["tyre sensor", "rain gauge"]) == ["tyre sensor", "rain gauge"]
+
+
+def test_captures_that_an_earlier_release_was_taught_still_count_once(tmp_path):
+    (tmp_path / "site.db").write_bytes(gzip.decompress((ROOT / "tests/fixtures/site-format-1.db.gz").read_bytes()))
+    # The first two are the fixture's own, and the third is new.
+    Simulation(site := Site(tmp_path), 0).teach(["rain gauge"], 3, Conditions())
+    assert counts(site) == {"rain gauge": 3, "tyre sensor": 2}
 
 
 def test_the_pool_keeps_variety_within_its_cap_and_never_evicts_an_example(tmp_path):
