@@ -48,7 +48,8 @@ class SampleType:
         parts = np.frombuffer(raw, self.part)
         if self.part.kind == "f":
             with np.errstate(over="ignore", invalid="ignore"):
-                return parts.astype(np.float32, copy=False).view(np.complex64)
+                # A message's header leaves its samples misaligned, which slows all later work on them.
+                return parts.astype(np.float32, copy=not parts.flags.aligned).view(np.complex64)
         scaled = parts.astype(np.float32)
         scaled *= self.step
         if self.part.kind == "u":

@@ -34,6 +34,17 @@ def full_address(address: str) -> str:
     return address.replace("://*:", "://127.0.0.1:").replace("://0.0.0.0:", "://127.0.0.1:")
 
 
+def _waiting_message(socket: zmq.Socket) -> memoryview | None:
+    """Its last part, uncopied: a key or an envelope may come first."""
+    try:
+        part = socket.recv(zmq.NOBLOCK, copy=False)
+    except zmq.Again:
+        return None
+    while part.more:
+        part = socket.recv(copy=False)
+    return part.buffer
+
+
 class ZmqStream:
     """Connects as each kind of peer at once, since only the right kind completes a handshake."""
 
@@ -41,11 +52,13 @@ class ZmqStream:
         self.source = address
         self._decoder = StreamDecoder(address, options)
         self._caught_up = (time.monotonic(), 0)
-        self._queue: deque[bytes] = deque()
-        self._queued_bytes = 0
+        self._queue: deque[memoryview] = deque()
+        self._queued_bytes, self._drops_when_full = 0, False
 
     def is_behind(self) -> bool:
-        """Since the queue was last empty, more time has passed than the samples read account for."""
+        """The queue is half full; or since it was empty, more time has passed than the samples read account for."""
+        if self._queued_bytes > _QUEUED_BYTES / 2 and self._drops_when_full:
+            return True
         since_s, position = self._caught_up
         rate_hz = self._decoder.rate_hz
         return bool(rate_hz) and time.monotonic() - since_s - (self._decoder.position - position) / rate_hz > _BEHIND_S
@@ -105,8 +118,8 @@ class ZmqStream:
                     MAX_MESSAGE_BYTES >> 20,
                 )
 
-    def _receive(self, sockets: list[zmq.Socket]) -> bytes | None:
-        """The next message's last part. The first socket to deliver is the only one kept."""
+    def _receive(self, sockets: list[zmq.Socket]) -> memoryview | None:
+        """The next message's samples. The first socket to deliver is the only one kept."""
         if len(sockets) == 1:
             self._drain(sockets[0])
         if not self._queue:
@@ -116,8 +129,8 @@ class ZmqStream:
                 return None
             for other in (socket for socket in sockets if socket is not ready[0]):
                 other.close(linger=0)
-            sockets[:] = ready[:1]
-            return ready[0].recv_multipart()[-1]
+            sockets[:], self._drops_when_full = ready[:1], ready[0].type == zmq.SUB
+            return _waiting_message(ready[0])
         self._queued_bytes -= len(self._queue[0])
         return self._queue.popleft()
 
@@ -125,10 +138,10 @@ class ZmqStream:
         """When the queue is full, PUSH and REP sinks are made to wait; from PUB, it is thrown away."""
         for _ in range(_ZMQ_MESSAGES):
             is_full = self._queued_bytes > _QUEUED_BYTES or len(self._queue) > _QUEUED_MESSAGES
-            if (is_full and socket.type != zmq.SUB) or not int(socket.get(zmq.EVENTS)) & zmq.POLLIN:
+            if (is_full and not self._drops_when_full) or (message := _waiting_message(socket)) is None:
                 return
-            self._queue.append(socket.recv_multipart()[-1])
-            self._queued_bytes += len(self._queue[-1])
+            self._queue.append(message)
+            self._queued_bytes += len(message)
             if is_full:  # One long gap spoils fewer signals than many short ones.
                 self._queue.clear()
                 self._queued_bytes = 0
