@@ -70,7 +70,9 @@ def replay(
             notes.save()
 
     by_file = groupby(spreading.search(_steps(inputs, window_s)), lambda step: step[0][0])
-    yield from inputs.attempt((file, of_file(file.path, steps)) for file, steps in by_file)
-    if keeper:
-        keeper.flush()
+    try:
+        yield from inputs.attempt((file, of_file(file.path, steps)) for file, steps in by_file)
+    finally:  # A pipe from a radio ends only with Ctrl-C.
+        if keeper:
+            keeper.flush()
     yield summary

@@ -1,11 +1,13 @@
 import csv
 import io
+import signal
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
-from tests.support import COMMAND, KNOWN, ROOT, band, captures, hiss, refusal, run, run_json, save, snapshot
+from tests.support import COMMAND, KNOWN, ROOT, band, captures, hiss, refusal, run, run_json, running, save, snapshot
 
 SIGNAL_FIELDS = (
     "type source sample_start sample_count freq_lower_hz freq_upper_hz snr_db power_dbfs clipped "
@@ -92,6 +94,17 @@ def test_one_bad_file_among_many(taught, tmp_path):
     labelled = run("label", folder, "--as", "rain", "--site", taught.folder, status=1)
     assert [line.split(":")[0] for line in labelled.stderr.splitlines()] == ["error", "warning"]
     assert "2 examples added" in labelled.stdout
+
+
+def test_what_a_pipe_collected_survives_ctrl_c(taught):
+    command = [*COMMAND, "replay", "-", "--sample-type", "cf32", "--rate", "250k", "--collect", "--site", taught.folder]
+    with running(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write(np.append(band(["rain gauge"] * 2).iq, hiss(1)).tobytes())
+        process.stdin.flush()
+        assert all(b"unknown" in process.stdout.readline() for _ in range(2))
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 130
+    assert [group["heard"] for group in taught.groups()] == [2]
 
 
 def test_the_demo_learns_the_new_kind():

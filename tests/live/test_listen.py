@@ -193,9 +193,9 @@ def test_it_says_what_to_check(taught, caplog, monkeypatch):
 
 
 def test_under_overload_signals_are_skipped_and_samples_are_not(taught, monkeypatch):
-    def slowly(*arguments):
-        time.sleep(0.6)
-        return measure(*arguments)
+    def slowly(signals, *arguments):
+        time.sleep(0.6 * len(signals))
+        return measure(signals, *arguments)
 
     monkeypatch.setattr("llmaug_edge.detect.detector.measure", slowly)
     with publishing(band(KNOWN).iq, speed=1) as address:
