@@ -33,9 +33,8 @@ def cut_out(signals: list[Candidate], floors: list[float], neighbours: list[Cand
     if not signals:
         return []
     history, grid = signals[0].history, signals[0].history.grid
-    channels, samples = [_channel(signal, neighbours) for signal in signals], {}
-    for group in _concurrent(channels):
-        samples |= dict(zip(group, _samples(group, history), strict=True))
+    channels = [_channel(signal, neighbours) for signal in signals]
+    samples = {c: iq for group in _concurrent(channels) for c, iq in zip(group, _samples(group, history), strict=True)}
     return [
         Cutout(
             samples[channel],

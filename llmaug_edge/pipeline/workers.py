@@ -9,7 +9,6 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import partial
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
 from typing import Any
@@ -67,7 +66,7 @@ def local_workers(count: int) -> Iterator[tuple[Submit, int]]:
                 (process := context.Process(target=_serve, args=[theirs], daemon=True)).start()
             processes.append(process)
             idle.put(ours)
-        yield partial(threads.submit, on_a_worker), count
+        yield lambda work, job: threads.submit(on_a_worker, work, job), count
     finally:
         for process in processes:
             process.kill()

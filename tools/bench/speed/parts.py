@@ -8,7 +8,7 @@ import time
 import urllib.request
 from collections import deque
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -139,7 +139,7 @@ def frames(bench: Bench) -> None:
 def api(bench: Bench) -> None:
     for count in (1, 100):
         iq = np.concatenate(bench.played[:count])
-        run = called(lambda iq=iq: bench.site.classify(iq, real.RATE_HZ), bench.rounds + 1)  # type: ignore[misc]
+        run = called(partial(bench.site.classify, iq, real.RATE_HZ), bench.rounds + 1)
         report(f"Site.classify, {count} captures", run, len(iq))
     run = called(lambda: deque(bench.site.replay(bench.captures), 0), bench.rounds)
     report("Site.replay, every capture", run, sum(map(len, bench.played)))
@@ -159,7 +159,7 @@ def streams(bench: Bench) -> None:
             while not done.is_set():
                 for message in np.split(second, 200):
                     if socket.poll(10, zmq.POLLOUT):
-                        socket.send(message, copy=False)
+                        socket.send(message.data, copy=False)
 
     threading.Thread(target=push).start()
     try:
@@ -175,7 +175,7 @@ def commands(bench: Bench) -> None:
     name, export = next(iter(real.by_device(bench.captures))), bench.work / "classes.sigmf"
     report("--help", in_turn([[*COMMAND, "--help"]], 3 * bench.rounds)[0])
     for arguments in (["status"], ["examples", name], ["evaluate", bench.captures, "--by-folder"]):
-        report(str(arguments[0]), in_turn([bench.command(*arguments)], bench.rounds)[0])  # type: ignore[misc]
+        report(str(arguments[0]), in_turn([bench.command(*arguments)], bench.rounds)[0])
     changes: list[list[object]] = [
         ["label", bench.captures, "--by-folder"],
         ["retrain", "--augmenter", "gaussian"],
