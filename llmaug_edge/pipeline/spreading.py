@@ -68,7 +68,8 @@ def _worker_errors() -> Iterator[None]:
         yield
     except Exception as error:
         raise WorkerError(
-            f"a worker failed ({error!r:.120}); check its memory and its version of llmaug-edge, or do without workers"
+            f"a worker failed or was lost ({error!r:.120}); "
+            "check its memory, its version of llmaug-edge and any scheduler, or do without workers"
         ) from error
 
 

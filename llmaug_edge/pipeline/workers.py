@@ -80,6 +80,7 @@ def cluster_workers(scheduler: str) -> Iterator[tuple[Submit, int]]:
     """Dask gives the jobs of a worker that dies to another."""
     try:
         from distributed import Client
+        from distributed.utils import silence_logging_cmgr
     except ImportError as error:
         raise WorkerError("--scheduler needs Dask; install llmaug-edge with the extra `cluster`") from error
     try:
@@ -88,7 +89,8 @@ def cluster_workers(scheduler: str) -> Iterator[tuple[Submit, int]]:
         raise WorkerError(
             f"no Dask scheduler answers at {scheduler}; start `dask scheduler` and give the address that it prints"
         ) from error
-    with client:
+    # Dask would print tracebacks beside our own one line about a failure.
+    with silence_logging_cmgr(logging.CRITICAL + 1), client:
         if not client.nthreads():
             log.warning("%s has no workers; waiting for `dask worker`", scheduler)
             client.wait_for_workers(1)

@@ -7,7 +7,6 @@ import signal
 import subprocess
 import sys
 import tarfile
-from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +32,6 @@ from tests.support import (
     run,
     running,
     save,
-    wait_until,
 )
 
 
@@ -164,23 +162,40 @@ def test_no_ending_hangs_or_leaves_workers(taught, tmp_path, ending):
     assert "Traceback" not in errors
 
 
-def test_a_cluster_reports_the_same_though_a_worker_dies(taught, archive, short_pieces, tmp_path, monkeypatch):
+@pytest.fixture
+def cluster(tmp_path):
+    """The address, the scheduler and two workers, all real."""
     address, quiet = free_address(), {"stderr": subprocess.DEVNULL, "cwd": tmp_path}
     dask, dashboard = [sys.executable, "-m", "dask"], ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     worker = [*dask, "worker", address, "--host", "127.0.0.1", "--nthreads", 1, "--no-nanny", *dashboard]
-    monkeypatch.chdir(archive)
-    alone = replayed(taught, ".")
-    with ExitStack() as stack:
-        stack.enter_context(running([*dask, "scheduler", "--host", address, *dashboard], **quiet))
-        both = [stack.enter_context(running(worker, **quiet)) for _ in range(2)]
+    with (
+        running([*dask, "scheduler", "--host", address, *dashboard], **quiet) as scheduler,
+        running(worker, **quiet) as one,
+        running(worker, **quiet) as other,
+    ):
         with Client(address, timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
-            events = taught.replay(".", scheduler=address)
-            shared = [next(events).as_dict() for _ in range(30)]
-            both[0].kill()
-            shared += [event.as_dict() for event in events]
-            wait_until(lambda: len(client.nthreads()) == 1)
-    assert shared == alone
+        yield address, scheduler, (one, other)
+
+
+def test_a_cluster_reports_the_same_though_a_worker_dies(taught, archive, short_pieces, cluster, monkeypatch):
+    address, _, (worker, _) = cluster
+    monkeypatch.chdir(archive)
+    events = taught.replay(".", scheduler=address)
+    shared = [next(events).as_dict() for _ in range(30)]
+    worker.kill()
+    assert shared + [event.as_dict() for event in events] == replayed(taught, ".")
+
+
+def test_a_lost_scheduler_is_one_line(taught, tmp_path, cluster):
+    address, scheduler, _ = cluster
+    path = save(tmp_path / "band_250k.cf32", band(KNOWN * 5).iq)
+    command = [*COMMAND, "replay", *[path] * 500, "--site", taught.folder, "--scheduler", address]
+    with running(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        process.stdout.readline()
+        scheduler.kill()
+        (line,) = process.communicate(timeout=90)[1].splitlines()
+    assert (process.returncode, line[:22]) == (1, "error: a worker failed")
 
 
 def test_a_missing_scheduler_and_a_senseless_count_are_refused(taught, tmp_path, monkeypatch):
