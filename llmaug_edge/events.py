@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from functools import cache
+from operator import attrgetter
 from typing import Any, ClassVar
 
 import numpy as np
@@ -25,6 +26,12 @@ def field_names(kind: type) -> list[str]:
     return [each.name for each in fields(kind) if each.name not in _INTERNAL]
 
 
+@cache
+def _written(kind: type) -> tuple[list[str], attrgetter]:
+    names = ["type", *field_names(kind)]
+    return names, attrgetter(*names)
+
+
 @dataclass(slots=True)
 class Event:
     type: ClassVar[str]
@@ -32,7 +39,8 @@ class Event:
     def as_dict(self) -> dict[str, Any]:
         """The event as it is written in JSON."""
         kind: type = type(self)
-        values = {"type": self.type} | {name: getattr(self, name) for name in field_names(kind)}
+        names, get = _written(kind)
+        values = dict(zip(names, get(self), strict=True))
         for name in _OPTIONAL:
             if values.get(name, "") is None:
                 del values[name]

@@ -1,5 +1,6 @@
 """The command line."""
 
+import gc
 import logging
 import os
 import sys
@@ -29,6 +30,8 @@ def _set_up_output() -> logging.Logger:
 def main() -> None:
     # The matrices are small: BLAS threads would only spin on the core that the radio needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Events come in thousands and make no cycles, so looking for those every 700 objects is wasted time.
+    gc.set_threshold(50_000)
     from llmaug_edge.cli.commands import command_line
 
     log, status = _set_up_output(), 1

@@ -19,7 +19,7 @@ def canonical_frames(frames: np.ndarray) -> np.ndarray:
     four quarter turns that remain.
     """
     peak = np.abs(frames).max(axis=1, keepdims=True)
-    frames = frames / np.maximum(peak, TINY)
+    frames = frames * (1 / np.maximum(peak, TINY))
     frames *= 1 / np.sqrt(np.maximum(power(frames).mean(axis=1, keepdims=True), TINY))
     pairs = frames[:, ::2] + frames[:, 1::2]
     smooth = pairs[:, :-1] + pairs[:, 1:]
@@ -32,11 +32,10 @@ def canonical_frames(frames: np.ndarray) -> np.ndarray:
 
 
 def split_frames(iq: np.ndarray) -> np.ndarray:
-    """Cut the last axis into frames as it stands. Less than one frame is repeated to fill it."""
-    count = min(iq.shape[-1] // FRAME_SAMPLES, MAX_FRAMES)
-    if not count:
-        return iq[..., None, np.arange(FRAME_SAMPLES) % iq.shape[-1]]
-    return iq[..., : count * FRAME_SAMPLES].reshape(*iq.shape[:-1], count, FRAME_SAMPLES)
+    """Cut a signal into frames as it stands. Less than one frame is repeated to fill it."""
+    if len(iq) <= FRAME_SAMPLES:
+        return (iq if len(iq) == FRAME_SAMPLES else np.resize(iq, FRAME_SAMPLES))[None]
+    return iq[: min(len(iq) // FRAME_SAMPLES, MAX_FRAMES) * FRAME_SAMPLES].reshape(-1, FRAME_SAMPLES)
 
 
 def resampled_frames(iq: np.ndarray, envelope: np.ndarray, width: float) -> np.ndarray:

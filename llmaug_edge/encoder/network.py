@@ -9,7 +9,7 @@ import onnxruntime
 from llmaug_edge.encoder.frames import canonical_frames
 
 # Larger batches no longer fit the processor's cache.
-_BATCH_ROWS = 128
+_BATCH_ROWS = 64
 
 
 class Network:
@@ -37,7 +37,9 @@ class Network:
 def embed_frames(network: Network, groups: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """The mean embedding and mean family probabilities of each group of frames."""
     sizes = np.array([len(group) for group in groups])
-    embeddings, probabilities = network(frames=canonical_frames(np.concatenate(groups)))
+    frames, step = np.concatenate(groups), 4 * _BATCH_ROWS
+    results = [network(frames=canonical_frames(frames[first : first + step])) for first in range(0, len(frames), step)]
+    embeddings, probabilities = (np.concatenate(parts) for parts in zip(*results, strict=True))
     if len(embeddings) == len(sizes):
         return embeddings, probabilities
     firsts, weights = np.cumsum(sizes) - sizes, (1 / sizes[:, None]).astype(np.float32)

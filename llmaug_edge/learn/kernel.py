@@ -10,6 +10,8 @@ from llmaug_edge.dsp import unit_rows
 _SHARPNESS, _RIDGE = 4.0, 1.0
 _LANDMARKS_IN_ALL, _LEAST_PER_CLASS, _MOST_PER_CLASS = 2400, 6, 160
 _MAX_ROWS_SEEDED = 1500
+# Their cosines then stay in the processor's cache.
+_ROWS_AT_ONCE = 192
 
 
 @dataclass(frozen=True)
@@ -30,12 +32,20 @@ class KernelRidge:
 
     def __call__(self, embeddings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each row and class: a score of about 0 to 1, and the cosine distance to the nearest landmark."""
-        cosines = embeddings[:, : self.landmarks.shape[1]] @ self.landmarks.T
-        return _kernel(cosines) @ self.coefficients, 1 - np.maximum.reduceat(cosines, self.firsts, axis=1)
+        scores, closest = np.empty((2, len(embeddings), len(self.firsts)), np.float32)
+        for first in range(0, len(embeddings), _ROWS_AT_ONCE):
+            rows = slice(first, first + _ROWS_AT_ONCE)
+            cosines = embeddings[rows, : self.landmarks.shape[1]] @ self.landmarks.T
+            closest[rows] = np.maximum.reduceat(cosines, self.firsts, axis=1)
+            scores[rows] = _kernel(cosines) @ self.coefficients
+        return scores, 1 - closest
 
 
 def _kernel(cosines: np.ndarray) -> np.ndarray:
-    return np.exp(np.float32(_SHARPNESS) * (cosines - 1))
+    """In place."""
+    cosines -= 1
+    cosines *= _SHARPNESS
+    return np.exp(cosines, out=cosines)
 
 
 def fit_kernel_ridge(classes: Sequence[WeightedRows]) -> KernelRidge:

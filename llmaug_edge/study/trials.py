@@ -121,10 +121,12 @@ def run_trial(task: Task, plan: Plan, encoder: str, shots: int, seed: int) -> Ou
         return Outcome(space, results | {"copies": product_score(task, space, copies, nothing, 0)}, rows, copies)
 
     for method in ("traditional", *GENERATORS):
-        started_s, made = time.perf_counter(), changed[0]
+        started_s = time.perf_counter()
         if method in GENERATORS:
             torch.manual_seed(seed)
-            made = replace(made, pictures=generate(method, taught.pictures, taught.classes, plan.effort))
+            made = replace(changed[0], pictures=generate(method, taught.pictures, taught.classes, plan.effort))
+        else:  # The same as `changed[0]`, made again to be timed.
+            made = traditional(taught, np.random.default_rng(seed))
         cost = {"seconds_per_sample": (time.perf_counter() - started_s) / len(made.classes)}
         rows[f"{method}_pictures"] = made.pictures
         # Quality is judged by the encoder that saw no synthetic picture, like that of every other method.
