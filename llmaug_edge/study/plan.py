@@ -38,7 +38,8 @@ def make_plan(most_shots: int, first_seed: int, prompting: Prompting, quick: boo
     wanted = (5,) if quick else (1, 5, 15, 50)
     shots = tuple(sorted({min(count, most_shots) for count in wanted}))
     style, shown, dimensions = prompting.style, prompting.shown, prompting.dimensions
-    varied = [Prompting(style, k, dimensions) for k in (1, 3)] + [Prompting(style, shown, d) for d in (2, 8)]
+    # Five examples span only four dimensions, so no more can be tried.
+    varied = [Prompting(style, k, dimensions) for k in (1, 3)] + [Prompting(style, shown, d) for d in (1, 2)]
     varied.append(Prompting("instruction" if style == "rows" else "rows", shown, dimensions))
     return Plan(
         shots=shots,
