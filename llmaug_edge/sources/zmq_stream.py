@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 MAX_MESSAGE_BYTES = 64 * 2**20
 # ZMQ limits its queue by count alone, so it is emptied often into one that is limited by size.
 _ZMQ_MESSAGES, _QUEUED_MESSAGES, _QUEUED_BYTES = 1000, 100_000, 96 * 2**20
+# A sink that can be made to wait needs few, and would fill them all.
+_ZMQ_PATIENT_MESSAGES = 32
 _BEHIND_S = 0.3
 _POLL_MS = 50
 # After this long a silence, signals in progress are reported; after the longer one, the user is told.
@@ -81,7 +83,8 @@ class ZmqStream:
         sockets[0].subscribe(b"")
         sockets[2].immediate = 1
         for socket in sockets:
-            socket.rcvhwm, socket.maxmsgsize, socket.reconnect_ivl = _ZMQ_MESSAGES, MAX_MESSAGE_BYTES, 20
+            socket.maxmsgsize, socket.reconnect_ivl = MAX_MESSAGE_BYTES, 20
+            socket.rcvhwm = _ZMQ_MESSAGES if socket.type == zmq.SUB else _ZMQ_PATIENT_MESSAGES
             try:
                 socket.connect(full_address(self.source))
             except zmq.ZMQError as error:
