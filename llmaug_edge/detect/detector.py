@@ -88,7 +88,8 @@ class Detector:
         history, first_slot = self._history, self._history.floors.stop
         if stop_slot <= first_slot:
             return []
-        weights, seam = self._spurs.update(self._normalise(first_slot, stop_slot)), max(first_slot - _SEAM_SLOTS, 0)
+        weights = self._spurs.update(self._normalise(first_slot, stop_slot), self._floor.is_steady)
+        seam = max(first_slot - _SEAM_SLOTS, 0)
         ratios, done = np.empty(((stop_slot - seam) * SLOT_FRAMES, self._grid.bins), np.float32), 0
         for part in history.ratios.parts(seam * SLOT_FRAMES, stop_slot * SLOT_FRAMES):
             np.multiply(part, weights, out=ratios[done : (done := done + len(part))])

@@ -72,6 +72,11 @@ class NoiseFloor:
         is_calm = len(recent) == 2 * self._burst_slots and recent.max() <= _BURST_RATIO * recent.min()
         return 1 if is_calm else self._burst_slots
 
+    @property
+    def is_steady(self) -> bool:
+        """The latest tiles had the same spectrum."""
+        return self._age_tiles > 2
+
     def update(self, slots: np.ndarray) -> np.ndarray:
         """Take in (slot, bin) powers; return the shape that suits them."""
         if slots.min() < max(slots.max() * _DYNAMIC_RANGE, self._least):

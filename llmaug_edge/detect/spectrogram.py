@@ -17,12 +17,13 @@ def spectrogram(frames: np.ndarray, grid: Grid) -> tuple[np.ndarray, complex]:
     powers = np.empty(frames.shape, np.float32)
     near_dc = np.empty((len(frames), 2 * _DC_SKIRT_BINS + 1), np.complex64)
     step = _CHUNK_SAMPLES // grid.bins
+    scratch = np.empty((step, grid.bins), np.complex64)
     for first in range(0, len(frames), step):
         rows = slice(first, first + step)
-        tapered = (frames[rows].view(np.float32) * grid.paired_taper).view(np.complex64)
-        spectrum = fft(tapered, out=tapered)
-        near_dc[rows] = spectrum[:, middle]
-        np.square(np.abs(spectrum, out=powers[rows]), out=powers[rows])
+        chunk, magnitudes = scratch[: len(frames) - first], powers[rows]
+        np.multiply(frames[rows].view(np.float32), grid.paired_taper, out=chunk.view(np.float32))
+        near_dc[rows] = fft(chunk, out=chunk)[:, middle]
+        np.square(np.abs(chunk, out=magnitudes), out=magnitudes)
     dc = _dc_offset(near_dc[:, _DC_SKIRT_BINS] / grid.dc_spectrum[grid.bins // 2])
     near_dc -= dc * grid.dc_spectrum[middle]
     powers[:, middle] = power(near_dc)

@@ -13,20 +13,25 @@ _MAX_RATIO = 12.0
 _RISE_PER_TILE, _FALL_PER_TILE = 1.3, 0.85
 
 
+def _lines_in(slot_ratios: np.ndarray) -> np.ndarray:
+    by_bin = slot_ratios.T.copy()
+    by_bin.sort()
+    steady = np.maximum(by_bin[:, len(slot_ratios) // 3], 1)
+    # Squared, because a line's strength wanders.
+    return np.minimum((steady / without_peaks(steady, _MAX_WIDTH_BINS + 1)) ** 2, _MAX_RATIO)
+
+
 class Spurs:
     def __init__(self) -> None:
         self._lines: np.ndarray | None = None
+        self._seen = np.empty(0, np.float32)
 
-    def update(self, slot_ratios: np.ndarray) -> np.ndarray:
+    def update(self, slot_ratios: np.ndarray, is_band_steady: bool) -> np.ndarray:
         """From (slot, bin) power over the floor, the weight by bin that hides the lines."""
-        if len(slot_ratios) < _LEAST_SLOTS:
-            return np.ones(slot_ratios.shape[1], np.float32) if self._lines is None else 1 / self._lines
-        by_bin = slot_ratios.T.copy()
-        by_bin.sort()
-        steady = np.maximum(by_bin[:, len(slot_ratios) // 3], 1)
-        # Squared, because a line's strength wanders.
-        lines = np.minimum((steady / without_peaks(steady, _MAX_WIDTH_BINS + 1)) ** 2, _MAX_RATIO)
-        if self._lines is not None:
-            lines = np.minimum(np.maximum(lines, self._lines * _FALL_PER_TILE), self._lines * _RISE_PER_TILE)
-        self._lines = lines
-        return 1 / lines
+        if len(slot_ratios) >= _LEAST_SLOTS and (self._lines is None or not is_band_steady):
+            self._seen = _lines_in(slot_ratios)
+        if not len(self._seen):
+            return np.ones(slot_ratios.shape[1], np.float32)
+        lines = self._seen if self._lines is None else self._lines
+        self._lines = np.minimum(np.maximum(self._seen, lines * _FALL_PER_TILE), lines * _RISE_PER_TILE)
+        return 1 / self._lines

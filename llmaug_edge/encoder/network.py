@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
 from llmaug_edge.encoder.frames import canonical_frames
 
@@ -14,6 +13,8 @@ _BATCH_ROWS = 64
 
 class Network:
     def __init__(self, path: Path) -> None:
+        import onnxruntime  # A process that only names embeddings never needs it.
+
         options = onnxruntime.SessionOptions()
         # The pipeline spreads work over the cores itself.
         options.intra_op_num_threads = 1
