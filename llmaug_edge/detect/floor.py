@@ -91,7 +91,7 @@ class NoiseFloor:
         return self._shape
 
     def _still_fits(self, spectrum: np.ndarray) -> bool:
-        """In a steady band the shape is fitted only now and then, which saves a sixth of the work."""
+        """In a steady band the shape is fitted only now and then."""
         if self._fitted is None or self._age_tiles >= self._tiles_per_fit:
             return False
         change = spectrum / self._fitted

@@ -10,14 +10,18 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from llmaug_edge.detect.grid import TILE_FRAMES, TILE_SLOTS, Grid
+from llmaug_edge.detect.windows import MIN_WINDOW_SAMPLES
 from llmaug_edge.errors import InputError
 from llmaug_edge.events import Event, Loss, Signal, Summary, Tick, iso_time
 from llmaug_edge.pipeline.finding import find_signals
 from llmaug_edge.pipeline.naming import describe
-from llmaug_edge.samples import Frames
+from llmaug_edge.samples import Block, Frames, Gap
 from llmaug_edge.sources.recording import ENDLESS, Dataset, Recording
 
+# A piece is long enough for its margins, which are searched twice, to cost little.
 _LEAST_PIECE_TILES, _MARGINS_PER_PIECE = 256, 32
+# A worker holds all that it finds in a piece, and every window is a signal.
+_MOST_WINDOWS = 4096
 # The networks are fastest on many signals at once.
 _BATCH_SIGNALS, _BATCH_SAMPLES = 64, 2**22
 # What is left of a signal after a seam is dropped if it is less than this share of it.
@@ -33,7 +37,10 @@ class Batch(NamedTuple):
 
 @dataclass(frozen=True)
 class Piece:
-    """It answers for the samples from `start` to `stop`, and reads up to a `margin` more to see their signals whole."""
+    """It answers for the samples from `start` to `stop`, and reads up to a `margin` more to see their signals whole.
+
+    One that `stays_here` cannot go to a worker: it is a pipe, or would find too much to hand back at once.
+    """
 
     source: str
     samples: Recording | Frames
@@ -41,19 +48,18 @@ class Piece:
     stop: int
     window_s: float | None = None
     margin: int = 0
+    stays_here: bool = False
 
-    @property
-    def is_pipe(self) -> bool:
-        return self.stop >= ENDLESS
+    def _read(self) -> tuple[int, Iterable[Block | Gap | Frames]]:
+        """The number of the first sample, and the samples."""
+        if isinstance(self.samples, Frames):
+            return 0, [self.samples]
+        first = max(self.start - self.margin, self.samples.segments[0].sample_start)
+        return first, self.samples.read(first, self.stop + self.margin)
 
     def search(self) -> Iterator[Batch]:
-        read, events, signal_count, reported = Summary(), list[Event](), 0, 0
-        first = self.start - self.margin
-        if isinstance(self.samples, Recording):
-            first = max(first, self.samples.segments[0].sample_start)
-        items = (
-            [self.samples] if isinstance(self.samples, Frames) else self.samples.read(first, self.stop + self.margin)
-        )
+        (first, items), read = self._read(), Summary()
+        events, signal_count, reported = list[Event](), 0, 0
 
         def done() -> int:
             return min(max(first + read.samples, self.start), self.stop) - self.start
@@ -66,7 +72,7 @@ class Piece:
             for found in find_signals(self.source, items, self.window_s, read):
                 events += filter(None, map(self._own, found)) if self.margin else found
                 signal_count += sum(isinstance(event, Signal) for event in found)
-                if self.is_pipe or signal_count >= _BATCH_SIGNALS or done() - reported >= _BATCH_SAMPLES:
+                if self.stop >= ENDLESS or signal_count >= _BATCH_SIGNALS or done() - reported >= _BATCH_SAMPLES:
                     yield batch()
                     events, signal_count, reported = [], 0, done()
                 if self.margin and any(isinstance(e, Tick) and e.settled_sample >= self.stop for e in found[-1:]):
@@ -96,11 +102,15 @@ def pieces_of(source: Recording | Dataset, window_s: float | None) -> Iterator[P
     grid = Grid(source.segments[0].tuning.rate_hz)
     tile, margin_tiles = TILE_FRAMES * grid.bins, grid.piece_slots // TILE_SLOTS + 2
     count = round((stop - first) / tile / max(_LEAST_PIECE_TILES, _MARGINS_PER_PIECE * margin_tiles))
+    unit, margin, needed = tile, margin_tiles * tile, 1
+    if window_s:
+        unit, margin = max(round(window_s * grid.rate_hz), MIN_WINDOW_SAMPLES), 0
+        count = max(count, needed := (stop - first) // unit // _MOST_WINDOWS + 1)
     # Windows are counted afresh from each retune, so a seam could fall within one.
     if count < 2 or not source.can_seek or (window_s and len(source.segments) > 1):
-        yield Piece(source.source, source.excerpt(first, stop), first, stop, window_s)
+        stays_here = stop >= ENDLESS or needed > 1
+        yield Piece(source.source, source.excerpt(first, stop), first, stop, window_s, stays_here=stays_here)
         return
-    unit, margin = (max(round(window_s * grid.rate_hz), 1), 0) if window_s else (tile, margin_tiles * tile)
     seams = [first + (stop - first) // unit * index // count * unit for index in range(count)]
     for start, end in pairwise([*seams, stop]):
         yield Piece(source.source, source.excerpt(start - margin, end + margin), start, end, window_s, margin)

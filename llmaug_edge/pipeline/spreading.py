@@ -110,7 +110,7 @@ class Spreading:
             raise InputError(f"{self.jobs} jobs is not a number to work with; choose from 1 to {MAX_JOBS}")
 
     def search(self, steps: Iterable[tuple[Tag, Piece | None]]) -> Iterator[tuple[Tag, Piece | None, Iterable[Batch]]]:
-        """Each step with the batches of its piece. A pipe is always read here."""
+        """Each step with the batches of its piece."""
         groups = _grouped(steps) if self.jobs > 1 or self.scheduler else ([step] for step in steps)
         leading = list(islice(groups, self.jobs))
         groups = chain(leading, groups)
@@ -120,13 +120,14 @@ class Spreading:
         with cluster_workers(self.scheduler) if self.scheduler else local_workers(len(leading)) as (submit, count):
             ahead: deque[list[tuple[Tag, Piece | None, Iterable[Batch]]]] = deque()
             for group in groups:
-                sent = [piece for _, piece in group if piece and not piece.is_pipe]
+                sent = [piece for _, piece in group if piece and not piece.stays_here]
                 with _worker_errors():
                     job = submit(_run, _Job(sent, self.keeps_cutouts, encoder_id()))
                 awaited = iter([_received(job, index, piece) for index, piece in enumerate(sent)])
-                ahead.append(
-                    [(t, p, () if p is None else p.search() if p.is_pipe else next(awaited)) for t, p in group]
-                )
+                ahead.append([])
+                for tag, piece in group:
+                    batches = () if piece is None else piece.search() if piece.stays_here else next(awaited)
+                    ahead[-1].append((tag, piece, batches))
                 if len(ahead) > _JOBS_AHEAD_PER_WORKER * count:
                     yield from ahead.popleft()
             yield from chain.from_iterable(ahead)

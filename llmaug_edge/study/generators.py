@@ -144,10 +144,8 @@ class _UNet(nn.Module):
 
 
 def ddpm(pictures: np.ndarray, classes: np.ndarray, effort: float) -> Tensor:
-    net, betas = (
-        _UNet(int(classes.max()) + 1).to(memory_format=torch.channels_last),
-        torch.linspace(*_BETAS, _DIFFUSION_STEPS),
-    )
+    net = _UNet(int(classes.max()) + 1).to(memory_format=torch.channels_last)
+    betas = torch.linspace(*_BETAS, _DIFFUSION_STEPS)
     kept = torch.cumprod(1 - betas, 0)
 
     def noised(images: Tensor, steps: Tensor) -> Tensor:
@@ -171,10 +169,8 @@ def ddpm(pictures: np.ndarray, classes: np.ndarray, effort: float) -> Tensor:
         means = _class_means(pictures, classes)
         x = noised(torch.from_numpy(means[classes])[:, None], torch.full_like(labels, _DIFFUSION_STEPS - 1))
         for step in reversed(range(_DIFFUSION_STEPS)):
-            clean, before = (
-                cleaned(x, torch.full_like(labels, step), labels).clamp(-1, 1),
-                kept[step - 1] if step else torch.tensor(1.0),
-            )
+            clean = cleaned(x, torch.full_like(labels, step), labels).clamp(-1, 1)
+            before = kept[step - 1] if step else torch.tensor(1.0)
             x = (before.sqrt() * betas[step] * clean + (1 - betas[step]).sqrt() * (1 - before) * x) / (1 - kept[step])
             x += (betas[step] * (1 - before) / (1 - kept[step])).sqrt() * torch.randn_like(x)
     return x

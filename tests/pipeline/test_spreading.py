@@ -131,6 +131,16 @@ def test_the_pieces_share_out_the_time_and_the_gaps(archive, short_pieces):
     assert [event.sample_start for event in events if isinstance(event, Loss)] == [393_216]
 
 
+def test_no_worker_is_given_more_windows_than_it_can_hold(archive):
+    plain, packed = (open_file(archive / name, ReadOptions())[0] for name in ("a_250k.cf32", "g.sigmf.gz"))
+    window_s = 128 / RATE_HZ
+    assert plain.sample_count > 2 * 128 * pieces._MOST_WINDOWS
+    for piece in pieces.pieces_of(plain, window_s):
+        assert not piece.stays_here
+        assert piece.stop - piece.start <= 128 * (pieces._MOST_WINDOWS + 1)
+    assert [piece.stays_here for piece in pieces.pieces_of(packed, window_s)] == [True]
+
+
 def test_a_pipe_among_files_is_read_here(taught, tmp_path):
     path = save(tmp_path / "band.cf32", band(KNOWN).iq)
     options = ("--rate", "250k", "--sample-type", "cf32", "--site", taught.folder, "--jobs", 2)
