@@ -111,7 +111,9 @@ def pieces_of(source: Recording | Dataset, window_s: float | None) -> Iterator[P
         stays_here = stop >= ENDLESS or needed > 1
         yield Piece(source.source, source.excerpt(first, stop), first, stop, window_s, stays_here=stays_here)
         return
-    seams = [first + (stop - first) // unit * index // count * unit for index in range(count)]
+    # The last piece is divided further, so that the workers finish together.
+    places = (*range(count), count - 1 / 2, count - 1 / 4)
+    seams = sorted({first + int((stop - first) // unit * place / count) * unit for place in places})
     for start, end in pairwise([*seams, stop]):
         yield Piece(source.source, source.excerpt(start - margin, end + margin), start, end, window_s, margin)
 
@@ -120,7 +122,7 @@ def joined(searched: Iterable[tuple[Piece, Iterable[Batch]]]) -> Iterator[Batch]
     """The batches of one source's pieces, with nothing told twice at a seam."""
     earlier: list[Signal] = []
     for piece, batches in searched:
-        at_seam = []
+        at_seam = [signal for signal in earlier if signal.sample_stop > piece.stop - piece.margin]
         for events, sample_count in batches:
             if piece.margin:
                 events = [e for e in events if not isinstance(e, Signal) or _trim_to_untold(e, earlier)]
