@@ -32,7 +32,7 @@ def test_a_quick_study_with_a_real_llm_resumes_and_reports(ollama, tmp_path):
     assert rows["pretrained", "llm"]["neighbour_agreement"] > 0.95
     assert rows["learnt", "llm"]["tokens_per_sample"] > 0
     page = (out / "report.html").read_text()
-    assert page.count('src="') == page.count('src="data:') == 4
+    assert page.count('src="') == page.count('src="data:') == 5
     assert "different study" in refusal(*arguments, "--augmenter", "none", "--seed", "7")
 
 
