@@ -28,10 +28,12 @@ class Spurs:
 
     def update(self, slot_ratios: np.ndarray, is_band_steady: bool) -> np.ndarray:
         """From (slot, bin) power over the floor, the weight by bin that hides the lines."""
-        if len(slot_ratios) >= _LEAST_SLOTS and (self._lines is None or not is_band_steady):
+        is_long_enough = len(slot_ratios) >= _LEAST_SLOTS
+        if self._lines is None:
+            if not is_long_enough:
+                return np.ones(slot_ratios.shape[1], np.float32)
+            self._lines = self._seen = _lines_in(slot_ratios)
+        elif is_long_enough and not is_band_steady:
             self._seen = _lines_in(slot_ratios)
-        if not len(self._seen):
-            return np.ones(slot_ratios.shape[1], np.float32)
-        lines = self._seen if self._lines is None else self._lines
-        self._lines = np.minimum(np.maximum(self._seen, lines * _FALL_PER_TILE), lines * _RISE_PER_TILE)
+        self._lines = np.minimum(np.maximum(self._seen, self._lines * _FALL_PER_TILE), self._lines * _RISE_PER_TILE)
         return 1 / self._lines

@@ -102,7 +102,10 @@ def run_trial(task: Task, plan: Plan, encoder: str, shots: int, seed: int) -> Ou
     """Every method that needs no LLM."""
     torch.set_num_threads(1)
     taught, rng = task.pool[task.taught(shots, seed).ravel()], np.random.default_rng(seed)
-    changed, plain = [traditional(taught, rng) for _ in range(_VARIANTS)], _Encoder(encoder, [taught], plan, seed)
+    started_s = time.perf_counter()
+    changed = [traditional(taught, rng) for _ in range(_VARIANTS)]
+    traditional_s = (time.perf_counter() - started_s) / _VARIANTS
+    plain = _Encoder(encoder, [taught], plan, seed)
     space = plain.space(task, taught, changed)
     nothing = [rows[:0] for rows in space.real]
     results, rows = {"none": score(task, space, nothing)}, {}
@@ -121,14 +124,13 @@ def run_trial(task: Task, plan: Plan, encoder: str, shots: int, seed: int) -> Ou
         return Outcome(space, results | {"copies": product_score(task, space, copies, nothing, 0)}, rows, copies)
 
     for method in ("traditional", *GENERATORS):
-        started_s = time.perf_counter()
+        made, making_s = changed[0], traditional_s
         if method in GENERATORS:
             torch.manual_seed(seed)
-            made = replace(changed[0], pictures=generate(method, taught.pictures, taught.classes, plan.effort))
-        else:  # The same as `changed[0]`, made again to be timed.
-            made = traditional(taught, np.random.default_rng(seed))
-        cost = {"seconds_per_sample": (time.perf_counter() - started_s) / len(made.classes)}
-        rows[f"{method}_pictures"] = made.pictures
+            started_s = time.perf_counter()
+            made = replace(made, pictures=generate(method, taught.pictures, taught.classes, plan.effort))
+            making_s, rows[f"{method}_pictures"] = time.perf_counter() - started_s, made.pictures
+        cost = {"seconds_per_sample": making_s / len(made.classes)}
         # Quality is judged by the encoder that saw no synthetic picture, like that of every other method.
         rows[method], own = plain.by_class(made), _Encoder(encoder, [taught, made], plan, seed)
         retrained = score(task, own.space(task, taught), list(own.by_class(made)))
