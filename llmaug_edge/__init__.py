@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from llmaug_edge.api import Site
-    from llmaug_edge.errors import LlmaugError
-    from llmaug_edge.events import Drift, Event, Loss, Signal, Silence, Summary
-    from llmaug_edge.sources.options import ReadOptions
+    from llmaug_edge.core.errors import LlmaugError
+    from llmaug_edge.core.events import Drift, Event, Loss, Signal, Silence, Summary
+    from llmaug_edge.formats.options import ReadOptions
 
 __all__ = ["Drift", "Event", "LlmaugError", "Loss", "ReadOptions", "Signal", "Silence", "Site", "Summary"]
 
-_MODULES = {"Site": "api", "LlmaugError": "errors", "ReadOptions": "sources.options"}
+_MODULES = {"Site": "api", "LlmaugError": "core.errors", "ReadOptions": "formats.options"}
 
 
 def __getattr__(name: str) -> object:
     # Lazily, so that the command line can start, and set up NumPy's threads, before NumPy loads.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"llmaug_edge.{_MODULES.get(name, 'events')}"), name)
+    return getattr(import_module(f"llmaug_edge.{_MODULES.get(name, 'core.events')}"), name)

@@ -11,20 +11,20 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from llmaug_edge.errors import InputError
-from llmaug_edge.events import Event, Signal
-from llmaug_edge.pipeline import curating
-from llmaug_edge.pipeline.curating import Report
-from llmaug_edge.samples import Block, Tuning
-from llmaug_edge.sources.options import ReadOptions
+from llmaug_edge.core.errors import InputError
+from llmaug_edge.core.events import Event, Signal
+from llmaug_edge.core.samples import Block, Tuning
+from llmaug_edge.core.units import format_hz, parse_rate_hz
+from llmaug_edge.formats.options import ReadOptions
+from llmaug_edge.site import upkeep
+from llmaug_edge.site.upkeep import Report
 from llmaug_edge.store import ignored
 from llmaug_edge.store.database import Database
 from llmaug_edge.store.settings import default_site, load_settings
-from llmaug_edge.units import format_hz, parse_rate_hz
 
 if TYPE_CHECKING:
-    from llmaug_edge.pipeline.labelled import LabelledFiles
-    from llmaug_edge.pipeline.naming import Model
+    from llmaug_edge.site.labelled_files import LabelledFiles
+    from llmaug_edge.stream.namer import Model
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
@@ -53,10 +53,10 @@ class Site:
     def labelled_files(
         self, paths: Paths, name: str | None, by_folder: bool, options: ReadOptions, allows_unknown: bool = False
     ) -> "LabelledFiles":
-        from llmaug_edge.pipeline.labelled import LabelledFiles, Naming
+        from llmaug_edge.site.labelled_files import LabelledFiles, NameRule
 
         return LabelledFiles(
-            _paths(paths), Naming(name, by_folder, allows_unknown), self._with_defaults(options), self.settings.window
+            _paths(paths), NameRule(name, by_folder, allows_unknown), self._with_defaults(options), self.settings.window
         )
 
     def label(
@@ -68,16 +68,16 @@ class Site:
         options: ReadOptions = AS_FOUND,
     ) -> Report:
         """Add examples. Without `name` or `by_folder`, names come from SigMF annotations or RadioML keys."""
-        from llmaug_edge.pipeline.teaching import teach
+        from llmaug_edge.site.teacher import teach
 
         description = f"labelled examples as {name}" if name else "labelled examples"
         return teach(self.database, self.labelled_files(paths, name, by_folder, options), description)
 
     def retrain(self, **settings: object) -> Report:
         """Make the next model and activate it. Keyword arguments, such as `augmenter`, hold for this call."""
-        from llmaug_edge.pipeline import training
+        from llmaug_edge.training import trainer
 
-        return training.store(self.database, training.train(self.database, self.settings.updated(**settings)))
+        return trainer.store(self.database, trainer.train(self.database, self.settings.updated(**settings)))
 
     def evaluate(
         self,
@@ -88,15 +88,15 @@ class Site:
         options: ReadOptions = AS_FOUND,
     ) -> Report:
         """Score the active model on files that are labelled as for `label`."""
-        from llmaug_edge.pipeline.evaluation import evaluate
+        from llmaug_edge.site.evaluation import evaluate
 
         return evaluate(self.database, self.labelled_files(paths, name, by_folder, options, allows_unknown=True))
 
     def classify(self, iq: np.ndarray, rate_hz: float, centre_hz: float | None = None) -> list[Signal]:
         """The signals in an array of complex samples."""
-        from llmaug_edge.pipeline.finding import signals_in
-        from llmaug_edge.pipeline.naming import active_model
-        from llmaug_edge.sources.sample_types import Cleaner
+        from llmaug_edge.formats.sample_types import Cleaner
+        from llmaug_edge.stream.namer import active_model
+        from llmaug_edge.stream.search import signals_in
 
         if np.ndim(iq) != 1 or not np.iscomplexobj(iq):
             raise InputError(
@@ -125,22 +125,22 @@ class Site:
         `collect` keeps signals for review. `annotate` is a folder for SigMF annotations, or True for the inputs' own.
         `jobs` processes share the work, or the Dask cluster of `scheduler`; without `cutouts` they return no samples.
         """
-        from llmaug_edge.pipeline.inputs import Inputs
-        from llmaug_edge.pipeline.keeping import Keeper
-        from llmaug_edge.pipeline.replaying import replay
-        from llmaug_edge.pipeline.spreading import Spreading
+        from llmaug_edge.batch.dispatch import Dispatcher
+        from llmaug_edge.batch.replay import replay
         from llmaug_edge.sinks.annotations import Annotator
         from llmaug_edge.sources.files import expand
+        from llmaug_edge.sources.inputs import Inputs
+        from llmaug_edge.stream.collector import Collector
 
         options = self._with_defaults(options)
-        keeper = Keeper(self.database, self.settings.pool_mb) if collect else None
+        collector = Collector(self.database, self.settings.pool_mb) if collect else None
         annotator = None if annotate is False else Annotator(None if annotate is True else Path(annotate))
         return replay(
             self.database,
             Inputs(expand(_paths(paths), options), options),
             self.settings.window,
-            Spreading(jobs, scheduler, cutouts or collect),
-            keeper,
+            Dispatcher(jobs, scheduler, cutouts or collect),
+            collector,
             annotator,
         )
 
@@ -154,8 +154,8 @@ class Site:
         stop: threading.Event | None = None,
     ) -> Iterator[Event]:
         """Classify a GNU Radio ZMQ stream until `duration_s` have passed or `stop` is set."""
-        from llmaug_edge.pipeline.listening import listen
         from llmaug_edge.sources.zmq_stream import ZmqStream
+        from llmaug_edge.stream.listener import listen
 
         stream = ZmqStream(address, self._with_defaults(options))
         return listen(self.database, self.settings, stream, stop or threading.Event(), duration_s, adapt)
@@ -170,40 +170,40 @@ class Site:
         stop: threading.Event | None = None,
     ) -> Iterator[Event]:
         """Save a stream as SigMF while the result is iterated; it gives the gaps, then a `Summary`."""
-        from llmaug_edge.pipeline.recording import record
         from llmaug_edge.sources.zmq_stream import ZmqStream
+        from llmaug_edge.stream.recorder import record
 
         return record(
             ZmqStream(address, self._with_defaults(options)), Path(out), stop or threading.Event(), duration_s
         )
 
     def status(self) -> Report:
-        return curating.status(self.database)
+        return upkeep.status(self.database)
 
     def rollback(self, version: int | None = None) -> Report:
-        return curating.rollback(self.database, version)
+        return upkeep.rollback(self.database, version)
 
     def examples(self, name: str) -> list[Report]:
-        return curating.list_examples(self.database, name)
+        return upkeep.list_examples(self.database, name)
 
     def forget(self, name: str | None = None, *, examples: Collection[int] = ()) -> Report:
-        return curating.reassign(self.database, name, examples, None)
+        return upkeep.reassign(self.database, name, examples, None)
 
     def rename(self, name: str | None, new_name: str, *, examples: Collection[int] = ()) -> Report:
         """Rename a class or move numbered examples. If `new_name` exists, they are merged into it."""
-        return curating.reassign(self.database, name, examples, new_name)
+        return upkeep.reassign(self.database, name, examples, new_name)
 
     def undo(self) -> Report:
-        return curating.undo(self.database)
+        return upkeep.undo(self.database)
 
     def groups(self) -> list[Report]:
-        return curating.list_groups(self.database)
+        return upkeep.list_groups(self.database)
 
     def group(self, group: int) -> list[Report]:
-        return curating.group_members(self.database, group)
+        return upkeep.group_members(self.database, group)
 
     def name_group(self, group: int, name: str, *, leave_out: Collection[int] = ()) -> Report:
-        return curating.name_group(self.database, group, name, leave_out)
+        return upkeep.name_group(self.database, group, name, leave_out)
 
     def ignore(self, lower_hz: float, upper_hz: float) -> Report:
         if not lower_hz < upper_hz:
@@ -218,12 +218,12 @@ class Site:
         return {"done": f"no longer ignoring range {number}"}
 
     def export_classes(self, out: PathLike, names: Sequence[str] = ()) -> Report:
-        from llmaug_edge.pipeline.exchange import export_classes
+        from llmaug_edge.site.exchange import export_classes
 
         return export_classes(self.database, Path(out), names)
 
     def import_classes(self, paths: Paths, *, merge: bool = False) -> Report:
-        from llmaug_edge.pipeline.exchange import import_classes
-        from llmaug_edge.pipeline.labelled import LabelledFiles, Naming
+        from llmaug_edge.site.exchange import import_classes
+        from llmaug_edge.site.labelled_files import LabelledFiles, NameRule
 
-        return import_classes(self.database, LabelledFiles(_paths(paths), Naming(), AS_FOUND, None), merge)
+        return import_classes(self.database, LabelledFiles(_paths(paths), NameRule(), AS_FOUND, None), merge)

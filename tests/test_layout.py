@@ -4,23 +4,57 @@ import ast
 
 from tests.support import ROOT
 
-LAYERS = [
-    {"errors", "dsp", "fourier", "samples", "units", "names", "pmt", "hosts", "atomic", "progress"},
-    {"events", "companion"},
-    *(
-        {name}
-        for name in ("synth", "sources", "detect", "encoder", "learn", "augment", "store", "sinks", "pipeline", "api")
-    ),
-    {"simulation", "doctor", "web", "study"},
-    {"demo", "__init__"},
-    {"cli", "__main__"},
-]
+PACKAGE = ROOT / "llmaug_edge"
+# A folder may import from its own line and from those above it. Names that share a line may not import each other.
+LAYERS = """
+core
+recipes
+synth
+formats
+sources
+detect
+measure
+bits
+catalogue
+encoder
+learn
+augment
+store
+sinks
+training
+survey
+stream
+batch
+site
+api
+__init__
+web study demo install
+cli
+__main__
+"""
+RANKS = {name: rank for rank, line in enumerate(LAYERS.splitlines()) for name in line.split()}
+
+
+def imported_parts(source):
+    """The folders of the package that this source imports from, however it spells the import."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.ImportFrom):
+            assert not node.level, "imports are absolute"
+            names = [f"{node.module}.{alias.name}" for alias in node.names]
+        else:
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+        for top, part, *_ in (f"{name}.".split(".") for name in names):
+            if top == "llmaug_edge":
+                yield part if part in RANKS else "__init__"
+
+
+def test_every_spelling_of_an_import_is_seen():
+    source = "from llmaug_edge import web, Site\nimport llmaug_edge.cli.options\nfrom llmaug_edge.core import dsp"
+    assert list(imported_parts(source)) == ["web", "__init__", "cli", "core"]
 
 
 def test_no_module_imports_from_a_later_stage():
-    rank = {name: index for index, layer in enumerate(LAYERS) for name in layer}
-    for path in (ROOT / "llmaug_edge").rglob("*.py"):
-        own = path.relative_to(ROOT / "llmaug_edge").parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("llmaug_edge."):
-                assert rank[node.module.split(".")[1]] <= rank[own], f"{path} imports {node.module}"
+    for path in PACKAGE.rglob("*.py"):
+        own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        for part in imported_parts(path.read_text()):
+            assert part == own or RANKS[part] < RANKS[own], f"{path} imports {part}"

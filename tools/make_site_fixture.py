@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from llmaug_edge import Site
-from llmaug_edge.simulation import Simulation
+from llmaug_edge.demo.simulation import Simulation
 from llmaug_edge.store.database import FORMAT_VERSION
 from llmaug_edge.synth.band import Conditions
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from llmaug_edge.augment.impair import impaired_copies
+from llmaug_edge.core.samples import Cutout
 from llmaug_edge.encoder.encoder import encode
-from llmaug_edge.samples import Cutout
 from llmaug_edge.synth import channel
 from llmaug_edge.synth.packets import Protocol
 from llmaug_edge.synth.waveforms import Waveform

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from llmaug_edge.dsp import unit_rows
+from llmaug_edge.core.dsp import unit_rows
 
 CAUSES = ("malformed", "not_finite", "copy", "far_from_class", "nearer_other_class")
 # Both are multiples of the class's own radius.

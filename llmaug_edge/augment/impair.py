@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from llmaug_edge.dsp import TINY, decibels, power
-from llmaug_edge.encoder.keying import on_power
-from llmaug_edge.samples import Cutout
+from llmaug_edge.core.dsp import TINY, decibels, power
+from llmaug_edge.core.samples import Cutout
+from llmaug_edge.measure.keying import on_power
 from llmaug_edge.synth import channel
 
 # The copies step through these ranges of SNR, in the cutout's own band and while the signal is on.

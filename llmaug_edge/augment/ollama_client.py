@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 import httpx
 import ollama
 
-from llmaug_edge.errors import LlmError
-from llmaug_edge.hosts import is_loopback
+from llmaug_edge.core.errors import LlmError
+from llmaug_edge.core.hosts import is_loopback
 
 RECOMMENDED_MODEL = "gemma3:1b"
 DEFAULT_HOST = "127.0.0.1:11434"

@@ -7,8 +7,8 @@ import sys
 
 import click
 
-from llmaug_edge.errors import LlmaugError
-from llmaug_edge.names import printable
+from llmaug_edge.core.errors import LlmaugError
+from llmaug_edge.core.names import printable
 
 
 class _Formatter(logging.Formatter):

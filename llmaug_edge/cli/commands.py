@@ -2,22 +2,22 @@
 
 import click
 
-from llmaug_edge.cli import keeping, streaming, teaching, utilities
+from llmaug_edge.cli import lessons, streams, upkeep, utilities
 
 _SECTIONS = {
     "Get started": [utilities.demo, utilities.doctor, utilities.install_blocks],
-    "Classify": [streaming.listen, streaming.replay, streaming.record],
+    "Classify": [streams.listen, streams.replay, streams.record],
     "Teach": [
-        teaching.label,
-        teaching.retrain,
-        teaching.evaluate,
+        lessons.label,
+        lessons.retrain,
+        lessons.evaluate,
         utilities.review,
-        teaching.groups,
+        lessons.groups,
         utilities.compare,
     ],
     "Look after a site": [
-        *(keeping.status, keeping.rollback, keeping.examples, keeping.rename, keeping.forget, keeping.undo),
-        *(keeping.ignore, keeping.export, keeping.import_classes),
+        *(upkeep.status, upkeep.rollback, upkeep.examples, upkeep.rename, upkeep.forget, upkeep.undo),
+        *(upkeep.ignore, upkeep.export, upkeep.import_classes),
     ],
 }
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from llmaug_edge.errors import InputError
+from llmaug_edge.core.errors import InputError
+from llmaug_edge.core.units import parse_hz, parse_rate_hz
 from llmaug_edge.store.settings import AUGMENTERS, FORMATS, Settings
-from llmaug_edge.units import parse_hz, parse_rate_hz
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -51,7 +51,7 @@ def _open_site(command: Command) -> Command:
 def _gather_reading(command: Command) -> Command:
     @functools.wraps(command)
     def run(**arguments: Any) -> Any:
-        from llmaug_edge.sources.options import ReadOptions
+        from llmaug_edge.formats.options import ReadOptions
 
         given = {key: arguments.pop(key) for key in ReadOptions.__dataclass_fields__ if key in arguments}
         return command(options=ReadOptions(**given), **arguments)
@@ -103,7 +103,7 @@ selection = combine(
     ),
 )
 files = combine(click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=PATH), samples, selection)
-naming = combine(
+class_names = combine(
     click.option("--as", "name", metavar="NAME", help="The class of everything given."),
     click.option("--by-folder", is_flag=True, help="Name each class after its sub-folder."),
 )

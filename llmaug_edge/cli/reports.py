@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from llmaug_edge.names import printable
+from llmaug_edge.core.names import printable
 
 Report = dict[str, Any]
 

@@ -15,8 +15,8 @@ import click
 
 from llmaug_edge.cli import options as shared
 from llmaug_edge.cli.reports import Report, show
-from llmaug_edge.errors import InputError
-from llmaug_edge.names import file_stem
+from llmaug_edge.core.errors import InputError
+from llmaug_edge.core.names import file_stem
 
 if TYPE_CHECKING:
     from llmaug_edge import ReadOptions, Site
@@ -40,7 +40,7 @@ def demo(keep: Path | None, augmenter: str | None, **settings: object) -> None:
     It needs no radio, download or server, and uses the Gaussian sampler unless --augmenter says otherwise.
     """
     from llmaug_edge.api import Site
-    from llmaug_edge.demo import run_demo
+    from llmaug_edge.demo.tour import run_demo
 
     if keep and Site(keep).database.path.exists():
         log.warning("%s is a site already, so the demo leaves it alone", keep)
@@ -68,7 +68,7 @@ def doctor(site: Path | None, address: str | None, options: ReadOptions, **setti
 
     ADDRESS is the stream's; without it, tcp://127.0.0.1:5555 is tried.
     """
-    from llmaug_edge.doctor import examine
+    from llmaug_edge.install.doctor import examine
 
     results = examine(site, address, options, **settings)
     show(settings["format"] or "text", results)
@@ -83,7 +83,7 @@ def doctor(site: Path | None, address: str | None, options: ReadOptions, **setti
 @shared.site
 def install_blocks(site: Site, into: Path | None, examples: Path | None) -> None:
     """Add the two blocks to GNU Radio Companion."""
-    from llmaug_edge import companion
+    from llmaug_edge.install import companion
 
     show(site.settings.format, {"done": companion.install_blocks(into, examples)})
 

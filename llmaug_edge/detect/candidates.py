@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from llmaug_edge.core.dsp import is_clipped, mean, moving_mean, power, runs
 from llmaug_edge.detect.activity import CELL_BINS
 from llmaug_edge.detect.grid import SLOT_FRAMES
 from llmaug_edge.detect.history import History
 from llmaug_edge.detect.patches import Patch
-from llmaug_edge.dsp import is_clipped, mean, moving_mean, power, runs
 
 # A valley parts two signals when both sides stand this many times higher.
 _VALLEY_RATIO = 15.0

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from llmaug_edge.dsp import oscillator
+from llmaug_edge.core.dsp import oscillator
 
 # The encoder's work and the size of a stored example are bounded by this.
 MAX_CUTOUT_SAMPLES = 2**17

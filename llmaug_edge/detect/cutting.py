@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from llmaug_edge.core.samples import Cutout
 from llmaug_edge.detect.candidates import Candidate
 from llmaug_edge.detect.channel import MAX_CUTOUT_SAMPLES, MIN_CHANNEL_HZ, Band, decimation_for, tune
 from llmaug_edge.detect.history import History
-from llmaug_edge.samples import Cutout
 
 # A neighbour narrows the channel if it is at least this strong, relative to the signal.
 _NEIGHBOUR_SHARE = 0.01

@@ -2,17 +2,17 @@
 
 import numpy as np
 
+from llmaug_edge.core.dsp import block_means
+from llmaug_edge.core.samples import Detection, Tuning
 from llmaug_edge.detect.activity import active_cells
+from llmaug_edge.detect.figures import FLOOR_LEAD_SLOTS, measure
 from llmaug_edge.detect.floor import NoiseFloor
 from llmaug_edge.detect.grid import SLOT_FRAMES, TILE_FRAMES, Grid
 from llmaug_edge.detect.history import History, Rows
-from llmaug_edge.detect.measure import FLOOR_LEAD_SLOTS, measure
 from llmaug_edge.detect.reblock import Reblocker
 from llmaug_edge.detect.spectrogram import spectrogram
 from llmaug_edge.detect.spurs import Spurs
 from llmaug_edge.detect.tracker import Tracker
-from llmaug_edge.dsp import block_means
-from llmaug_edge.samples import Detection, Tuning
 
 # Slots examined again with the next tile, so that a burst across the seam is seen whole.
 _SEAM_SLOTS = 2

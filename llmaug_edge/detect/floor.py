@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
+from llmaug_edge.core.dsp import mean, neighbourhoods, without_peaks
 from llmaug_edge.detect.grid import Grid
-from llmaug_edge.dsp import mean, neighbourhoods, without_peaks
 
 _BANDS = 64
 # The outer bands hold the receiver's roll-off, which may be as steep as a signal's edge.

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from llmaug_edge.fourier import fft
+from llmaug_edge.core.fourier import fft
 
 SLOT_FRAMES = 8
 TILE_SLOTS = 32

@@ -4,8 +4,8 @@ from bisect import bisect_left, bisect_right
 
 import numpy as np
 
+from llmaug_edge.core.dsp import equal_weights
 from llmaug_edge.detect.grid import SLOT_FRAMES, Grid
-from llmaug_edge.dsp import equal_weights
 
 
 class Rows:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from llmaug_edge.core.dsp import TINY, hann, mean, moving_mean, oscillator, power, quantile
+from llmaug_edge.core.fourier import fft, ifft
 from llmaug_edge.detect.candidates import Candidate
 from llmaug_edge.detect.grid import SLOT_FRAMES
-from llmaug_edge.dsp import TINY, hann, mean, moving_mean, oscillator, power, quantile
-from llmaug_edge.fourier import fft, ifft
 
 _MAX_TONE_SPACING_HZ = 260e3
 _TONE_TEST_FRAMES = 48

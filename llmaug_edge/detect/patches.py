@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from llmaug_edge.core.dsp import runs
 from llmaug_edge.detect.activity import CELL_BINS
-from llmaug_edge.dsp import runs
 
 
 @dataclass(frozen=True)

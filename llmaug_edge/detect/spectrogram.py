@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from llmaug_edge.core.dsp import power
+from llmaug_edge.core.fourier import fft
 from llmaug_edge.detect.grid import Grid
-from llmaug_edge.dsp import power
-from llmaug_edge.fourier import fft
 
 # Keeps the arrays of one pass in the processor's cache.
 _CHUNK_SAMPLES = 32_768

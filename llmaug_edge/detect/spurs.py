@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from llmaug_edge.dsp import without_peaks
+from llmaug_edge.core.dsp import without_peaks
 
 _MAX_WIDTH_BINS = 4
 # A shorter look is too little to call anything steady.

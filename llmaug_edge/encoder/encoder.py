@@ -6,12 +6,12 @@ from functools import cache
 
 import numpy as np
 
-from llmaug_edge.dsp import unit_rows
+from llmaug_edge.core.dsp import unit_rows
+from llmaug_edge.core.samples import Cutout
 from llmaug_edge.encoder.frames import split_frames
 from llmaug_edge.encoder.network import Network, embed_frames
 from llmaug_edge.encoder.version import WEIGHTS
 from llmaug_edge.encoder.views import compute_views
-from llmaug_edge.samples import Cutout
 
 EMBEDDING_SIZE = 496
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from llmaug_edge.dsp import TINY, block_means, mean, oscillator, power
-from llmaug_edge.fourier import fast_length, fft, ifft
+from llmaug_edge.core.dsp import TINY, block_means, mean, oscillator, power
+from llmaug_edge.core.fourier import fast_length, fft, ifft
 
 FRAME_SAMPLES = 128
 MAX_FRAMES = 8

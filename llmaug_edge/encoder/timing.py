@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from llmaug_edge.dsp import block_means, mean, power
-from llmaug_edge.encoder.keying import Switching
-from llmaug_edge.fourier import rfft
+from llmaug_edge.core.dsp import block_means, mean, power
+from llmaug_edge.core.fourier import rfft
+from llmaug_edge.measure.keying import Switching
 
 # Twelve steps an octave, from 10 microseconds to 1.6 seconds.
 TIME_STEPS, _STEPS_PER_OCTAVE, _SHORTEST_S = 208, 12, 10e-6

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from llmaug_edge.dsp import TINY, oscillator
+from llmaug_edge.core.dsp import TINY, oscillator
+from llmaug_edge.core.samples import Cutout
 from llmaug_edge.encoder.frames import resampled_frames
-from llmaug_edge.encoder.keying import amplitude_keying, frequency_keying, on_power
-from llmaug_edge.encoder.spectrum import TEXTURE_SIZE, measure_spectrum
 from llmaug_edge.encoder.timing import timing_map
-from llmaug_edge.samples import Cutout
+from llmaug_edge.measure.keying import amplitude_keying, frequency_keying, on_power
+from llmaug_edge.measure.spectrum import TEXTURE_SIZE, measure_spectrum
 
 SUMMARY_SIZE = TEXTURE_SIZE + 8
 _MIN_SAMPLES = 32

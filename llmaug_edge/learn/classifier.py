@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 
+from llmaug_edge.core.names import UNKNOWN
 from llmaug_edge.learn.kernel import KernelRidge, fit_kernel_ridge
 from llmaug_edge.learn.lessons import Lesson
 from llmaug_edge.learn.scores import macro_f1
 from llmaug_edge.learn.validation import HeldOut, cross_validate
-from llmaug_edge.names import UNKNOWN
 
 # These constants were chosen on tools/synthetic_tasks.py.
 # A class reaches this far times the root of its own examples' usual distance from one another.

@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from llmaug_edge.events import Drift, Signal
-from llmaug_edge.names import UNKNOWN
+from llmaug_edge.core.events import Drift, Signal
+from llmaug_edge.core.names import UNKNOWN
 
 # Log likelihood ratios: an alarm, and the level below which all is taken to be well.
 _ALARM, _CALM = 11.0, 3.0

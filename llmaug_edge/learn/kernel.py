@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from llmaug_edge.dsp import unit_rows
+from llmaug_edge.core.dsp import unit_rows
 
 _SHARPNESS, _RIDGE = 4.0, 1.0
 _LANDMARKS_IN_ALL, _LEAST_PER_CLASS, _MOST_PER_CLASS = 2400, 6, 160

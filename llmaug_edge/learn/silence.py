@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from statistics import median
 
-from llmaug_edge.events import Silence, Tick
+from llmaug_edge.core.events import Silence, Tick
 
 _INTERVALS_NEEDED, _INTERVALS_KEPT = 6, 30
 # Signals closer together than this are one turn, and a turn's length is not an interval.

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from llmaug_edge.events import Event
+from llmaug_edge.core.events import Event
 
 
 class Sink(Protocol):

@@ -6,14 +6,14 @@ import logging
 import shutil
 from pathlib import Path, PurePath
 
-from llmaug_edge.errors import InputError
-from llmaug_edge.events import Signal
-from llmaug_edge.names import file_stem
-from llmaug_edge.samples import Block
-from llmaug_edge.sinks.sigmf_files import StreamRecording, guess_fields, new_document, save_document
-from llmaug_edge.sources.recording import ENDLESS, Dataset, Recording
-from llmaug_edge.sources.sigmf import DATA, META, meta_path, read_pair
-from llmaug_edge.sources.sigmf_meta import Fields, is_guess
+from llmaug_edge.core.errors import InputError
+from llmaug_edge.core.events import Signal
+from llmaug_edge.core.names import file_stem
+from llmaug_edge.core.samples import Block
+from llmaug_edge.formats.recording import ENDLESS, Dataset, Recording
+from llmaug_edge.formats.sigmf import DATA, META, meta_path, read_pair
+from llmaug_edge.formats.sigmf_meta import Fields, is_guess
+from llmaug_edge.formats.sigmf_writer import StreamRecording, guess_fields, new_document, save_document
 
 log = logging.getLogger(__name__)
 

@@ -2,9 +2,9 @@
 
 import zmq
 
-from llmaug_edge.errors import InputError
-from llmaug_edge.events import Event
-from llmaug_edge.pmt import serialise_dict
+from llmaug_edge.core.errors import InputError
+from llmaug_edge.core.events import Event
+from llmaug_edge.formats.pmt import serialise_dict
 
 # A flowgraph that is already waiting retries every 100 ms; what is sent before it joins is lost.
 _JOIN_WAIT_MS = 500

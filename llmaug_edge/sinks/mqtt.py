@@ -10,8 +10,8 @@ from paho.mqtt.client import MQTT_ERR_QUEUE_SIZE, Client
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
-from llmaug_edge.errors import InputError
-from llmaug_edge.events import Event, Signal
+from llmaug_edge.core.errors import InputError
+from llmaug_edge.core.events import Event, Signal
 
 log = logging.getLogger(__name__)
 

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable
 from pathlib import PurePath
 from typing import TextIO
 
-from llmaug_edge.events import Drift, Event, Loss, Signal, Silence, Summary, field_names
-from llmaug_edge.names import UNKNOWN, printable
+from llmaug_edge.core.events import Drift, Event, Loss, Signal, Silence, Summary, field_names
+from llmaug_edge.core.names import UNKNOWN, printable
+from llmaug_edge.core.units import format_hz
 from llmaug_edge.sinks import Sink
-from llmaug_edge.units import format_hz
 
 log = logging.getLogger(__name__)
 

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from pathlib import Path, PurePath
 
-from llmaug_edge.events import Event, Signal
-from llmaug_edge.names import file_stem
-from llmaug_edge.sinks.sigmf_files import CutoutRecording, guess_fields
-from llmaug_edge.sources.sigmf import DATA
+from llmaug_edge.core.events import Event, Signal
+from llmaug_edge.core.names import file_stem
+from llmaug_edge.formats.sigmf import DATA
+from llmaug_edge.formats.sigmf_writer import CutoutRecording, guess_fields
 
 
 class SnippetSink:

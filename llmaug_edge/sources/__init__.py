@@ -1,1 +1,1 @@
-"""Where samples come from: files of many kinds, and GNU Radio streams."""
+"""Where samples come from: the user's paths, and live streams."""

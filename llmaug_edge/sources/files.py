@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from llmaug_edge.errors import InputError
-from llmaug_edge.sources import sigmf
-from llmaug_edge.sources.filenames import VAGUE_SUFFIXES, name_hints
-from llmaug_edge.sources.options import ReadOptions
-from llmaug_edge.sources.radioml import RadioML2016, RadioML2018
-from llmaug_edge.sources.raw import open_npy, open_raw
-from llmaug_edge.sources.recording import Dataset, Recording
+from llmaug_edge.core.errors import InputError
+from llmaug_edge.formats import sigmf
+from llmaug_edge.formats.filenames import VAGUE_SUFFIXES, name_hints
+from llmaug_edge.formats.options import ReadOptions
+from llmaug_edge.formats.radioml import RadioML2016, RadioML2018
+from llmaug_edge.formats.raw import open_npy, open_raw
+from llmaug_edge.formats.recording import Dataset, Recording
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +76,7 @@ def open_file(path: Path, options: ReadOptions) -> Sequence[Recording | Dataset]
     if name.endswith(_HDF5):
         return [RadioML2018(path, options)]
     if name.endswith(_WAVS):
-        from llmaug_edge.sources.wav import WavRecording  # Loading its C library takes a while.
+        from llmaug_edge.formats.wav import WavRecording  # Loading its C library takes a while.
 
         return [WavRecording(path, options)]
     return [open_npy(path, options) if name.endswith(".npy") else open_raw(path, options)]

@@ -6,12 +6,12 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-from llmaug_edge.errors import InputError
-from llmaug_edge.samples import Block, Gap, Tuning
-from llmaug_edge.sources.options import ReadOptions
-from llmaug_edge.sources.sample_types import Cleaner, sample_type
-from llmaug_edge.sources.stream_message import StreamMessage, Tag, parse_message
-from llmaug_edge.units import MAX_RATE_HZ, MIN_RATE_HZ
+from llmaug_edge.core.errors import InputError
+from llmaug_edge.core.samples import Block, Gap, Tuning
+from llmaug_edge.core.units import MAX_RATE_HZ, MIN_RATE_HZ
+from llmaug_edge.formats.options import ReadOptions
+from llmaug_edge.formats.sample_types import Cleaner, sample_type
+from llmaug_edge.formats.zmq_message import StreamMessage, Tag, parse_message
 
 log = logging.getLogger(__name__)
 

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 
 import zmq
 
-from llmaug_edge.errors import InputError
-from llmaug_edge.samples import Block, Gap
-from llmaug_edge.sources.options import ReadOptions
+from llmaug_edge.core.errors import InputError
+from llmaug_edge.core.samples import Block, Gap
+from llmaug_edge.formats.options import ReadOptions
 from llmaug_edge.sources.stream_decoder import StreamDecoder
 
 log = logging.getLogger(__name__)

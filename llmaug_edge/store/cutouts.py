@@ -6,7 +6,7 @@ from sqlite3 import Connection
 
 import numpy as np
 
-from llmaug_edge.samples import Cutout
+from llmaug_edge.core.samples import Cutout
 
 
 def _bytes(cutout: Cutout) -> bytes:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
-from llmaug_edge.errors import SiteError
+from llmaug_edge.core.errors import SiteError
 
 FORMAT_VERSION = 1
 FILE_NAME = "site.db"

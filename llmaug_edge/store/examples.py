@@ -10,9 +10,9 @@ from functools import cached_property
 from sqlite3 import Connection, Row
 from typing import Literal
 
-from llmaug_edge.errors import SiteError
-from llmaug_edge.names import printable
-from llmaug_edge.samples import Cutout
+from llmaug_edge.core.errors import SiteError
+from llmaug_edge.core.names import printable
+from llmaug_edge.core.samples import Cutout
 from llmaug_edge.store.cutouts import release_cutouts, save_cutout
 from llmaug_edge.store.twins import Twins
 

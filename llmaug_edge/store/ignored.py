@@ -3,7 +3,7 @@
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
-from llmaug_edge.errors import SiteError
+from llmaug_edge.core.errors import SiteError
 
 
 class IgnoredRange(NamedTuple):

@@ -7,9 +7,9 @@ from sqlite3 import Connection, Row
 
 import numpy as np
 
-from llmaug_edge.dsp import unit_rows
-from llmaug_edge.errors import SiteError
-from llmaug_edge.events import Signal
+from llmaug_edge.core.dsp import unit_rows
+from llmaug_edge.core.errors import SiteError
+from llmaug_edge.core.events import Signal
 from llmaug_edge.store.cutouts import digest_of, release_cutouts, save_cutout
 
 GROUP_SIZE, MAX_GROUPS, MAX_SIGNALS = 16, 2000, 10_000

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
-from llmaug_edge.errors import InputError, SiteError
-from llmaug_edge.units import parse_hz, parse_rate_hz
+from llmaug_edge.core.errors import InputError, SiteError
+from llmaug_edge.core.units import parse_hz, parse_rate_hz
 
 FORMATS = ("text", "jsonl", "csv")
 AUGMENTERS = ("auto", "ollama", "gaussian", "none")

@@ -5,7 +5,7 @@ from sqlite3 import Connection
 
 import numpy as np
 
-from llmaug_edge.samples import Cutout
+from llmaug_edge.core.samples import Cutout
 from llmaug_edge.store.cutouts import load_cutout
 
 _HEAD_SAMPLES = 16

@@ -7,8 +7,8 @@ import numpy as np
 
 from llmaug_edge.api import Site
 from llmaug_edge.augment.ollama_client import Llm
-from llmaug_edge.errors import LlmError
-from llmaug_edge.sources.options import ReadOptions
+from llmaug_edge.core.errors import LlmError
+from llmaug_edge.formats.options import ReadOptions
 from llmaug_edge.study.plan import Prompting, make_plan
 from llmaug_edge.study.report import write_report
 from llmaug_edge.study.runner import Study, run_study

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from llmaug_edge.dsp import unit_rows
+from llmaug_edge.core.dsp import unit_rows
 
 BATCH = 32
 _EMBEDDING_SIZE = 32

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from html import escape
 
-from llmaug_edge.atomic import write_atomically
+from llmaug_edge.core.atomic import write_atomically
 from llmaug_edge.study import plots
 from llmaug_edge.study.runner import Study
 from llmaug_edge.study.summary import labels_needed, summarise

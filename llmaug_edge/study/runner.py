@@ -15,15 +15,15 @@ from typing import Any
 
 import numpy as np
 
-from llmaug_edge.atomic import write_atomically
 from llmaug_edge.augment.llm import LlmAugmenter
 from llmaug_edge.augment.ollama_client import Llm
 from llmaug_edge.augment.synthesis import synthesise
+from llmaug_edge.core.atomic import write_atomically
+from llmaug_edge.core.cores import core_count
+from llmaug_edge.core.errors import InputError
+from llmaug_edge.core.progress import progress
 from llmaug_edge.encoder.version import encoder_id
-from llmaug_edge.errors import InputError
 from llmaug_edge.learn.classifier import SYNTHETIC_WEIGHT
-from llmaug_edge.pipeline.workers import core_count
-from llmaug_edge.progress import progress
 from llmaug_edge.study import trials
 from llmaug_edge.study.plan import ENCODERS, Plan, Prompting
 from llmaug_edge.study.scoring import Space, score

@@ -10,14 +10,14 @@ from PIL import Image
 
 from llmaug_edge.api import Site
 from llmaug_edge.augment.impair import copies_at
+from llmaug_edge.core.dsp import TINY, power, stretched_means
+from llmaug_edge.core.errors import InputError
+from llmaug_edge.core.fourier import fft
+from llmaug_edge.core.samples import Cutout
 from llmaug_edge.detect.windows import whole_band
-from llmaug_edge.dsp import TINY, power, stretched_means
-from llmaug_edge.errors import InputError
-from llmaug_edge.fourier import fft
-from llmaug_edge.samples import Cutout
+from llmaug_edge.formats.options import ReadOptions
+from llmaug_edge.formats.recording import Dataset
 from llmaug_edge.sources.files import open_file
-from llmaug_edge.sources.options import ReadOptions
-from llmaug_edge.sources.recording import Dataset
 from llmaug_edge.store.cutouts import digest_of
 from llmaug_edge.synth import uplink
 

@@ -12,10 +12,10 @@ from llmaug_edge.augment.gaussian import GaussianAugmenter
 from llmaug_edge.augment.impair import impaired_copies
 from llmaug_edge.augment.request import Request
 from llmaug_edge.augment.synthesis import synthesise
-from llmaug_edge.dsp import power
+from llmaug_edge.core.dsp import power
+from llmaug_edge.core.samples import Cutout
 from llmaug_edge.encoder.encoder import encode
 from llmaug_edge.learn.lessons import Lesson
-from llmaug_edge.samples import Cutout
 from llmaug_edge.study.generators import generate
 from llmaug_edge.study.networks import learn_encoder
 from llmaug_edge.study.plan import GENERATORS, Plan

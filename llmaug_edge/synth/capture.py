@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from llmaug_edge.dsp import moving_mean, power
+from llmaug_edge.core.dsp import moving_mean, power
 from llmaug_edge.synth import channel
 from llmaug_edge.synth.channel import log_uniform
 from llmaug_edge.synth.packets import Protocol

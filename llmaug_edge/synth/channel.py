@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from llmaug_edge.dsp import oscillator
-from llmaug_edge.fourier import fast_length, fft, ifft
+from llmaug_edge.core.dsp import oscillator
+from llmaug_edge.core.fourier import fast_length, fft, ifft
 
 
 def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:

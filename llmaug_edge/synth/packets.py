@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from llmaug_edge.dsp import moving_mean
+from llmaug_edge.core.dsp import moving_mean
 from llmaug_edge.synth.channel import log_uniform
 from llmaug_edge.synth.waveforms import frequency_modulate
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from llmaug_edge.dsp import power
-from llmaug_edge.fourier import fft, ifft
+from llmaug_edge.core.dsp import power
+from llmaug_edge.core.fourier import fft, ifft
 from llmaug_edge.synth import channel
 from llmaug_edge.synth.waveforms import frequency_modulate
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from llmaug_edge.fourier import fast_length, fft, ifft, irfft, rfft
+from llmaug_edge.core.fourier import fast_length, fft, ifft, irfft, rfft
 from llmaug_edge.synth.channel import noise, smooth_noise
 
 

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from flask import Flask, Response, abort, redirect, request
 from werkzeug.wrappers import Response as BaseResponse
 
-from llmaug_edge.hosts import is_loopback
+from llmaug_edge.core.hosts import is_loopback
 
 _COOKIE = "llmaug_edge_token"
 _HEADERS = {

@@ -13,13 +13,14 @@ from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from llmaug_edge.api import Site
-from llmaug_edge.errors import InputError, LlmaugError
-from llmaug_edge.hosts import is_loopback
-from llmaug_edge.names import UNKNOWN
-from llmaug_edge.pipeline import curating, waterfall
+from llmaug_edge.core.errors import InputError, LlmaugError
+from llmaug_edge.core.hosts import is_loopback
+from llmaug_edge.core.names import UNKNOWN
+from llmaug_edge.core.units import parse_hz
+from llmaug_edge.site import upkeep
 from llmaug_edge.store import pool
 from llmaug_edge.store.cutouts import load_cutout
-from llmaug_edge.units import parse_hz
+from llmaug_edge.stream import waterfall
 from llmaug_edge.web import pictures
 from llmaug_edge.web.access import protect
 from llmaug_edge.web.retraining import Retrainer
@@ -61,7 +62,7 @@ def create_app(site: Site, token: str | None = None) -> Flask:
 
     @app.get("/api/status")
     def status() -> Response:
-        report = curating.status(site.database, _NOTICES_SHOWN)
+        report = upkeep.status(site.database, _NOTICES_SHOWN)
         # Only the last two models' classes are shown, and a large site has thousands of the others.
         for model in report["models"]:
             model["class_count"] = len(model["classes"])
@@ -100,7 +101,7 @@ def create_app(site: Site, token: str | None = None) -> Flask:
     @app.post(f"/api/groups/<{_ID}:group>/name")
     def name_group(group: int) -> Response:
         name, leave_out, shown = _field("name", str), _field("leave_out", list), _field("shown", list)
-        report = curating.name_group(site.database, group, name, leave_out, shown)
+        report = upkeep.name_group(site.database, group, name, leave_out, shown)
         retrainer.request()
         return jsonify(report)
 

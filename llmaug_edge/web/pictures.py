@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from llmaug_edge.dsp import TINY, power, stretched_means
+from llmaug_edge.core.dsp import TINY, power, stretched_means
+from llmaug_edge.core.fourier import fft
+from llmaug_edge.core.samples import Cutout
 from llmaug_edge.encoder.version import encoder_id
-from llmaug_edge.fourier import fft
-from llmaug_edge.pipeline.embedding import embed_examples
-from llmaug_edge.samples import Cutout
 from llmaug_edge.store import examples, models
 from llmaug_edge.store.database import Database
+from llmaug_edge.training.embeddings import embed_examples
 
 _COLUMNS, _BINS, _ENVELOPE_POINTS = 120, 48, 360
 _RANGE_DB = 40

@@ -3,9 +3,9 @@
 import threading
 from typing import Any
 
-from llmaug_edge import progress
 from llmaug_edge.api import Site
-from llmaug_edge.errors import LlmaugError
+from llmaug_edge.core import progress
+from llmaug_edge.core.errors import LlmaugError
 
 
 class Retrainer:

@@ -13,8 +13,8 @@ from llmaug_edge.augment.llm import LlmAugmenter
 from llmaug_edge.augment.ollama_client import Llm, resolve_host
 from llmaug_edge.augment.prompts import STYLES
 from llmaug_edge.augment.synthesis import scarce_requests, synthesise
-from llmaug_edge.dsp import unit_rows
-from llmaug_edge.errors import LlmError
+from llmaug_edge.core.dsp import unit_rows
+from llmaug_edge.core.errors import LlmError
 from llmaug_edge.learn.lessons import Lesson
 from tests.support import captures, refusal, run, snapshot
 

@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from llmaug_edge.core.samples import Tuning
 from llmaug_edge.detect.channel import Band, tune
 from llmaug_edge.detect.detector import Detector, detect
 from llmaug_edge.detect.windows import Windower
 from llmaug_edge.encoder.encoder import encode
-from llmaug_edge.samples import Tuning
 from llmaug_edge.synth import channel
 from llmaug_edge.synth.band import TALKERS
 from llmaug_edge.synth.packets import Protocol

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from llmaug_edge.core.samples import Cutout, Tuning
 from llmaug_edge.detect.detector import detect
 from llmaug_edge.encoder.encoder import encode
 from llmaug_edge.encoder.version import WEIGHTS
-from llmaug_edge.samples import Cutout, Tuning
 from llmaug_edge.synth.band import TALKERS
 from llmaug_edge.synth.waveforms import Waveform
 from tests.support import hiss, place

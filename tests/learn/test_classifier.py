@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from llmaug_edge.dsp import unit_rows
+from llmaug_edge.core.dsp import unit_rows
 from llmaug_edge.learn.classifier import Classifier, fit_classifier
 from llmaug_edge.learn.lessons import Lesson
 from llmaug_edge.learn.scores import calibration_error, class_scores

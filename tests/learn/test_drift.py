@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from llmaug_edge.events import Tick
+from llmaug_edge.core.events import Tick
 from llmaug_edge.learn.drift import DriftMonitor
 from llmaug_edge.learn.silence import SilenceMonitor
 from tools.bench.steady_band import simulated_signals

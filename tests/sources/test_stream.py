@@ -6,10 +6,10 @@ import struct
 import numpy as np
 import pytest
 
-from llmaug_edge.errors import InputError
-from llmaug_edge.pmt import Pair, PmtReader, _serialise, serialise_dict
-from llmaug_edge.samples import Block, Gap
-from llmaug_edge.sources.options import ReadOptions
+from llmaug_edge.core.errors import InputError
+from llmaug_edge.core.samples import Block, Gap
+from llmaug_edge.formats.options import ReadOptions
+from llmaug_edge.formats.pmt import Pair, PmtReader, _serialise, serialise_dict
 from llmaug_edge.sources.stream_decoder import StreamDecoder
 from tests.support import shared
 

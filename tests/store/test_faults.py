@@ -12,7 +12,7 @@ import numpy as np
 import sigmf
 
 from llmaug_edge import Site
-from tests.live.flowgraph import publishing
+from tests.stream.flowgraph import publishing
 from tests.support import COMMAND, KNOWN, RATE_HZ, band, captures, refusal, require, run, running, save, snapshot
 
 KILLS = int(os.environ.get("LLMAUG_EDGE_TEST_KILLS", "12"))

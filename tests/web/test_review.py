@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from llmaug_edge.web.app import create_app, serve
-from tests.live.flowgraph import listening, publishing
+from tests.stream.flowgraph import listening, publishing
 from tests.support import COMMAND, band, require, running, save, wait_until
 
 NAME = '<img src=x onerror="document.title=1">'

@@ -5,10 +5,10 @@ import json
 import click
 import numpy as np
 
+from llmaug_edge.core.names import UNKNOWN
 from llmaug_edge.learn.classifier import fit_classifier
 from llmaug_edge.learn.lessons import Lesson
 from llmaug_edge.learn.scores import calibration_error, macro_f1
-from llmaug_edge.names import UNKNOWN
 from tools.synthetic_tasks import TASKS
 
 

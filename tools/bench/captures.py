@@ -8,9 +8,9 @@ import click
 import numpy as np
 
 from llmaug_edge import Site
-from llmaug_edge.dsp import block_means, power
-from llmaug_edge.fourier import fft, ifft
-from llmaug_edge.sources.sample_types import sample_type
+from llmaug_edge.core.dsp import block_means, power
+from llmaug_edge.core.fourier import fft, ifft
+from llmaug_edge.formats.sample_types import sample_type
 from llmaug_edge.synth import channel
 
 RATE_HZ, TAUGHT_COUNT = 250e3, 5

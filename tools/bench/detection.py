@@ -5,9 +5,9 @@ import json
 import click
 import numpy as np
 
+from llmaug_edge.core.dsp import power
+from llmaug_edge.core.samples import Tuning
 from llmaug_edge.detect.detector import Detector, detect
-from llmaug_edge.dsp import power
-from llmaug_edge.samples import Tuning
 from llmaug_edge.synth import channel
 from llmaug_edge.synth.waveforms import Waveform
 

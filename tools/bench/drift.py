@@ -14,8 +14,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from llmaug_edge import Site
+from llmaug_edge.demo.simulation import Simulation
 from llmaug_edge.learn.drift import DriftMonitor
-from llmaug_edge.simulation import Simulation
 from llmaug_edge.synth.band import TALKERS, Conditions, Talker
 from tools.bench.steady_band import simulated_signals
 

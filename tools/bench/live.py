@@ -19,8 +19,8 @@ import click
 import numpy as np
 
 from llmaug_edge import Site
-from llmaug_edge.companion import FLOWS
-from llmaug_edge.units import parse_rate_hz
+from llmaug_edge.core.units import parse_rate_hz
+from llmaug_edge.install.companion import FLOWS
 from tools.bench import captures as real
 
 _LOOP_S = 2.0

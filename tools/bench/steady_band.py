@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from llmaug_edge.dsp import unit_rows
-from llmaug_edge.events import Signal
-from llmaug_edge.names import UNKNOWN
-from llmaug_edge.samples import Cutout
+from llmaug_edge.core.dsp import unit_rows
+from llmaug_edge.core.events import Signal
+from llmaug_edge.core.names import UNKNOWN
+from llmaug_edge.core.samples import Cutout
 
 _DEVICES, _UNTAUGHT = 8, 1
 _RATE_HZ = 250e3

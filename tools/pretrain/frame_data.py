@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from llmaug_edge.dsp import power
+from llmaug_edge.core.dsp import power
+from llmaug_edge.core.fourier import ifft
 from llmaug_edge.encoder.frames import FRAME_SAMPLES
-from llmaug_edge.fourier import ifft
 from llmaug_edge.synth import channel
 from llmaug_edge.synth.channel import log_uniform
 from llmaug_edge.synth.waveforms import KINDS, Waveform

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from llmaug_edge.core.samples import Cutout, Tuning
 from llmaug_edge.detect.detector import detect
 from llmaug_edge.detect.windows import whole_band
-from llmaug_edge.samples import Cutout, Tuning
 from llmaug_edge.synth import channel, uplink
 from llmaug_edge.synth.capture import INTERFERERS, Device, add_neighbour, interfered, receive
 from llmaug_edge.synth.channel import log_uniform

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from llmaug_edge.fourier import fft, ifft
-from llmaug_edge.sources.sample_types import sample_type
+from llmaug_edge.core.fourier import fft, ifft
+from llmaug_edge.formats.sample_types import sample_type
 from llmaug_edge.synth import channel, uplink
 from llmaug_edge.synth.packets import Protocol
 from llmaug_edge.synth.waveforms import frequency_modulate

@@ -1,0 +1,1 @@
+"""Replay files, shared between processes."""

@@ -1,0 +1,163 @@
+"""Commands that turn samples into events."""
+
+from __future__ import annotations
+
+import signal
+import sys
+import threading
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from llmaug_edge.cli import options as shared
+from llmaug_edge.core.errors import InputError
+from llmaug_edge.core.names import UNKNOWN, class_name
+
+if TYPE_CHECKING:
+    from llmaug_edge import Event, ReadOptions, Site
+    from llmaug_edge.sinks import Sink
+
+_MOST_DEFAULT_JOBS = 8
+
+_outputs = shared.combine(
+    click.option(
+        "--pmt",
+        metavar="ADDRESS",
+        multiple=True,
+        help="Also publish events to GNU Radio on this port or address.",
+    ),
+    click.option("--mqtt", metavar="URL", multiple=True, help="Also publish events to mqtt://HOST[:PORT][/PREFIX]."),
+    click.option("--save", type=shared.PATH, metavar="DIR", help="Also save signals here, as SigMF."),
+    click.option("--save-label", metavar="NAME", multiple=True, help='Save only this class, or "unknown"; repeatable.'),
+)
+
+
+def _deliver(
+    events: Iterable[Event],
+    site: Site,
+    pmt: Sequence[str] = (),
+    mqtt: Sequence[str] = (),
+    save: Path | None = None,
+    save_label: Sequence[str] = (),
+) -> int:
+    """Send events to standard output and every other sink; give the exit status."""
+    from llmaug_edge.sinks.printers import PRINTERS
+
+    if save_label and not save:
+        raise InputError("--save-label needs a folder to save in; give --save DIR")
+    with ExitStack() as stack:
+        sinks: list[Sink] = [PRINTERS[site.settings.format](sys.stdout)]
+        if pmt:
+            from llmaug_edge.sinks.gnuradio import PmtSink
+
+            sinks += [stack.enter_context(closing(PmtSink(address))) for address in pmt]
+        if mqtt:
+            from llmaug_edge.sinks.mqtt import MqttSink
+
+            sinks += [stack.enter_context(closing(MqttSink(url))) for url in mqtt]
+        if save:
+            from llmaug_edge.sinks.snippets import SnippetSink
+
+            sinks.append(SnippetSink(save, {name if name == UNKNOWN else class_name(name) for name in save_label}))
+        event = None
+        for event in events:
+            for sink in sinks:
+                sink.write(event)
+    return int(bool(getattr(event, "failed", None)))
+
+
+def _go_live() -> threading.Event:
+    """Print each line at once. The first SIGINT or SIGTERM sets the event, and a second one kills."""
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    stop = threading.Event()
+
+    def handle(number: int, frame: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        stop.set()
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handle)
+    return stop
+
+
+@click.command()
+@shared.files
+@shared.window
+@click.option("--collect", is_flag=True, help="Keep signals in the site, for review.")
+@click.option("--annotate", type=shared.PATH, metavar="DIR", help="Write SigMF annotations into this folder.")
+@click.option("--annotate-in-place", is_flag=True, help="Add them to the inputs' own metadata, or beside raw inputs.")
+@click.option("--jobs", type=int, metavar="N", help="Processes to share the work. Default: one for each core, up to 8.")
+@click.option("--scheduler", metavar="ADDRESS", help="Share it on this Dask cluster, which must see the same files.")
+@_outputs
+@shared.site
+def replay(
+    site: Site,
+    paths: list[Path],
+    options: ReadOptions,
+    collect: bool,
+    annotate: Path | None,
+    annotate_in_place: bool,
+    jobs: int | None,
+    scheduler: str | None,
+    **outputs: Any,
+) -> int:
+    """Classify recordings.
+
+    A folder means its recordings in name order, and - means standard input.
+    """
+    if annotate and annotate_in_place:
+        raise InputError("give --annotate or --annotate-in-place, not both")
+    if not all(path.is_file() or path.is_dir() for path in paths):
+        sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    from llmaug_edge.core.cores import core_count
+
+    needs_samples = collect or bool(outputs["save"])
+    # A worker would hold the samples of every signal in its shard, so one process is the safe default then.
+    usual_jobs = 1 if needs_samples else min(core_count(), _MOST_DEFAULT_JOBS)
+    events = site.replay(
+        paths,
+        options=options,
+        collect=collect,
+        annotate=annotate or annotate_in_place,
+        jobs=usual_jobs if jobs is None else jobs,
+        scheduler=scheduler,
+        cutouts=needs_samples,
+    )
+    return _deliver(events, site, **outputs)
+
+
+@click.command()
+@click.argument("address")
+@shared.samples
+@shared.window
+@shared.duration
+@click.option("--adapt", is_flag=True, help="Retrain in the background after new labels or drift.")
+@shared.augmenting
+@_outputs
+@shared.site
+def listen(
+    site: Site, address: str, options: ReadOptions, duration_s: float | None, adapt: bool, **outputs: Any
+) -> int:
+    """Classify a GNU Radio ZMQ stream.
+
+    ADDRESS is that of a PUB, PUSH or REP sink, such as tcp://127.0.0.1:5555.
+    """
+    return _deliver(
+        site.listen(address, options=options, duration_s=duration_s, adapt=adapt, stop=_go_live()),
+        site,
+        **outputs,
+    )
+
+
+@click.command()
+@click.argument("address")
+@click.argument("out", type=shared.PATH)
+@shared.samples
+@shared.duration
+@shared.site
+def record(site: Site, address: str, out: Path, options: ReadOptions, duration_s: float | None) -> int:
+    """Save a GNU Radio ZMQ stream as SigMF."""
+    return _deliver(site.record(address, out, options=options, duration_s=duration_s, stop=_go_live()), site)

@@ -1,0 +1,1 @@
+"""What every stage shares: samples, events, errors, units and small array operations."""

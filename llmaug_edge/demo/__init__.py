@@ -1,0 +1,1 @@
+"""The whole loop on a simulated band."""

@@ -1,0 +1,1 @@
+"""Bytes to samples and back: one file for each format."""

@@ -1,0 +1,109 @@
+"""The two shapes of file: a stream of samples, and a dataset of frames."""
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import inf
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from llmaug_edge.core.samples import Block, Frames, Gap, Tuning
+from llmaug_edge.formats.sample_types import Cleaner
+
+BLOCK_SAMPLES = 2**16
+# The length of a pipe, which is read until it closes.
+ENDLESS = 2**62
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A stretch at one tuning. `position` is where it begins in the file, in the reader's own unit."""
+
+    sample_start: int
+    sample_count: int
+    tuning: Tuning
+    position: int = 0
+    time_s: float | None = None
+    samples_lost_before: int = 0
+
+    @property
+    def sample_stop(self) -> int:
+        return self.sample_start + self.sample_count
+
+
+class ReadyCut(NamedTuple):
+    """Marks samples that this program cut out itself, which need no detection."""
+
+    timed: bool
+    passband: float
+    noise_power: float
+
+
+@dataclass(frozen=True)
+class Annotation:
+    """A named part of a recording. Its edges are offsets from the centre.
+
+    `is_guess` means that the name is a model's, which nobody has corrected.
+    """
+
+    name: str
+    sample_start: int
+    sample_count: int
+    edges_hz: tuple[float, float] | None
+    is_guess: bool = False
+    ready_cut: ReadyCut | None = None
+
+
+class Recording(ABC):
+    """`as_sigmf` is set when the samples fill a plain file: that file, and the metadata that describes it.
+
+    Without `can_seek`, a late sample cannot be reached but by way of all those before it.
+    """
+
+    can_seek = True
+    as_sigmf: tuple[Path, dict[str, Any]] | None = None
+    original_annotations: Sequence[dict[str, Any]] = ()
+
+    def __init__(self, source: str, segments: Sequence[Segment], annotations: Sequence[Annotation] = ()) -> None:
+        self.source, self.segments, self.annotations = source, segments, annotations
+        self.clean = Cleaner(source)
+
+    @property
+    def sample_count(self) -> int:
+        return sum(segment.sample_count for segment in self.segments)
+
+    def excerpt(self, start: int, stop: int) -> Self:
+        """A light copy, for reading only this range."""
+        part = copy.copy(self)
+        part.segments = [each for each in self.segments if each.sample_start <= stop and each.sample_stop >= start]
+        part.annotations, part.original_annotations, part.as_sigmf = (), (), None
+        return part
+
+    def read(self, start: int = 0, stop: float = inf) -> Iterator[Block | Gap]:
+        for segment in self.segments:
+            if segment.samples_lost_before and start <= segment.sample_start <= stop:
+                yield Gap(segment.sample_start, segment.samples_lost_before)
+            first, last = max(start, segment.sample_start), int(min(stop, segment.sample_stop))
+            if first < last:
+                yield from self.read_part(segment, first, last)
+
+    def read_part(self, segment: Segment, start: int, stop: int) -> Iterator[Block]:
+        for iq in self._samples(segment, start - segment.sample_start, stop - start):
+            elapsed_s = (start - segment.sample_start) / segment.tuning.rate_hz
+            yield Block(iq, start, segment.tuning, None if segment.time_s is None else segment.time_s + elapsed_s)
+            start += len(iq)
+
+    @abstractmethod
+    def _samples(self, segment: Segment, skip: int, count: int) -> Iterator[np.ndarray]:
+        """`count` samples from `skip` samples into the segment, in blocks."""
+
+
+class Dataset(ABC):
+    source: str
+    sample_count: int
+
+    @abstractmethod
+    def read(self) -> Iterator[Frames]: ...

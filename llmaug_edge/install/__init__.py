@@ -1,0 +1,1 @@
+"""Set up and check what a sensor depends on."""

@@ -1,0 +1,70 @@
+"""Work through the user's files, so that one bad file does not stop the rest."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from llmaug_edge.core.errors import InputError
+from llmaug_edge.core.progress import progress
+from llmaug_edge.formats.options import ReadOptions
+from llmaug_edge.formats.recording import Dataset, Recording
+from llmaug_edge.sources.files import open_file
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+
+@dataclass(eq=False)
+class OpenFile:
+    """An `error` met while reading ahead waits here for the file's turn."""
+
+    path: Path
+    sources: Sequence[Recording | Dataset]
+    error: InputError | OSError | None = None
+
+
+class Inputs:
+    """A bad file among several is logged and noted in `failed`. If it is the only file, its error is raised."""
+
+    def __init__(self, files: Sequence[Path], options: ReadOptions) -> None:
+        self.files, self.options = files, options
+        self.failed: list[str] = []
+        self.failed_sources: list[str] = []
+
+    def each(self, work: Callable[[Path, Recording | Dataset], Iterable[T]]) -> Iterator[T]:
+        def of(file: OpenFile) -> Iterator[T]:
+            for source in file.sources:
+                yield from work(file.path, source)
+
+        return self.attempt((file, of(file)) for file in self.opened())
+
+    def opened(self) -> Iterator[OpenFile]:
+        for path in self.files:
+            try:
+                yield OpenFile(path, open_file(path, self.options))
+            except (InputError, OSError) as error:
+                yield OpenFile(path, (), error)
+
+    def attempt(self, work: Iterable[tuple[OpenFile, Iterable[T]]]) -> Iterator[T]:
+        """The results of each file in turn, as far as they go."""
+        with progress("files", len(self.files), " files", shown=len(self.files) > 1) as advance:
+            for file, results in work:
+                try:
+                    yield from results
+                    if file.error:
+                        raise file.error
+                except OSError as error:
+                    self._fail(file, InputError(f"cannot read {file.path}: {error.strerror or error}; check the file"))
+                except InputError as error:
+                    self._fail(file, error)
+                advance(1)
+
+    def _fail(self, file: OpenFile, error: InputError) -> None:
+        if len(self.files) == 1:
+            raise error
+        log.error("%s", error)
+        self.failed.append(str(file.path))
+        self.failed_sources += [source.source for source in file.sources]

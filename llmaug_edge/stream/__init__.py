@@ -1,0 +1,1 @@
+"""From samples to named events, for one stream."""

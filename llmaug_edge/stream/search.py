@@ -1,0 +1,117 @@
+"""The first half of the pipeline: from samples to signals that have no name yet."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+
+from llmaug_edge.core.dsp import TINY, power
+from llmaug_edge.core.events import Event, Loss, Signal, Summary, Tick, iso_time
+from llmaug_edge.core.fourier import fft
+from llmaug_edge.core.samples import Block, Cutout, Detection, Frames, Gap
+from llmaug_edge.detect.detector import Detector
+from llmaug_edge.detect.windows import Windower
+
+_TICK_S = 0.1
+
+
+def signal_from(detection: Detection, source: str, origin: Block) -> Signal:
+    """`origin` is any block of the same unbroken stretch."""
+    centre_hz, rate_hz = origin.tuning.centre_hz, origin.tuning.rate_hz
+    elapsed = detection.sample_start - origin.sample_start
+    return Signal(
+        source=source,
+        sample_start=detection.sample_start,
+        sample_count=detection.sample_count,
+        freq_lower_hz=round((centre_hz or 0) + detection.lower_hz, 1),
+        freq_upper_hz=round((centre_hz or 0) + detection.upper_hz, 1),
+        snr_db=round(detection.snr_db, 1),
+        power_dbfs=round(detection.power_dbfs, 1),
+        clipped=detection.clipped,
+        time=None if origin.time_s is None else iso_time(origin.time_s + elapsed / rate_hz),
+        flowgraph_sample=None if origin.flowgraph_sample is None else origin.flowgraph_sample + elapsed,
+        cutout=detection.cutout,
+        rate_hz=rate_hz,
+        centre_hz=centre_hz,
+    )
+
+
+def frame_signals(frames: Frames, source: str) -> list[Signal]:
+    """A frame has no rate, so its edges are given in cycles per sample."""
+    length = frames.iq.shape[1]
+    spectra = power(fft(frames.iq))
+    total = spectra.mean(axis=1, dtype=np.float64) + TINY
+    # The lower quartile of a noise periodogram lies at 0.288 of its mean.
+    noise = np.maximum(np.sort(spectra, axis=1)[:, length // 4] / 0.288, 1e-6 * total)
+    snrs_db = (10 * np.log10(np.maximum(total / noise - 1, 0.01))).round(1).tolist()
+    powers_dbfs = (10 * np.log10(total)).round(1).tolist()
+    return [
+        Signal(source, index * length, length, -0.5, 0.5, snr_db, power_dbfs, False, frame=index, cutout=Cutout(iq))
+        for index, iq, snr_db, power_dbfs in zip(frames.indices.tolist(), frames.iq, snrs_db, powers_dbfs, strict=True)
+    ]
+
+
+class _Stretch:
+    """Unbroken samples at one tuning."""
+
+    def __init__(self, source: str, first: Block, window_s: float | None, summary: Summary) -> None:
+        self._source, self._latest, self._summary = source, first, summary
+        self._ticked = first.sample_start
+        tuning, start = first.tuning, first.sample_start
+        self._finder = Windower(tuning, start, window_s) if window_s else Detector(tuning, start)
+
+    def is_continued_by(self, item: Block | Gap | Frames) -> bool:
+        return isinstance(item, Block) and item.tuning == self._latest.tuning
+
+    def feed(self, block: Block, skipping: bool) -> list[Event]:
+        self._latest, self._finder.skipping = block, skipping
+        return self._signals(self._finder.feed(block.iq)) + self._tick(_TICK_S)
+
+    def finish(self) -> list[Event]:
+        return self._signals(self._finder.finish()) + self._tick(0)
+
+    def _tick(self, least_s: float) -> list[Event]:
+        stop, rate_hz = self._latest.sample_start + len(self._latest.iq), self._latest.tuning.rate_hz
+        if (seconds := (stop - self._ticked) / rate_hz) <= least_s:
+            return []
+        self._ticked = stop
+        return [Tick(self._source, stop, seconds, rate_hz, self._finder.settled_sample)]
+
+    def _signals(self, detections: list[Detection]) -> list[Event]:
+        self._summary.signals_skipped += self._finder.skipped_count
+        self._finder.skipped_count = 0
+        return [signal_from(detection, self._source, self._latest) for detection in detections]
+
+
+def find_signals(
+    source: str,
+    items: Iterable[Block | Gap | Frames],
+    window_s: float | None,
+    summary: Summary,
+    is_behind: Callable[[], bool] = lambda: False,
+) -> Iterator[list[Event]]:
+    """Batches of signals, gaps and ticks; `summary` counts the samples. No signal spans a gap or a retune.
+
+    While `is_behind`, signals are skipped and counted, so that the samples keep moving.
+    """
+    stretch = None
+    for item in items:
+        if stretch and not stretch.is_continued_by(item):
+            yield stretch.finish()
+            stretch = None
+        if isinstance(item, Gap):
+            summary.samples_lost += item.sample_count
+            yield [Loss(source, item.sample_start, item.sample_count)] if item.sample_count else []
+            continue
+        summary.samples += item.iq.size
+        if isinstance(item, Frames):
+            yield [*frame_signals(item, source)]
+            continue
+        stretch = stretch or _Stretch(source, item, window_s, summary)
+        if found := stretch.feed(item, is_behind()):
+            yield found
+    if stretch:
+        yield stretch.finish()
+
+
+def signals_in(source: str, blocks: Iterable[Block | Gap], window_s: float | None) -> Iterator[Signal]:
+    return (e for batch in find_signals(source, blocks, window_s, Summary()) for e in batch if isinstance(e, Signal))

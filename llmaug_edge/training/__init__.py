@@ -1,0 +1,1 @@
+"""From a site's examples to its next model."""

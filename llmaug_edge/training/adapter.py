@@ -1,0 +1,105 @@
+"""Decide when a running `listen` should retrain itself: after new labels, or after a drift alarm."""
+
+import json
+import logging
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+
+import numpy as np
+
+from llmaug_edge.augment.impair import channel_snr_db
+from llmaug_edge.core.cores import core_count
+from llmaug_edge.core.events import Drift, Event, Signal
+from llmaug_edge.store import examples, models
+from llmaug_edge.store.database import Database
+from llmaug_edge.store.settings import Settings
+
+log = logging.getLogger(__name__)
+
+# An alarm takes at least this many changed signals, so the last ones show the new conditions.
+_RECENT_SIGNALS = 12
+# Signals this far beyond every class's reach are clicks and strangers, whose SNR says nothing.
+_RELEVANT_DISTANCE = 3.0
+
+
+def conditions(snrs_db: Sequence[float]) -> list[float]:
+    """The SNRs at which to copy each example."""
+    return np.quantile(snrs_db, [0.05, 0.25, 0.5, 0.75]).round().tolist()
+
+
+class Adapter:
+    """It measures the stream but never learns from it: only labelled examples train a model."""
+
+    def __init__(self, database: Database, settings: Settings) -> None:
+        if settings.llm_threads is None and settings.ollama_host is None:
+            # On every core, the LLM would starve the stream, and crawl as its threads wait for each other.
+            settings = replace(settings, llm_threads=max(core_count() // 2, 1))
+        self._database, self._settings = database, settings
+        self._snrs_db: deque[float] = deque(maxlen=_RECENT_SIGNALS)
+        self._alarm: str | None = None
+        self._last_edit: int | None = None
+        self._handled_edit: int | None = -1
+        self._job: subprocess.Popen[str] | None = None
+
+    def add(self, events: Iterable[Event]) -> None:
+        for event in events:
+            if isinstance(event, Signal) and (event.distance < _RELEVANT_DISTANCE or event.nearest is None):
+                self._snrs_db.append(channel_snr_db(event.cutout))
+            elif isinstance(event, Drift):
+                self._alarm = f"drift: {event.cause}"
+
+    def step(self) -> None:
+        """Call this every half second or so."""
+        if self._job:
+            if self._job.poll() is not None:
+                self._report(self._job)
+                self._job = None
+        elif reason := self._reason():
+            snrs_db = list(self._snrs_db)
+            job = {
+                "site": str(self._database.site),
+                "settings": asdict(self._settings),
+                "heard_snrs_db": conditions(snrs_db) if len(snrs_db) == _RECENT_SIGNALS else None,
+                "reason": reason,
+            }
+            log.info("retraining in the background (%s)", reason)
+            command = [sys.executable, "-P", "-m", "llmaug_edge.training.trial"]
+            self._job = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+            )
+            assert self._job.stdin
+            with self._job.stdin as pipe:
+                pipe.write(json.dumps(job))
+
+    def _reason(self) -> str | None:
+        with self._database.reading() as db:
+            edit = examples.last_edit(db)
+            previous, self._last_edit = self._last_edit, edit["id"] if edit else None
+            # Wait for a pause in the labelling.
+            if self._last_edit != previous or (self._last_edit == self._handled_edit and not self._alarm):
+                return None
+            self._handled_edit, alarm, self._alarm = self._last_edit, self._alarm, None
+            digests, records = examples.digests_by_class(db), models.model_records(db)
+        # Examples that some model was made from are not new, even if that model was rolled back.
+        is_new = all(record["examples_digest"] != examples.fingerprint(digests) for record in records.values())
+        return None if not digests else "new labels" if is_new else alarm
+
+    @staticmethod
+    def _report(job: subprocess.Popen[str]) -> None:
+        assert job.stdout
+        with job.stdout as pipe:
+            outcome = json.loads(pipe.read() or '{"error": "its process ended early; try `llmaug-edge retrain`"}')
+        if outcome.get("fallback"):
+            log.warning("used the Gaussian sampler in place of an LLM: %s", outcome["fallback"])
+        if outcome.get("error"):
+            log.warning("retraining failed: %s", outcome["error"])
+        elif outcome["refused"]:
+            log.warning("model %s was not taken up: %s", outcome["model"], outcome["refused"])
+
+    def close(self) -> None:
+        if self._job:
+            with self._job:
+                self._job.terminate()

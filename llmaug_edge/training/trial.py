@@ -1,0 +1,122 @@
+"""Train a model for today's conditions, and let it go live only if it is no worse than the one it replaces.
+
+`listen --adapt` runs this as a process of its own, with the job as JSON on standard input.
+"""
+
+import json
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from llmaug_edge.augment.impair import copies_at
+from llmaug_edge.core.errors import LlmaugError
+from llmaug_edge.learn.classifier import fit_classifier
+from llmaug_edge.learn.lessons import Lesson
+from llmaug_edge.learn.scores import macro_f1
+from llmaug_edge.store import models
+from llmaug_edge.store.cutouts import load_cutout
+from llmaug_edge.store.database import Database
+from llmaug_edge.store.settings import Settings
+from llmaug_edge.training import trainer
+from llmaug_edge.training.embeddings import embed_examples, encode_groups
+
+TOLERANCE_F1 = 0.02
+_FOLDS, _TESTED_PER_CLASS = 5, 10
+
+Digests = dict[str, list[str]]
+
+
+def adapt(database: Database, settings: Settings, heard_snrs_db: Sequence[float] | None, reason: str) -> models.Record:
+    with database.reading() as db:
+        version = models.active_version(db)
+        incumbent = None if version is None else models.load_model(db, version)
+    trained = trainer.train(database, settings, heard_snrs_db)
+    trained.record["reason"] = reason
+    if incumbent:
+        trained.record |= _trial(database, trained, *incumbent)
+    # Someone else's retrain or rollback in the meantime stands.
+    return trainer.store(database, trained, lambda active: active == version and "refused" not in trained.record)
+
+
+def _trial(
+    database: Database, trained: trainer.Trained, record: models.Record, arrays: dict[str, np.ndarray]
+) -> models.Record:
+    """Both models have seen every example, so each is made again without the fold that tests it."""
+    name_now = {digest: name for name, members in trained.digests.items() for digest in members}
+    old_digests: Digests = {}
+    for digest in arrays["digests"].astype(str).tolist():
+        if digest in name_now:  # What was renamed since is no mistake of the old model's.
+            old_digests.setdefault(name_now[digest], []).append(digest)
+    tested = {
+        d: index % _FOLDS
+        for ds in trained.digests.values()
+        if len(ds) > 1
+        for index, d in enumerate(ds[:_TESTED_PER_CLASS])
+    }
+    if not old_digests or not tested:
+        return {}
+    probes, rng = {}, np.random.default_rng(trained.record["seed"])
+    for digest in tested:
+        with database.reading() as db:
+            cutout = load_cutout(db, digest)
+        probes[digest] = encode_groups([[cutout, *copies_at(cutout, trained.record["heard_snrs_db"], rng)]])[0]
+    old_lessons = embed_examples(database, old_digests, record["heard_snrs_db"]).lessons
+    truth = np.array([name_now[digest] for digest in tested for _ in probes[digest]])
+    scores = {}
+    for side, digests, lessons in (
+        ("active", old_digests, old_lessons),
+        ("candidate", trained.digests, trained.embedded.lessons),
+    ):
+        labels, is_old = (
+            np.array(_held_out_labels(digests, lessons, tested, probes)),
+            np.isin(truth, list(old_digests)),
+        )
+        scores[side] = {
+            "all classes": round(macro_f1(truth.tolist(), labels.tolist()), 3),
+            "old classes": round(macro_f1(truth[is_old].tolist(), labels[is_old].tolist()), 3) if is_old.any() else 1.0,
+        }
+    for scope, before in scores["active"].items():
+        if (after := scores["candidate"][scope]) < before - TOLERANCE_F1:
+            return {
+                "trial": scores,
+                "refused": f"held-out F1 on {scope} would fall from {before:.2f} to {after:.2f}",
+            }
+    return {"trial": scores}
+
+
+def _held_out_labels(
+    digests: Digests, lessons: list[Lesson], folds: dict[str, int], probes: dict[str, np.ndarray]
+) -> list[str]:
+    labels = {}
+    for fold in set(folds.values()):
+        kept = [
+            Lesson(
+                lesson.name,
+                [rows for d, rows in zip(digests[lesson.name], lesson.examples, strict=True) if folds.get(d) != fold],
+            )
+            for lesson in lessons
+        ]
+        taught = [lesson for lesson in kept if lesson.examples]
+        classifier = fit_classifier(taught).classifier if taught else None
+        for digest in (d for d in folds if folds[d] == fold):
+            rows = probes[digest].astype(np.float32)
+            labels[digest] = classifier.predict(rows).labels if classifier else [""] * len(rows)
+    return [label for digest in folds for label in labels[digest]]
+
+
+def main() -> None:
+    job = json.load(sys.stdin)
+    if hasattr(os, "nice"):
+        os.nice(10)
+    try:
+        record = adapt(Database(Path(job["site"])), Settings(**job["settings"]), job["heard_snrs_db"], job["reason"])
+        print(json.dumps({key: record.get(key) for key in ("model", "refused", "fallback")}))
+    except LlmaugError as error:
+        print(json.dumps({"error": str(error)}))
+
+
+if __name__ == "__main__":
+    main()

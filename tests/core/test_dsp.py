@@ -1,0 +1,57 @@
+"""The array operations that stand in for SciPy's, against SciPy's."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import fft, ndimage, signal
+
+from llmaug_edge.core.dsp import moving_mean, without_peaks
+from llmaug_edge.core.fourier import fast_length
+from llmaug_edge.detect.channel import Band, _lowpass, _tap_count, tune
+from llmaug_edge.detect.patches import find_patches
+from tests.support import hiss
+
+VALUES = np.random.default_rng(0).normal(size=100)
+
+
+@given(st.integers(1, 40))
+def test_moving_mean(width):
+    np.testing.assert_allclose(
+        moving_mean(VALUES, width), signal.convolve(VALUES, np.ones(width) / width, "same"), atol=1e-6
+    )
+
+
+@given(st.integers(1, 40), st.integers(1, 100))
+def test_without_peaks(width, count):
+    expected = ndimage.grey_opening(VALUES[:count], width, mode="nearest")
+    np.testing.assert_array_equal(without_peaks(VALUES[:count], width), expected)
+
+
+@given(st.integers(1, 10**8))
+def test_fast_length(least):
+    assert fast_length(least) == fft.next_fast_len(least)
+
+
+@pytest.mark.parametrize("decimation", [1, 2, 4, 8, 16, 64])
+def test_tuning_is_a_mixer_a_filter_and_a_decimator(decimation):
+    iq, bands = hiss(1, power=1)[:4096], [Band(0.21, 0.5 / decimation), Band(-0.4, 0.25 / decimation)]
+    for band, tuned in zip(bands, tune(np.split(iq + 3, [64, 1024]), bands, decimation, dc=3), strict=True):
+        taps = _lowpass(round(band.share, 4), _tap_count(decimation))
+        filtered = signal.convolve(iq * np.exp(-2j * np.pi * band.offset * np.arange(len(iq))), taps)
+        expected = filtered[len(taps) // 2 - 1 :: decimation][: len(tuned)]
+        np.testing.assert_allclose(np.abs(tuned[8:-8]), np.abs(expected[8:-8]), atol=1e-4)
+
+
+@given(st.integers(0, 2**32), st.integers(1, 40), st.integers(0, 6), st.floats(0, 0.5))
+def test_patches_are_the_connected_parts(seed, slot_count, pause_slots, density):
+    active = np.random.default_rng(seed).random((slot_count, 32)) < density**2
+    held = np.any([np.pad(active, ((lag, 0), (0, 0)))[:slot_count] for lag in range(pause_slots + 1)], axis=0)
+    labels = ndimage.label(held, np.ones((3, 3)))[0] * active
+    expected = {
+        (7 + box[0].start, box[1].start, (labels[box] == number).tobytes(), (labels[box] > 0).tobytes())
+        for number, box in enumerate(ndimage.find_objects(labels), 1)
+    }
+    found = find_patches(active, 7, pause_slots)
+    assert len(found) == len(expected)
+    assert {(p.first_slot, p.first_cell, p.cells.tobytes(), (p.cells ^ p.foreign).tobytes()) for p in found} == expected
