@@ -24,7 +24,8 @@ from llmaug_edge.store.settings import default_site, load_settings
 
 if TYPE_CHECKING:
     from llmaug_edge.site.labelled_files import LabelledFiles
-    from llmaug_edge.stream.namer import Model
+    from llmaug_edge.stream.model import Model
+    from llmaug_edge.stream.outlet import SinkMaker
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
@@ -53,11 +54,11 @@ class Site:
     def labelled_files(
         self, paths: Paths, name: str | None, by_folder: bool, options: ReadOptions, allows_unknown: bool = False
     ) -> "LabelledFiles":
+        from llmaug_edge.detect.finders import method_for
         from llmaug_edge.site.labelled_files import LabelledFiles, NameRule
 
-        return LabelledFiles(
-            _paths(paths), NameRule(name, by_folder, allows_unknown), self._with_defaults(options), self.settings.window
-        )
+        rule = NameRule(name, by_folder, allows_unknown)
+        return LabelledFiles(_paths(paths), rule, self._with_defaults(options), method_for(self.settings.window))
 
     def label(
         self,
@@ -94,8 +95,9 @@ class Site:
 
     def classify(self, iq: np.ndarray, rate_hz: float, centre_hz: float | None = None) -> list[Signal]:
         """The signals in an array of complex samples."""
+        from llmaug_edge.detect.finders import method_for
         from llmaug_edge.formats.sample_types import Cleaner
-        from llmaug_edge.stream.namer import active_model
+        from llmaug_edge.stream.model import active_model
         from llmaug_edge.stream.search import signals_in
 
         if np.ndim(iq) != 1 or not np.iscomplexobj(iq):
@@ -104,7 +106,7 @@ class Site:
             )
         samples = Cleaner("the array")(np.ascontiguousarray(iq, np.complex64))
         block = Block(samples, 0, Tuning(parse_rate_hz(rate_hz), centre_hz))
-        signals = list(signals_in("array", [block], self.settings.window))
+        signals = list(signals_in("array", [block], method_for(self.settings.window)))
         self._model = active_model(self.database, self._model)
         self._model.name(signals)
         return signals
@@ -119,6 +121,7 @@ class Site:
         jobs: int = 1,
         scheduler: str | None = None,
         cutouts: bool = True,
+        sinks: Sequence["SinkMaker"] = (),
     ) -> Iterator[Event]:
         """Classify files; the last event is a `Summary`.
 
@@ -126,22 +129,16 @@ class Site:
         `jobs` processes share the work, or the Dask cluster of `scheduler`; without `cutouts` they return no samples.
         """
         from llmaug_edge.batch.dispatch import Dispatcher
-        from llmaug_edge.batch.replay import replay
         from llmaug_edge.sinks.annotations import Annotator
+        from llmaug_edge.site.streams import Stream
         from llmaug_edge.sources.files import expand
         from llmaug_edge.sources.inputs import Inputs
-        from llmaug_edge.stream.collector import Collector
 
         options = self._with_defaults(options)
-        collector = Collector(self.database, self.settings.pool_mb) if collect else None
-        annotator = None if annotate is False else Annotator(None if annotate is True else Path(annotate))
-        return replay(
-            self.database,
+        return Stream(self.database, self.settings, sinks, collect).replay(
             Inputs(expand(_paths(paths), options), options),
-            self.settings.window,
             Dispatcher(jobs, scheduler, cutouts or collect),
-            collector,
-            annotator,
+            None if annotate is False else Annotator(None if annotate is True else Path(annotate)),
         )
 
     def listen(
@@ -152,13 +149,15 @@ class Site:
         duration_s: float | None = None,
         adapt: bool = False,
         stop: threading.Event | None = None,
+        sinks: Sequence["SinkMaker"] = (),
     ) -> Iterator[Event]:
         """Classify a GNU Radio ZMQ stream until `duration_s` have passed or `stop` is set."""
-        from llmaug_edge.sources.zmq_stream import ZmqStream
-        from llmaug_edge.stream.listener import listen
+        from llmaug_edge.site.streams import Stream
+        from llmaug_edge.sources.live import live_source
 
-        stream = ZmqStream(address, self._with_defaults(options))
-        return listen(self.database, self.settings, stream, stop or threading.Event(), duration_s, adapt)
+        source = live_source(address, self._with_defaults(options))
+        stream = Stream(self.database, self.settings, sinks, collect=True)
+        return stream.listen(source, stop or threading.Event(), duration_s, adapt)
 
     def record(
         self,
@@ -168,14 +167,17 @@ class Site:
         options: ReadOptions = AS_FOUND,
         duration_s: float | None = None,
         stop: threading.Event | None = None,
+        sinks: Sequence["SinkMaker"] = (),
     ) -> Iterator[Event]:
         """Save a stream as SigMF while the result is iterated; it gives the gaps, then a `Summary`."""
         from llmaug_edge.sources.zmq_stream import ZmqStream
+        from llmaug_edge.stream.loop import consume
+        from llmaug_edge.stream.outlet import Outlet
         from llmaug_edge.stream.recorder import record
 
-        return record(
-            ZmqStream(address, self._with_defaults(options)), Path(out), stop or threading.Event(), duration_s
-        )
+        source = ZmqStream(address, self._with_defaults(options))
+        events = record(source, Path(out), stop or threading.Event(), duration_s)
+        return consume(([event] for event in events), [Outlet(sinks)])
 
     def status(self) -> Report:
         return upkeep.status(self.database)
@@ -223,7 +225,8 @@ class Site:
         return export_classes(self.database, Path(out), names)
 
     def import_classes(self, paths: Paths, *, merge: bool = False) -> Report:
+        from llmaug_edge.detect.finders import ByDetection
         from llmaug_edge.site.exchange import import_classes
         from llmaug_edge.site.labelled_files import LabelledFiles, NameRule
 
-        return import_classes(self.database, LabelledFiles(_paths(paths), NameRule(), AS_FOUND, None), merge)
+        return import_classes(self.database, LabelledFiles(_paths(paths), NameRule(), AS_FOUND, ByDetection()), merge)

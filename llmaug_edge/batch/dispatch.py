@@ -1,7 +1,7 @@
 """Search shards on several workers, and hand over their findings in order."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -109,7 +109,9 @@ class Dispatcher:
         if not 1 <= self.jobs <= MAX_JOBS:
             raise InputError(f"{self.jobs} jobs is not a number to work with; choose from 1 to {MAX_JOBS}")
 
-    def search(self, steps: Iterable[tuple[Tag, Shard | None]]) -> Iterator[tuple[Tag, Shard | None, Iterable[Batch]]]:
+    def search(
+        self, steps: Iterable[tuple[Tag, Shard | None]]
+    ) -> Generator[tuple[Tag, Shard | None, Iterable[Batch]], None, None]:
         """Each step with the batches of its shard."""
         groups = _grouped(steps) if self.jobs > 1 or self.scheduler else ([step] for step in steps)
         leading = list(islice(groups, self.jobs))

@@ -12,10 +12,9 @@ from typing import NamedTuple
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.events import Event, Loss, Signal, Summary, Tick, iso_time
 from llmaug_edge.core.samples import Block, Frames, Gap
-from llmaug_edge.detect.grid import TILE_FRAMES, TILE_SLOTS, Grid
-from llmaug_edge.detect.windows import MIN_WINDOW_SAMPLES
+from llmaug_edge.detect.finders import ByDetection, Method
 from llmaug_edge.formats.recording import ENDLESS, Dataset, Recording
-from llmaug_edge.stream.namer import describe
+from llmaug_edge.stream.analysis import analyse
 from llmaug_edge.stream.search import find_signals
 
 # A shard is long enough for its margins, which are searched twice, to cost little.
@@ -29,7 +28,7 @@ _LEAST_REMAINDER = 0.1
 
 
 class Batch(NamedTuple):
-    """Events whose signals are described but not yet named, and how far they advance the file."""
+    """Events whose signals are analysed but not yet named, and how far they advance the file."""
 
     events: list[Event]
     sample_count: int
@@ -46,7 +45,7 @@ class Shard:
     samples: Recording | Frames
     start: int
     stop: int
-    window_s: float | None = None
+    method: Method
     margin: int = 0
     stays_here: bool = False
 
@@ -65,11 +64,11 @@ class Shard:
             return min(max(first + read.samples, self.start), self.stop) - self.start
 
         def batch() -> Batch:
-            describe([event for event in events if isinstance(event, Signal)])
+            analyse([event for event in events if isinstance(event, Signal)])
             return Batch(events, done() - reported)
 
         try:
-            for found in find_signals(self.source, items, self.window_s, read):
+            for found in find_signals(self.source, items, self.method, read):
                 events += filter(None, map(self._own, found)) if self.margin else found
                 signal_count += sum(isinstance(event, Signal) for event in found)
                 if self.stop >= ENDLESS or signal_count >= _BATCH_SIGNALS or done() - reported >= _BATCH_SAMPLES:
@@ -94,28 +93,26 @@ class Shard:
         return replace(event, sample_stop=stop, seconds=seconds) if seconds > 0 else None
 
 
-def shards_of(source: Recording | Dataset, window_s: float | None) -> Iterator[Shard]:
+def shards_of(source: Recording | Dataset, method: Method) -> Iterator[Shard]:
     if isinstance(source, Dataset):
-        yield from (Shard(source.source, frames, 0, frames.iq.size) for frames in source.read())
+        yield from (Shard(source.source, frames, 0, frames.iq.size, method) for frames in source.read())
         return
     first, stop = source.segments[0].sample_start, source.segments[-1].sample_stop
-    grid = Grid(source.segments[0].tuning.rate_hz)
-    tile, margin_tiles = TILE_FRAMES * grid.bins, grid.piece_slots // TILE_SLOTS + 2
-    count = round((stop - first) / tile / max(_LEAST_SHARD_TILES, _MARGINS_PER_SHARD * margin_tiles))
-    unit, margin, needed = tile, margin_tiles * tile, 1
-    if window_s:
-        unit, margin = max(round(window_s * grid.rate_hz), MIN_WINDOW_SAMPLES), 0
-        count = max(count, needed := (stop - first) // unit // _MOST_WINDOWS + 1)
+    rate_hz = source.segments[0].tuning.rate_hz
+    unit, margin = method.seams(rate_hz)
+    tile, detector_margin = ByDetection().seams(rate_hz)
+    needed = (stop - first) // unit // _MOST_WINDOWS + 1 if method.takes_everything else 1
+    count = max(round((stop - first) / max(_LEAST_SHARD_TILES * tile, _MARGINS_PER_SHARD * detector_margin)), needed)
     # Windows are counted afresh from each retune, so a seam could fall within one.
-    if count < 2 or not source.can_seek or (window_s and len(source.segments) > 1):
+    if count < 2 or not source.can_seek or (method.takes_everything and len(source.segments) > 1):
         stays_here = stop >= ENDLESS or needed > 1
-        yield Shard(source.source, source.excerpt(first, stop), first, stop, window_s, stays_here=stays_here)
+        yield Shard(source.source, source.excerpt(first, stop), first, stop, method, stays_here=stays_here)
         return
     # The last shard is divided further, so that the workers finish together.
     places = (*range(count), count - 1 / 2, count - 1 / 4)
     seams = sorted({first + int((stop - first) // unit * place / count) * unit for place in places})
     for start, end in pairwise([*seams, stop]):
-        yield Shard(source.source, source.excerpt(start - margin, end + margin), start, end, window_s, margin)
+        yield Shard(source.source, source.excerpt(start - margin, end + margin), start, end, method, margin)
 
 
 def joined(searched: Iterable[tuple[Shard, Iterable[Batch]]]) -> Iterator[Batch]:

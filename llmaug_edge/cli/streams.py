@@ -5,8 +5,9 @@ from __future__ import annotations
 import signal
 import sys
 import threading
+from collections import deque
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,7 @@ from llmaug_edge.core.names import UNKNOWN, class_name
 
 if TYPE_CHECKING:
     from llmaug_edge import Event, ReadOptions, Site
-    from llmaug_edge.sinks import Sink
+    from llmaug_edge.stream.outlet import SinkMaker
 
 _MOST_DEFAULT_JOBS = 8
 
@@ -35,38 +36,38 @@ _outputs = shared.combine(
 )
 
 
-def _deliver(
-    events: Iterable[Event],
+def _sinks(
     site: Site,
     pmt: Sequence[str] = (),
     mqtt: Sequence[str] = (),
     save: Path | None = None,
     save_label: Sequence[str] = (),
-) -> int:
-    """Send events to standard output and every other sink; give the exit status."""
+) -> list[SinkMaker]:
+    """Standard output, and every other sink that the options ask for."""
     from llmaug_edge.sinks.printers import PRINTERS
 
     if save_label and not save:
         raise InputError("--save-label needs a folder to save in; give --save DIR")
-    with ExitStack() as stack:
-        sinks: list[Sink] = [PRINTERS[site.settings.format](sys.stdout)]
-        if pmt:
-            from llmaug_edge.sinks.gnuradio import PmtSink
+    sinks: list[SinkMaker] = [partial(PRINTERS[site.settings.format], sys.stdout)]
+    if pmt:
+        from llmaug_edge.sinks.gnuradio import PmtSink
 
-            sinks += [stack.enter_context(closing(PmtSink(address))) for address in pmt]
-        if mqtt:
-            from llmaug_edge.sinks.mqtt import MqttSink
+        sinks += [partial(PmtSink, address) for address in pmt]
+    if mqtt:
+        from llmaug_edge.sinks.mqtt import MqttSink
 
-            sinks += [stack.enter_context(closing(MqttSink(url))) for url in mqtt]
-        if save:
-            from llmaug_edge.sinks.snippets import SnippetSink
+        sinks += [partial(MqttSink, url) for url in mqtt]
+    if save:
+        from llmaug_edge.sinks.snippets import SnippetSink
 
-            sinks.append(SnippetSink(save, {name if name == UNKNOWN else class_name(name) for name in save_label}))
-        event = None
-        for event in events:
-            for sink in sinks:
-                sink.write(event)
-    return int(bool(getattr(event, "failed", None)))
+        sinks.append(partial(SnippetSink, save, {name if name == UNKNOWN else class_name(name) for name in save_label}))
+    return sinks
+
+
+def _exit_status(events: Iterable[Event]) -> int:
+    """Run a stream to its summary."""
+    (summary,) = deque(events, maxlen=1)
+    return int(bool(getattr(summary, "failed", None)))
 
 
 def _go_live() -> threading.Event:
@@ -125,8 +126,9 @@ def replay(
         jobs=usual_jobs if jobs is None else jobs,
         scheduler=scheduler,
         cutouts=needs_samples,
+        sinks=_sinks(site, **outputs),
     )
-    return _deliver(events, site, **outputs)
+    return _exit_status(events)
 
 
 @click.command()
@@ -145,11 +147,9 @@ def listen(
 
     ADDRESS is that of a PUB, PUSH or REP sink, such as tcp://127.0.0.1:5555.
     """
-    return _deliver(
-        site.listen(address, options=options, duration_s=duration_s, adapt=adapt, stop=_go_live()),
-        site,
-        **outputs,
-    )
+    sinks = _sinks(site, **outputs)
+    events = site.listen(address, options=options, duration_s=duration_s, adapt=adapt, stop=_go_live(), sinks=sinks)
+    return _exit_status(events)
 
 
 @click.command()
@@ -160,4 +160,5 @@ def listen(
 @shared.site
 def record(site: Site, address: str, out: Path, options: ReadOptions, duration_s: float | None) -> int:
     """Save a GNU Radio ZMQ stream as SigMF."""
-    return _deliver(site.record(address, out, options=options, duration_s=duration_s, stop=_go_live()), site)
+    events = site.record(address, out, options=options, duration_s=duration_s, stop=_go_live(), sinks=_sinks(site))
+    return _exit_status(events)

@@ -8,6 +8,7 @@ from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.events import Signal
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.detect.channel import MAX_CUTOUT_SAMPLES, MIN_CHANNEL_HZ, Band, decimation_for, row_samples, tune
+from llmaug_edge.detect.finders import Method
 from llmaug_edge.detect.grid import PIECE_SAMPLES, Grid
 from llmaug_edge.detect.windows import whole_band
 from llmaug_edge.formats.recording import Annotation, Recording, Segment
@@ -18,7 +19,7 @@ _CONTEXT_FRAMES = 96
 _MIN_SAMPLES = 16
 
 
-def annotated_cutouts(recording: Recording, note: Annotation, window_s: float | None) -> list[tuple[int, Cutout]]:
+def annotated_cutouts(recording: Recording, note: Annotation, method: Method) -> list[tuple[int, Cutout]]:
     """Cutouts with their first samples: one, or one for each window."""
     segment = next((s for s in recording.segments if s.sample_start <= note.sample_start < s.sample_stop), None)
     if segment is None or note.sample_start + note.sample_count > recording.segments[-1].sample_stop + 1:
@@ -29,12 +30,12 @@ def annotated_cutouts(recording: Recording, note: Annotation, window_s: float | 
     if note.ready_cut:
         iq = _samples(recording, segment, start, min(stop - start, MAX_CUTOUT_SAMPLES))
         return [(start, Cutout(iq, segment.tuning.rate_hz if note.ready_cut.timed else None, *note.ready_cut[1:]))]
-    context = 0 if window_s else _CONTEXT_FRAMES * Grid(segment.tuning.rate_hz).bins
+    context = 0 if method.takes_everything else _CONTEXT_FRAMES * Grid(segment.tuning.rate_hz).bins
     blocks = recording.read_part(
         segment, max(start - context, segment.sample_start), min(stop + context, segment.sample_stop)
     )
-    signals = signals_in(recording.source, blocks, window_s)
-    if window_s:
+    signals = signals_in(recording.source, blocks, method)
+    if method.takes_everything:
         return [(signal.sample_start, signal.cutout) for signal in signals]
 
     centre_hz, half_hz = segment.tuning.centre_hz or 0, segment.tuning.rate_hz / 2

@@ -9,6 +9,7 @@ from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.names import UNKNOWN, class_name, is_unknown
 from llmaug_edge.core.progress import progress
 from llmaug_edge.core.samples import Cutout
+from llmaug_edge.detect.finders import Method
 from llmaug_edge.formats.options import ReadOptions
 from llmaug_edge.formats.recording import Annotation, Dataset, Recording
 from llmaug_edge.site.annotated_cutouts import annotated_cutouts
@@ -38,7 +39,7 @@ class NameRule:
 class LabelledFiles:
     """`silent` lists the class of each capture that held no signal, and `failed` the files that could not be read."""
 
-    def __init__(self, paths: Sequence[Path], rule: NameRule, options: ReadOptions, window_s: float | None) -> None:
+    def __init__(self, paths: Sequence[Path], rule: NameRule, options: ReadOptions, method: Method) -> None:
         if rule.name is not None and rule.by_folder:
             raise InputError("--as and --by-folder both name the class; give only one")
         self._names: dict[Path, str | None] = {}
@@ -47,7 +48,7 @@ class LabelledFiles:
                 self._names |= _folder_names(folder, rule, options)
         else:
             self._names = dict.fromkeys(expand(paths, options), None if rule.name is None else rule.checked(rule.name))
-        self._inputs, self._window_s = Inputs(list(self._names), options), window_s
+        self._inputs, self._method = Inputs(list(self._names), options), method
         self.failed, self.failed_sources = self._inputs.failed, self._inputs.failed_sources
         self.silent: list[str] = []
         self._rule = rule
@@ -76,18 +77,19 @@ class LabelledFiles:
         return not note.is_guess and (self._rule.allows_unknown or not is_unknown(note.name))
 
     def _captured(self, recording: Recording, name: str) -> Iterator[Example]:
-        signals, signal = signals_in(recording.source, recording.read(), self._window_s), None
-        for signal in signals if self._window_s else filter(None, [max(signals, key=lambda s: s.energy, default=None)]):
+        signals, signal = signals_in(recording.source, recording.read(), self._method), None
+        takes_all = self._method.takes_everything
+        for signal in signals if takes_all else filter(None, [max(signals, key=lambda s: s.energy, default=None)]):
             yield Example(name, signal.cutout, recording.source, signal.sample_start)
         if signal is None:
-            log.warning("%s holds no %s", recording.source, "whole window" if self._window_s else "signal")
+            log.warning("%s holds no %s", recording.source, "whole window" if takes_all else "signal")
             self.silent.append(name)
 
     def _annotated(self, recording: Recording, notes: list[Annotation], name: str | None) -> Iterator[Example]:
         wanted = self._inputs.options.classes
         for note in notes:
             if not wanted or note.name in wanted:
-                for start, cutout in annotated_cutouts(recording, note, self._window_s):
+                for start, cutout in annotated_cutouts(recording, note, self._method):
                     yield Example(name or self._rule.checked(note.name), cutout, recording.source, start)
 
 

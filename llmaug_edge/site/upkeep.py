@@ -109,7 +109,7 @@ def undo(database: Database) -> Report:
 
 def list_groups(database: Database) -> list[Report]:
     """Unknown groups come first, the most useful at the top: often heard, strong, and with enough to teach."""
-    from llmaug_edge.stream.namer import active_model
+    from llmaug_edge.stream.model import active_model
 
     with database.reading() as db:
         rows, ranges = pool.groups(db), ignored_ranges(db)

@@ -4,24 +4,37 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from typing import Any
 
-from llmaug_edge.core.events import Drift, Event, Signal, Silence, Tick, iso_time
+from llmaug_edge.core.events import Drift, Event, Signal, Silence, Summary, Tick, iso_time
 from llmaug_edge.encoder.version import encoder_id
 from llmaug_edge.store import history, pool
 from llmaug_edge.store.database import Database
+from llmaug_edge.stream.chores import repeating
+from llmaug_edge.stream.loop import Consumer
 
 _MAX_WAITING_BYTES, _MAX_WAITING_SIGNALS = 32 * 2**20, 1000
-_QUIET_FLUSH_S = 60.0
+_FLUSH_S, _QUIET_FLUSH_S = 1.0, 60.0
 
 
-class Collector:
-    """One thread may `add` while another does `flush`."""
+class Collector(Consumer):
+    """It saves in the background. A live stream never waits for the disk; a replay does, and so loses nothing."""
 
-    def __init__(self, database: Database, pool_mb: float) -> None:
-        self._database, self._pool_bytes = database, pool_mb * 1e6
+    def __init__(self, database: Database, pool_mb: float, is_live: bool) -> None:
+        self._database, self._pool_bytes, self._is_live = database, pool_mb * 1e6, is_live
         self._lock = threading.Lock()
         self._clear()
+
+    def running(self) -> AbstractContextManager[object]:
+        return repeating(self.flush_if_due if self._is_live else lambda: None, _FLUSH_S, last=self.flush)
+
+    def take(self, batch: list[Event]) -> list[Event]:
+        for event in batch:
+            self.add([event])
+            if not self._is_live and (self.is_full or isinstance(event, Summary)):
+                self.flush()
+        return batch
 
     def _clear(self) -> None:
         self._signals: list[Signal] = []

@@ -8,8 +8,7 @@ from llmaug_edge.core.dsp import TINY, power
 from llmaug_edge.core.events import Event, Loss, Signal, Summary, Tick, iso_time
 from llmaug_edge.core.fourier import fft
 from llmaug_edge.core.samples import Block, Cutout, Detection, Frames, Gap
-from llmaug_edge.detect.detector import Detector
-from llmaug_edge.detect.windows import Windower
+from llmaug_edge.detect.finders import Method
 
 _TICK_S = 0.1
 
@@ -53,11 +52,10 @@ def frame_signals(frames: Frames, source: str) -> list[Signal]:
 class _Stretch:
     """Unbroken samples at one tuning."""
 
-    def __init__(self, source: str, first: Block, window_s: float | None, summary: Summary) -> None:
+    def __init__(self, source: str, first: Block, method: Method, summary: Summary) -> None:
         self._source, self._latest, self._summary = source, first, summary
         self._ticked = first.sample_start
-        tuning, start = first.tuning, first.sample_start
-        self._finder = Windower(tuning, start, window_s) if window_s else Detector(tuning, start)
+        self._finder = method.finder(first.tuning, first.sample_start)
 
     def is_continued_by(self, item: Block | Gap | Frames) -> bool:
         return isinstance(item, Block) and item.tuning == self._latest.tuning
@@ -85,7 +83,7 @@ class _Stretch:
 def find_signals(
     source: str,
     items: Iterable[Block | Gap | Frames],
-    window_s: float | None,
+    method: Method,
     summary: Summary,
     is_behind: Callable[[], bool] = lambda: False,
 ) -> Iterator[list[Event]]:
@@ -106,12 +104,12 @@ def find_signals(
         if isinstance(item, Frames):
             yield [*frame_signals(item, source)]
             continue
-        stretch = stretch or _Stretch(source, item, window_s, summary)
+        stretch = stretch or _Stretch(source, item, method, summary)
         if found := stretch.feed(item, is_behind()):
             yield found
     if stretch:
         yield stretch.finish()
 
 
-def signals_in(source: str, blocks: Iterable[Block | Gap], window_s: float | None) -> Iterator[Signal]:
-    return (e for batch in find_signals(source, blocks, window_s, Summary()) for e in batch if isinstance(e, Signal))
+def signals_in(source: str, blocks: Iterable[Block | Gap], method: Method) -> Iterator[Signal]:
+    return (e for batch in find_signals(source, blocks, method, Summary()) for e in batch if isinstance(e, Signal))

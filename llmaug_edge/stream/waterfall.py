@@ -5,6 +5,7 @@ import json
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +16,15 @@ from llmaug_edge.core.dsp import power
 from llmaug_edge.core.events import Event, Signal
 from llmaug_edge.core.fourier import fft
 from llmaug_edge.core.samples import Block, Gap, Tuning
+from llmaug_edge.stream.chores import repeating
+from llmaug_edge.stream.loop import Consumer
 
 BINS, ROWS, ROW_S = 512, 200, 0.025
 _FRAMES_PER_ROW = 24
 _PICTURE, _VIEWER = "live.json", "live.viewer"
 # A picture or a viewer's mark older than this is stale.
 _FRESH_S = 3.0
+_PUBLISH_S = 0.25
 _TAPER = np.hanning(BINS).astype(np.float32) / np.float32(BINS**0.5 / 2)
 
 
@@ -35,7 +39,7 @@ def view(site: Path) -> bytes:
     return (site / _PICTURE).read_bytes() if _is_fresh(site / _PICTURE) else b"null"
 
 
-class Waterfall:
+class Waterfall(Consumer):
     """It costs nothing, and writes nothing, while nobody is looking."""
 
     def __init__(self, site: Path) -> None:
@@ -45,6 +49,9 @@ class Waterfall:
         self._tuning, self._published = Tuning(1), 0
         self._frames: list[np.ndarray] = []
         self._next_row_sample = 0
+
+    def running(self) -> AbstractContextManager[object]:
+        return repeating(self._publish, _PUBLISH_S)
 
     def tap(self, items: Iterable[Block | Gap]) -> Iterator[Block | Gap]:
         for item in items:
@@ -68,12 +75,13 @@ class Waterfall:
                 self._frames = []
                 self._next_row_sample = ((block.sample_start + first) // row_samples + 1) * row_samples
 
-    def add(self, events: Iterable[Event]) -> None:
+    def take(self, batch: list[Event]) -> list[Event]:
         keys = ("sample_start", "sample_count", "freq_lower_hz", "freq_upper_hz", "label", "modulation")
         if self._is_watched:
-            self._boxes.extend({key: getattr(e, key) for key in keys} for e in events if isinstance(e, Signal))
+            self._boxes.extend({key: getattr(e, key) for key in keys} for e in batch if isinstance(e, Signal))
+        return batch
 
-    def publish(self) -> None:
+    def _publish(self) -> None:
         self._is_watched = _is_fresh(self._site / _VIEWER)
         rows = list(self._rows)
         if not self._is_watched:

@@ -17,6 +17,7 @@ from distributed import Client
 from llmaug_edge import LlmaugError, Loss, Signal, Site
 from llmaug_edge.batch import dispatch, shards, workers
 from llmaug_edge.core.events import Tick
+from llmaug_edge.detect.finders import ByDetection, ByWindows
 from llmaug_edge.formats.options import ReadOptions
 from llmaug_edge.sources.files import open_file
 from llmaug_edge.synth.waveforms import Waveform
@@ -124,7 +125,7 @@ def test_a_signal_that_goes_on_is_covered_exactly_once(taught, tmp_path, short_s
 
 def test_the_shards_share_out_the_time_and_the_gaps(archive, short_shards):
     (recording,) = open_file(archive / "e.sigmf-meta", ReadOptions())
-    parts = list(shards.shards_of(recording, None))
+    parts = list(shards.shards_of(recording, ByDetection()))
     events = [event for shard in parts for batch in shard.search() for event in batch.events]
     assert len(parts) > 2
     assert sum(e.seconds for e in events if isinstance(e, Tick)) == pytest.approx(recording.sample_count / RATE_HZ)
@@ -133,12 +134,12 @@ def test_the_shards_share_out_the_time_and_the_gaps(archive, short_shards):
 
 def test_no_worker_is_given_more_windows_than_it_can_hold(archive):
     plain, packed = (open_file(archive / name, ReadOptions())[0] for name in ("a_250k.cf32", "g.sigmf.gz"))
-    window_s = 128 / RATE_HZ
+    method = ByWindows(128 / RATE_HZ)
     assert plain.sample_count > 2 * 128 * shards._MOST_WINDOWS
-    for shard in shards.shards_of(plain, window_s):
+    for shard in shards.shards_of(plain, method):
         assert not shard.stays_here
         assert shard.stop - shard.start <= 128 * (shards._MOST_WINDOWS + 1)
-    assert [shard.stays_here for shard in shards.shards_of(packed, window_s)] == [True]
+    assert [shard.stays_here for shard in shards.shards_of(packed, method)] == [True]
 
 
 def test_a_pipe_among_files_is_read_here(taught, tmp_path):

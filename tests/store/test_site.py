@@ -11,7 +11,7 @@ from llmaug_edge.core.dsp import unit_rows
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.demo.simulation import Simulation
 from llmaug_edge.store import pool
-from llmaug_edge.stream.namer import active_model
+from llmaug_edge.stream.model import active_model
 from llmaug_edge.synth.band import Conditions
 from tests.support import KNOWN, RATE_HZ, ROOT, band, captures, hiss, save, snapshot
 

@@ -14,7 +14,7 @@ from llmaug_edge.core.names import UNKNOWN
 from llmaug_edge.encoder.encoder import encode
 from llmaug_edge.learn.scores import calibration_error, macro_f1
 from llmaug_edge.store.examples import Example, editing
-from llmaug_edge.stream.namer import active_model
+from llmaug_edge.stream.model import active_model
 from tools.bench import captures as real
 from tools.bench.captures import Capture
 

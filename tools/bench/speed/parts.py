@@ -18,7 +18,7 @@ from llmaug_edge import Site
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.encoder.encoder import encode
 from llmaug_edge.store.examples import Example, editing
-from llmaug_edge.stream.namer import active_model
+from llmaug_edge.stream.model import active_model
 from llmaug_edge.synth import channel
 from llmaug_edge.synth.packets import Protocol
 from tools.bench import captures as real

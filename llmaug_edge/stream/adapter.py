@@ -5,7 +5,8 @@ import logging
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -16,6 +17,8 @@ from llmaug_edge.core.events import Drift, Event, Signal
 from llmaug_edge.store import examples, models
 from llmaug_edge.store.database import Database
 from llmaug_edge.store.settings import Settings
+from llmaug_edge.stream.chores import repeating
+from llmaug_edge.stream.loop import Consumer
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +26,7 @@ log = logging.getLogger(__name__)
 _RECENT_SIGNALS = 12
 # Signals this far beyond every class's reach are clicks and strangers, whose SNR says nothing.
 _RELEVANT_DISTANCE = 3.0
+_STEP_S = 0.5
 
 
 def conditions(snrs_db: Sequence[float]) -> list[float]:
@@ -30,7 +34,7 @@ def conditions(snrs_db: Sequence[float]) -> list[float]:
     return np.quantile(snrs_db, [0.05, 0.25, 0.5, 0.75]).round().tolist()
 
 
-class Adapter:
+class Adapter(Consumer):
     """It measures the stream but never learns from it: only labelled examples train a model."""
 
     def __init__(self, database: Database, settings: Settings) -> None:
@@ -44,15 +48,18 @@ class Adapter:
         self._handled_edit: int | None = -1
         self._job: subprocess.Popen[str] | None = None
 
-    def add(self, events: Iterable[Event]) -> None:
-        for event in events:
+    def running(self) -> AbstractContextManager[object]:
+        return repeating(self._step, _STEP_S, last=self._close)
+
+    def take(self, batch: list[Event]) -> list[Event]:
+        for event in batch:
             if isinstance(event, Signal) and (event.distance < _RELEVANT_DISTANCE or event.nearest is None):
                 self._snrs_db.append(channel_snr_db(event.cutout))
             elif isinstance(event, Drift):
                 self._alarm = f"drift: {event.cause}"
+        return batch
 
-    def step(self) -> None:
-        """Call this every half second or so."""
+    def _step(self) -> None:
         if self._job:
             if self._job.poll() is not None:
                 self._report(self._job)
@@ -99,7 +106,7 @@ class Adapter:
         elif outcome["refused"]:
             log.warning("model %s was not taken up: %s", outcome["model"], outcome["refused"])
 
-    def close(self) -> None:
+    def _close(self) -> None:
         if self._job:
             with self._job:
                 self._job.terminate()

@@ -1,0 +1,31 @@
+"""The last consumer: it hands events to the sinks."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+
+from llmaug_edge.core.events import Event, Tick
+from llmaug_edge.sinks import Sink
+from llmaug_edge.stream.loop import Consumer
+
+SinkMaker = Callable[[], Sink]
+
+
+class Outlet(Consumer):
+    """Sinks are made only when the loop starts: some start threads, and a replay's workers must be forked first."""
+
+    def __init__(self, makers: Sequence[SinkMaker]) -> None:
+        self._makers = makers
+        self._sinks: list[Sink] = []
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            self._sinks = [stack.enter_context(closing(make())) for make in self._makers]
+            yield
+
+    def take(self, batch: list[Event]) -> list[Event]:
+        for event in batch:
+            if not isinstance(event, Tick):
+                for sink in self._sinks:
+                    sink.write(event)
+        return batch
