@@ -1,0 +1,1 @@
+"""Recipes: small descriptions of signals, which are rendered, recognised and written as YAML."""

@@ -1,0 +1,21 @@
+"""How a recipe's bits stand for the symbols on the air."""
+
+import numpy as np
+
+
+def bit_array(bits: str) -> np.ndarray:
+    return np.frombuffer(bits.encode(), np.uint8).astype(int) - ord("0")
+
+
+def level_indices(bits: np.ndarray, levels: int) -> np.ndarray:
+    """Each symbol's level, from 0 for off or the lowest tone. Bits that do not fill a symbol are dropped.
+
+    With two levels, 1 is on or the higher tone. With more, the first bit is the sign and the rest are a Gray code,
+    so 11, 10, 00, 01 are the four levels from the bottom up, as in DMR, P25, NXDN and TETRA.
+    """
+    width = levels.bit_length() - 1
+    if width == 1:
+        return bits
+    groups = bits[: len(bits) // width * width].reshape(-1, width)
+    distance = np.bitwise_xor.accumulate(groups[:, 1:], axis=1) @ 2 ** np.arange(width - 2, -1, -1)
+    return np.where(groups[:, 0], levels // 2 - 1 - distance, levels // 2 + distance)
