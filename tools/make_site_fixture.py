@@ -6,7 +6,7 @@ from pathlib import Path
 
 from llmaug_edge import Site
 from llmaug_edge.demo.simulation import Simulation
-from llmaug_edge.store.database import FORMAT_VERSION
+from llmaug_edge.store.migrations import latest_format
 from llmaug_edge.synth.band import Conditions
 
 
@@ -26,7 +26,7 @@ def main() -> None:
         with site.database.reading() as db:
             db.execute("COMMIT")
             db.execute("VACUUM")
-        fixture = Path(__file__).parent.parent / f"tests/fixtures/site-format-{FORMAT_VERSION}.db.gz"
+        fixture = Path(__file__).parent.parent / f"tests/fixtures/site-format-{latest_format()}.db.gz"
         with fixture.open("xb") as file:
             file.write(gzip.compress(site.database.path.read_bytes(), mtime=0))
 

@@ -14,8 +14,9 @@ from llmaug_edge.core.names import UNKNOWN, class_name
 from llmaug_edge.encoder.version import encoder_id
 from llmaug_edge.store import examples, history, models, pool
 from llmaug_edge.store.cutouts import load_cutout
-from llmaug_edge.store.database import FORMAT_VERSION, Database
+from llmaug_edge.store.database import Database
 from llmaug_edge.store.ignored import ignored_ranges, is_ignored
+from llmaug_edge.store.migrations import latest_format
 
 Report = dict[str, Any]
 
@@ -43,7 +44,7 @@ def status(database: Database, notice_count: int = 10) -> Report:
 
     return {
         "site": str(database.site),
-        "format": FORMAT_VERSION,
+        "format": latest_format(),
         "model": active,
         "examples": sum(counts.values()),
         "needs_retrain": bool(counts) and record.get("examples_digest") != fingerprint,

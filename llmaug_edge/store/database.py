@@ -1,70 +1,19 @@
-"""The site's database: its schema, its version and its transactions."""
+"""The site's database: its transactions, and bringing it up to date."""
 
 import sqlite3
+import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 from llmaug_edge.core.errors import SiteError
+from llmaug_edge.store.migrations import APPLICATION_ID, latest_format, take_step
 
-FORMAT_VERSION = 1
 FILE_NAME = "site.db"
-_APPLICATION_ID = int.from_bytes(b"LLMA")
 _BUSY_WAIT_S = 60
-
-_SCHEMA = """
-CREATE TABLE examples (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    digest TEXT NOT NULL UNIQUE,
-    class_name TEXT, -- NULL once forgotten, for as long as that can be undone
-    source TEXT NOT NULL,
-    sample_start INTEGER NOT NULL,
-    added_s REAL NOT NULL
-);
-CREATE INDEX examples_by_class ON examples (class_name);
-CREATE TABLE cutouts (
-    digest TEXT PRIMARY KEY,
-    rate_hz REAL,
-    passband REAL NOT NULL,
-    noise_power REAL NOT NULL,
-    iq BLOB NOT NULL
-);
-CREATE TABLE cached_rows (key TEXT PRIMARY KEY, row_count INTEGER NOT NULL, rows BLOB NOT NULL);
-CREATE TABLE models (
-    version INTEGER PRIMARY KEY AUTOINCREMENT,
-    active INTEGER NOT NULL,
-    record TEXT NOT NULL,
-    arrays BLOB NOT NULL
-);
-CREATE TABLE edits (id INTEGER PRIMARY KEY AUTOINCREMENT, description TEXT NOT NULL, earlier_names TEXT NOT NULL);
-CREATE TABLE pool_groups (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    label TEXT NOT NULL,
-    encoder TEXT NOT NULL,
-    centre BLOB NOT NULL,
-    heard_count INTEGER NOT NULL,
-    last_heard_s REAL NOT NULL
-);
-CREATE TABLE pool_signals (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    group_id INTEGER NOT NULL,
-    digest TEXT NOT NULL UNIQUE,
-    byte_count INTEGER NOT NULL,
-    event TEXT NOT NULL
-);
-CREATE INDEX pool_signals_by_group ON pool_signals (group_id);
-CREATE TABLE ignored (id INTEGER PRIMARY KEY AUTOINCREMENT, lower_hz REAL NOT NULL, upper_hz REAL NOT NULL);
-CREATE TABLE activity (
-    hour INTEGER NOT NULL,
-    label TEXT NOT NULL, -- empty for the listening itself
-    heard_count INTEGER NOT NULL,
-    seconds REAL NOT NULL,
-    hertz_seconds REAL NOT NULL,
-    last_heard_s REAL NOT NULL,
-    PRIMARY KEY (hour, label)
-);
-CREATE TABLE notices (id INTEGER PRIMARY KEY AUTOINCREMENT, event TEXT NOT NULL);
-"""
+# The first release with RETURNING.
+_LEAST_SQLITE = (3, 35)
 
 _CURES = {
     "SQLITE_FULL": "free some disk space",
@@ -83,6 +32,8 @@ class Database:
 
     def __init__(self, site: Path) -> None:
         self.site, self.path = site, site / FILE_NAME
+        self._copy_lock = threading.Lock()
+        self._copy: tuple[int, tempfile.TemporaryDirectory[str]] | None = None
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
@@ -90,14 +41,15 @@ class Database:
         if self.site.is_file():
             raise SiteError(f"{self.site} is a file; give --site a folder")
         with self._errors("read"):
+            site_format = 0
             if self.path.exists():
-                with self._connect(self.path) as db:
+                with _connect(self.path) as db:
                     db.execute("BEGIN")
-                    if self._has_schema(db):
+                    if (site_format := self._format(db)) == latest_format():
                         yield db
                         return
-            with self._connect(":memory:") as db:
-                _create_schema(db)
+            with _connect(self._updated() if site_format else ":memory:") as db:
+                self._begin(db, "BEGIN")
                 yield db
 
     @contextmanager
@@ -108,10 +60,8 @@ class Database:
                 self.site.mkdir(parents=True, exist_ok=True)
             except OSError as error:
                 raise SiteError(f"cannot create {self.site}: {error.strerror}; choose another --site") from error
-            with self._connect(self.path) as db:
-                db.execute("BEGIN IMMEDIATE")
-                if not self._has_schema(db):
-                    _create_schema(db)
+            with _connect(self.path) as db:
+                self._begin(db)
                 yield db
                 db.execute("COMMIT")
 
@@ -119,20 +69,48 @@ class Database:
         """For changes to what is already there: on a site that does not exist, they find nothing and create nothing."""
         return self.writing() if self.path.exists() else self.reading()
 
-    @staticmethod
-    def _connect(path: Path | str) -> closing[sqlite3.Connection]:
-        db = sqlite3.connect(path, _BUSY_WAIT_S, isolation_level=None)
-        db.row_factory = sqlite3.Row
-        return closing(db)
+    def _begin(self, db: sqlite3.Connection, begin: str = "BEGIN IMMEDIATE") -> None:
+        """Open a transaction on the latest format. It is read under the lock, so no two processes take one step."""
+        db.execute(begin)
+        is_new = not self._format(db)
+        while (site_format := self._format(db)) < latest_format():
+            take_step(db, site_format)
+            if not is_new:
+                db.execute("COMMIT")
+                db.execute(begin)
 
-    def _has_schema(self, db: sqlite3.Connection) -> bool:
+    def _updated(self) -> Path:
+        """The site, migrated; or if it cannot be written, a migrated copy that lasts until the site changes."""
+        try:
+            self._migrate(self.path)
+        except sqlite3.OperationalError:
+            with self._copy_lock:
+                changed_ns = self.path.stat().st_mtime_ns
+                if self._copy is None or self._copy[0] != changed_ns:
+                    self._copy = changed_ns, self._migrated_copy()
+                return Path(self._copy[1].name, FILE_NAME)
+        return self.path
+
+    def _migrate(self, path: Path) -> None:
+        with _connect(path) as db:
+            self._begin(db)
+
+    def _migrated_copy(self) -> "tempfile.TemporaryDirectory[str]":
+        folder = tempfile.TemporaryDirectory(prefix="llmaug-edge-")
+        with _connect(self.path) as original, _connect(Path(folder.name, FILE_NAME)) as copy:
+            original.backup(copy)
+        self._migrate(Path(folder.name, FILE_NAME))
+        return folder
+
+    def _format(self, db: sqlite3.Connection) -> int:
+        """0 for an empty database."""
         if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-            return False
-        if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+            return 0
+        if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
             raise SiteError(f"{self.path} belongs to another program; choose another --site")
-        if (version := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
+        if (version := db.execute("PRAGMA user_version").fetchone()[0]) > latest_format():
             raise SiteError(f"{self.site} has format {version}, newer than this release reads; upgrade llmaug-edge")
-        return True
+        return version
 
     @contextmanager
     def _errors(self, action: str) -> Iterator[None]:
@@ -144,9 +122,13 @@ class Database:
             raise SiteError(f"cannot {action} {self.path}: {error}; {cure}") from error
 
 
-def _create_schema(db: sqlite3.Connection) -> None:
-    # One by one, because executescript would commit the open transaction.
-    for statement in _SCHEMA.split(";"):
-        db.execute(statement)
-    db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-    db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+def _connect(path: Path | str) -> closing[sqlite3.Connection]:
+    if sqlite3.sqlite_version_info < _LEAST_SQLITE:
+        least = ".".join(map(str, _LEAST_SQLITE))
+        raise SiteError(
+            f"this Python has SQLite {sqlite3.sqlite_version}, and a site needs {least} or later; "
+            "upgrade the system's SQLite, or use a Python that brings its own, such as conda's"
+        )
+    db = sqlite3.connect(path, _BUSY_WAIT_S, isolation_level=None)
+    db.row_factory = sqlite3.Row
+    return closing(db)
