@@ -11,8 +11,9 @@ from llmaug_edge.api import Site
 from llmaug_edge.augment.impair import channel_snr_db
 from llmaug_edge.core.events import Drift, Signal
 from llmaug_edge.learn.scores import class_scores
+from llmaug_edge.stream import adapter
 from llmaug_edge.synth.band import CENTRE_HZ, RATE_HZ, TALKERS, Conditions, Scene, Talker, scene
-from llmaug_edge.training import adapter, trial
+from llmaug_edge.training import trial
 
 MISSED = "(missed)"
 _FILE_NAME = f"band_{CENTRE_HZ / 1e6:g}M_{RATE_HZ / 1e3:g}k.cf32"
