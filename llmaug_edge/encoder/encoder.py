@@ -12,6 +12,7 @@ from llmaug_edge.encoder.frames import split_frames
 from llmaug_edge.encoder.network import Network, embed_frames
 from llmaug_edge.encoder.version import WEIGHTS
 from llmaug_edge.encoder.views import compute_views
+from llmaug_edge.measure.keying import demodulate
 
 EMBEDDING_SIZE = 496
 
@@ -38,7 +39,7 @@ def encode(cutouts: Sequence[Cutout]) -> Encoded:
         modulation, probabilities = embed_frames(network, [split_frames(cutouts[index].iq) for index in untimed])
         embeddings[untimed, : modulation.shape[1]] = unit_rows(modulation)
         families[untimed] = np.array(network.families, object)[probabilities.argmax(axis=1)]
-    if views := {index: compute_views(c, c.rate_hz) for index, c in enumerate(cutouts) if c.rate_hz}:
+    if views := {index: compute_views(demodulate(c)) for index, c in enumerate(cutouts) if c.rate_hz}:
         network = _network("signals")
         embeddings[list(views)], probabilities = network(
             timing=np.stack([view.timing for view in views.values()]),

@@ -5,15 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, oscillator
-from llmaug_edge.core.samples import Cutout
+from llmaug_edge.core.dsp import TINY
 from llmaug_edge.encoder.frames import resampled_frames
 from llmaug_edge.encoder.timing import timing_map
-from llmaug_edge.measure.keying import amplitude_keying, frequency_keying, on_power
-from llmaug_edge.measure.spectrum import TEXTURE_SIZE, measure_spectrum
+from llmaug_edge.measure.keying import Keyed
+from llmaug_edge.measure.spectrum import TEXTURE_SIZE
 
 SUMMARY_SIZE = TEXTURE_SIZE + 8
-_MIN_SAMPLES = 32
 
 
 @dataclass(frozen=True)
@@ -23,18 +21,11 @@ class Views:
     summary: np.ndarray
 
 
-def compute_views(cutout: Cutout, rate_hz: float) -> Views:
-    iq = cutout.iq if len(cutout.iq) >= _MIN_SAMPLES else np.resize(cutout.iq, _MIN_SAMPLES)
-    gain = 1 / max(float(np.abs(iq[:: len(iq) // 4096 | 1]).max()), cutout.noise_power**0.5, 1e-18)
-    cutout = Cutout(iq * np.complex64(gain), rate_hz, cutout.passband, max(cutout.noise_power * gain**2, 1e-6))
-    spectrum = measure_spectrum(cutout)
-    iq = cutout.iq * oscillator(-spectrum.centre, len(iq))
-    snr = on_power(iq, cutout.noise_power) / cutout.noise_power
-    amplitude = amplitude_keying(iq, snr, cutout.passband, spectrum.width)
-    frequency = frequency_keying(iq, amplitude.trace, snr, spectrum.width)
+def compute_views(keyed: Keyed) -> Views:
+    iq, snr, spectrum, amplitude, frequency = keyed.iq, keyed.snr, keyed.spectrum, keyed.amplitude, keyed.frequency
     figures = [
         math.log10(snr) - 1.5,
-        math.log10(snr * cutout.passband / spectrum.width) - 2.5,
+        math.log10(snr * keyed.passband / spectrum.width) - 2.5,
         2 * amplitude.contrast - 1,
         2 * frequency.contrast - 1,
         2 * float((amplitude.falls - amplitude.rises).sum()) / len(iq) - 1,
@@ -44,6 +35,6 @@ def compute_views(cutout: Cutout, rate_hz: float) -> Views:
     ]
     return Views(
         frames=resampled_frames(iq, amplitude.trace, spectrum.width),
-        timing=timing_map(amplitude, frequency, rate_hz, spectrum.width),
+        timing=timing_map(amplitude, frequency, keyed.rate_hz, spectrum.width),
         summary=np.concatenate([spectrum.texture, figures], dtype=np.float32),
     )

@@ -12,6 +12,7 @@ from llmaug_edge.encoder.frames import FRAME_SAMPLES, MAX_FRAMES
 from llmaug_edge.encoder.network import Network, embed_frames
 from llmaug_edge.encoder.timing import TIME_STEPS, TIMING_CHANNELS
 from llmaug_edge.encoder.views import SUMMARY_SIZE, compute_views
+from llmaug_edge.measure.keying import demodulate
 from tools.pretrain.fit import export, fast_precision, fit, pair_loss
 from tools.pretrain.signal_data import CLASSES_PER_CLAN, FAMILIES, random_clan
 from tools.pretrain.signal_net import SignalNet
@@ -52,7 +53,7 @@ def _record_clan(records: np.ndarray, rng: np.random.Generator) -> bool:
             cutout = emitter.record(rng) or emitter.record(rng)
             if cutout is None or cutout.rate_hz is None:
                 return False
-            views = compute_views(cutout, cutout.rate_hz)
+            views = compute_views(demodulate(cutout))
             frames = np.resize(views.frames, (MAX_FRAMES, FRAME_SAMPLES))
             takes[take] = (views.timing, views.summary, frames, FAMILIES.index(emitter.family))
     return True
