@@ -27,7 +27,9 @@ class Measurements:
     # Steady tones in the demodulated signal, strongest first: a stereo pilot, a squelch tone.
     tones_hz: tuple[float, ...] = ()
     line_rate_hz: float | None = None
-    # What an analogue carrier bears: "speech" where the audio comes and goes, or "video".
+    # Whether those were heard in the frequency, "fm", or in the amplitude, "am".
+    carrier: str | None = None
+    # What an analogue carrier bears: "speech", "music" or "video".
     content: str | None = None
 
     def known(self) -> dict[str, object]:

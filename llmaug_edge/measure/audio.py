@@ -1,0 +1,122 @@
+"""What an analogue carrier bears: speech, music, steady tones or the lines of a picture."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from llmaug_edge.core.dsp import TINY, block_means, hann, mean, oscillator, power, quantile, quantiles
+from llmaug_edge.core.fourier import irfft, rfft
+from llmaug_edge.measure.baseband import Band, cycles, to_baseband
+from llmaug_edge.measure.lines import find_lines, periodogram
+from llmaug_edge.measure.measurements import Measurements
+from llmaug_edge.measure.traces import Traces
+
+_VOICE_HZ = 280.0, 3400.0
+_SYLLABLE_S, _LEAST_SPEECH_S = 0.03, 0.25
+# Speech rises and falls by more than this ratio of powers; data and tones do not.
+_SPEECH_RANGE = 4.0
+_LEAST_MUSIC_WIDTH_HZ, _MUSIC_HZ, _LEAST_MUSIC_S = 40e3, 15e3, 0.02
+_LOWEST_TONE_HZ, _TONE_SURPRISE, _MOST_TONES = 60.0, 30.0, 4
+# One of phase and amplitude varies this many times as much as the other. Noise moves both alike.
+_ONE_SIDED = 5.0
+# Every broadcast standard has its lines within this range.
+_LINE_RATES_HZ = 15e3, 16.5e3
+_LEAST_LINES, _LINE_HARMONICS = 20, 8
+LEAST_VIDEO_RATE_HZ = 400e3
+
+
+def measure_audio(traces: Traces, band: Band) -> Measurements | None:
+    wide = replace(band, width_hz=max(1.1 * band.width_hz, 2 * _VOICE_HZ[1]), snr=max(band.snr, 30))
+    base = to_baseband(traces.cutout.iq, traces.rate_hz, wide, 1.6)
+    start, stop = max(base.bursts, key=lambda span: span[1] - span[0])
+    start, stop = start + (stop - start) // 50 + 1, stop - (stop - start) // 50
+    if stop - start < 256:
+        return None
+    magnitude = np.sqrt(base.power[start:stop])
+    both = np.array([base.frequency[start:stop], magnitude / (mean(magnitude) + TINY)])
+    both -= mean(both, 1)[:, None]
+    powers, count, size = periodogram(both, [(0, stop - start)], stop - start, tapered=True)
+    low = max(int(_LOWEST_TONE_HZ / base.rate_hz * size), 4)
+    in_phase = float(powers[0, low:] @ (size / np.arange(low, powers.shape[1])) ** 2)
+    in_amplitude = float(powers[1, low:].sum())
+    is_fm = in_phase > _ONE_SIDED * in_amplitude and base.spread < 0.35
+    if not is_fm and in_amplitude < _ONE_SIDED * in_phase:
+        return None
+    audio = both[0 if is_fm else 1]
+    lines = find_lines(powers[0 if is_fm else 1], count, low, base.width * size / 2, _TONE_SURPRISE, 3 * _MOST_TONES)
+    tones = [line.place / size for line in lines if _is_steady(audio, line.place / size)][:_MOST_TONES]
+    content = _content(audio, base.rate_hz, band.width_hz if is_fm else 0)
+    return Measurements(
+        family=("fm" if is_fm else "am") if content else None,
+        bandwidth_hz=band.width_hz,
+        deviation_hz=quantile(np.abs(audio), 0.995) * base.rate_hz if is_fm and content else None,
+        tones_hz=tuple(tone * base.rate_hz for tone in tones),
+        content=content,
+        carrier="fm" if is_fm else "am",
+    )
+
+
+def _is_steady(audio: np.ndarray, frequency: float) -> bool:
+    """A note or a vowel is a line too, but does not keep its level from start to end."""
+    length = len(audio) // 4
+    levels = np.abs(audio[: 4 * length].reshape(4, -1) @ (oscillator(-frequency, length) * hann(length)))
+    return bool(levels.min() > 0.65 * levels.max())
+
+
+def _content(audio: np.ndarray, rate_hz: float, fm_width_hz: float) -> str | None:
+    spectrum, per_hz = rfft(audio), len(audio) / rate_hz
+    if fm_width_hz > _LEAST_MUSIC_WIDTH_HZ:
+        powers = power(spectrum)
+        low, high = int(40 * per_hz) + 1, int(_MUSIC_HZ * per_hz)
+        is_audible = powers[low:high].sum() > 0.5 * powers[: int(4 * _MUSIC_HZ * per_hz)].sum()
+        heard = irfft(spectrum[: high + 1])
+        return "music" if per_hz > _LEAST_MUSIC_S and is_audible and _kurtosis(heard) > 1.9 else None
+    if per_hz < _LEAST_SPEECH_S:
+        return None
+    spectrum[: int(_VOICE_HZ[0] * per_hz)] = 0
+    voice = irfft(spectrum[: int(_VOICE_HZ[1] * per_hz)])
+    size = int(_SYLLABLE_S * len(voice) / per_hz)
+    levels = block_means(np.square(voice), size)
+    quiet, loud = quantiles(levels, 0.15, 0.9)
+    loudest = voice[: len(levels) * size].reshape(-1, size)[levels >= 0.4 * loud]
+    return "speech" if loud > _SPEECH_RANGE * quiet and _kurtosis(loudest.ravel()) > 1.8 else None
+
+
+def _kurtosis(values: np.ndarray) -> float:
+    """1 for two levels, 1.5 for a tone, 3 for noise, and more for speech."""
+    squares = np.square(values, dtype=np.float64)
+    return float(mean(squares**2) / (mean(squares) ** 2 + TINY))
+
+
+def measure_video(traces: Traces) -> Measurements | None:
+    """A picture's sync pulses make a comb of lines in the demodulated signal."""
+    iq, rate_hz = traces.iq, traces.rate_hz
+    if rate_hz < LEAST_VIDEO_RATE_HZ or len(iq) / rate_hz * _LINE_RATES_HZ[0] < _LEAST_LINES:
+        return None
+    size = int(rate_hz / LEAST_VIDEO_RATE_HZ)
+    levels = block_means(power(iq), size)
+    quiet, loud = quantiles(block_means(levels, 64), 0.05, 0.95)
+    if quiet < 0.1 * loud:
+        return None
+    turns = block_means(iq[1:] * iq[:-1].conj(), size)
+    frequency, amplitude = cycles(turns), np.sqrt(levels[: len(turns)])
+    low, high = quantiles(frequency, 0.03, 0.97)
+    dim, bright = quantiles(amplitude, 0.03, 0.97)
+    # An echo turns FM into some AM too, but only FM moves the carrier across much of the channel.
+    family = "fm" if high - low > 0.04 * traces.cutout.passband and dim > 0.4 * bright else "am"
+    video = frequency if family == "fm" else amplitude
+    line_rate = _comb(video - mean(video), *(each * size / rate_hz for each in _LINE_RATES_HZ))
+    if not line_rate:
+        return None
+    return Measurements(family, line_rate_hz=line_rate * rate_hz / size, content="video", carrier=family)
+
+
+def _comb(values: np.ndarray, lowest: float, highest: float) -> float | None:
+    powers, count, size = periodogram(values, [(0, len(values))], 4096, tapered=True)
+    lines = find_lines(powers, count, lowest * size - 1, (_LINE_HARMONICS + 0.5) * highest * size, 20, 12)
+    for first in lines:
+        spacing = first.place / max(round(first.place / size / (lowest + highest) * 2), 1)
+        teeth = [line for line in lines if abs(line.place - round(line.place / spacing) * spacing) < 1.5]
+        if lowest <= spacing / size <= highest and len(teeth) >= max(4, 0.5 * len(lines)):
+            return sum(line.place for line in teeth) / sum(round(line.place / spacing) for line in teeth) / size
+    return None

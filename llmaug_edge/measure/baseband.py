@@ -1,0 +1,156 @@
+"""A signal filtered to its own width, at a rate that suits it, with the times at which it is on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from llmaug_edge.core.dsp import TINY, block_means, hann, mean, moving_mean, power, quantile, quantiles, runs
+from llmaug_edge.core.fourier import fast_length, fft, ifft
+from llmaug_edge.core.samples import Cutout
+
+OVERSAMPLING = 4
+_MOST_SAMPLES = 40_000
+# The width holds all but this share of the power at each side.
+_TAIL_SHARE = 0.01
+_BINS_ACROSS = 32
+# A burst this much weaker than the usual one is still a burst.
+_WEAKEST_BURST = 0.1
+
+
+@dataclass(frozen=True)
+class Band:
+    """Where a cutout's power lies, and the signal-to-noise ratio there."""
+
+    centre_hz: float
+    width_hz: float
+    snr: float
+
+
+@dataclass(frozen=True)
+class Baseband:
+    """`iq` has the band's centre at zero."""
+
+    iq: np.ndarray
+    rate_hz: float
+    band: Band
+
+    @property
+    def width(self) -> float:
+        """In cycles per sample."""
+        return self.band.width_hz / self.rate_hz
+
+    @cached_property
+    def power(self) -> np.ndarray:
+        return power(self.iq)
+
+    @cached_property
+    def bursts(self) -> list[tuple[int, int]]:
+        """The start and stop of each stretch in which it is on. There is at least one."""
+        size = max(min(int(2 / self.width), len(self.iq) // 8), 1)
+        smoothing = int(min(max(40 / self.band.snr, 5), 48)) | 1
+        levels = moving_mean(block_means(self.power, size), smoothing)
+        ordered = np.sort(levels)
+        usual = ordered[np.searchsorted(np.cumsum(ordered**2), 0.5 * (ordered @ ordered))]
+        least = usual * min(max(_WEAKEST_BURST, 2.5 / (1 + self.band.snr)), 0.55)
+        starts, stops = runs(levels > least, 1)
+        # Smoothing has spread each burst, the more so the further it stands above the threshold.
+        spread = round(smoothing * (0.5 - least / max(usual, TINY)))
+        spans = [
+            ((start + spread * (start > 0)) * size, (stop - spread * (stop < len(levels))) * size)
+            for start, stop in zip(starts.tolist(), stops.tolist(), strict=True)
+            if stop - start > 2 * max(spread, 0) + 4
+        ]
+        return [(max(start, 0), min(stop, len(self.iq))) for start, stop in spans] or [(0, len(self.iq))]
+
+    @cached_property
+    def on(self) -> np.ndarray:
+        flags = np.zeros(len(self.iq), bool)
+        for start, stop in self.bursts:
+            flags[start:stop] = True
+        return flags
+
+    @cached_property
+    def envelope(self) -> np.ndarray:
+        """The power over its own slow mean, which takes out fading and the bursts' levels."""
+        size = max(min(int(8 / self.width), len(self.iq)), 1)
+        slow = moving_mean(block_means(self.power * self.on, size), 5)
+        slow /= moving_mean(block_means(self.on.astype(np.float32), size), 5) + 1e-6
+        return self.power * self.on / (np.append(slow, slow[-1]).repeat(size)[: len(self.iq)] + TINY)
+
+    @cached_property
+    def spread(self) -> float:
+        """The variance of the envelope: 0 for clean FM, 0.2 for QPSK and 1 for noise or OFDM."""
+        return float(mean(np.square(self.envelope[self.on] - 1)))
+
+    @cached_property
+    def turns(self) -> np.ndarray:
+        """Each sample against the one before it."""
+        return np.append(np.complex64(0), self.iq[1:] * self.iq[:-1].conj())
+
+    @cached_property
+    def frequency(self) -> np.ndarray:
+        """In cycles per sample."""
+        return cycles(self.turns)
+
+    @cached_property
+    def phase(self) -> np.ndarray:
+        """Unwrapped, in cycles."""
+        return np.cumsum(self.frequency, dtype=np.float64)
+
+
+def cycles(turns: np.ndarray) -> np.ndarray:
+    return np.arctan2(turns.imag.copy(), turns.real.copy()) * np.float32(0.5 / np.pi)
+
+
+def occupied_band(cutout: Cutout, rate_hz: float, rough_width: float) -> Band:
+    """`rough_width`, in cycles per sample, sets the resolution."""
+    bins = 1 << int(np.log2(max(min(2 * _BINS_ACROSS / max(rough_width, 1e-3), len(cutout.iq) / 4), 16)))
+    powers, count = _loud_spectrum(cutout.iq, bins)
+    edge = int(bins * (1 - 0.8 * min(cutout.passband, 1)) / 2)
+    quiet, loud = quantiles(powers[edge : bins - edge], 0.15, 0.97)
+    # The detector's noise is too low where a recording has been through a channel filter.
+    noise = max(cutout.noise_power / cutout.passband, quiet if quiet < 0.25 * loud else 0)
+    noise = min(noise, 0.4 * float(powers.max())) + TINY
+    excess = np.maximum(powers - min(noise * (1.15 + 3 / count**0.5), 0.6 * powers.max()), 0) + TINY
+    below = np.append(0, excess.cumsum(dtype=np.float64))
+    low, high = np.interp([_TAIL_SHARE * below[-1], (1 - _TAIL_SHARE) * below[-1]], below, np.arange(bins + 1.0))
+    snr = max(float(mean(powers[int(low) : int(high) + 1])) / noise - 1, 0.1)
+    return Band(float((low + high - 1) / 2 / bins - 0.5) * rate_hz, float(max(high - low, 2)) / bins * rate_hz, snr)
+
+
+def _loud_spectrum(iq: np.ndarray, bins: int) -> tuple[np.ndarray, float]:
+    """The mean spectrum, with pauses given little weight, and how many segments it is worth."""
+    hop = bins // 2 if len(iq) < 64 * bins else bins
+    window = hann(bins) / np.sqrt(mean(hann(bins) ** 2))
+    powers = power(fft(np.lib.stride_tricks.sliding_window_view(iq, bins)[::hop] * window))
+    weights = powers.sum(axis=1)
+    weights = np.maximum(weights - 0.9 * quantile(weights, 0.1), 0) + TINY
+    weights /= weights.sum()
+    return np.fft.fftshift(weights @ powers), float(1 / (weights @ weights))
+
+
+def to_baseband(iq: np.ndarray, rate_hz: float, band: Band, oversampling: float = OVERSAMPLING) -> Baseband:
+    """Of a long signal, only the loudest stretch. A strong signal keeps more of its skirts."""
+    iq = _loudest(iq, int(_MOST_SAMPLES * rate_hz / (oversampling * band.width_hz)))
+    size = fast_length(len(iq))
+    new_size = fast_length(max(int(size * oversampling * band.width_hz / rate_hz), 32))
+    flat = band.width_hz / rate_hz * size * min(max(0.4 + 0.1 * np.log10(band.snr), 0.5), 0.75)
+    reach = min(int(1.4 * flat) + 1, (min(size, new_size) - 1) // 2)
+    offsets = np.arange(-reach, reach + 1)
+    gains = np.clip((1.4 - np.abs(offsets, dtype=np.float32) / np.float32(flat)) / 0.4, 0, 1)
+    kept = fft(iq, size).take(offsets + round(band.centre_hz / rate_hz * size), mode="wrap") * gains
+    spectrum = np.zeros(new_size, np.complex64)
+    spectrum[: reach + 1], spectrum[new_size - reach :] = kept[reach:], kept[:reach]
+    return Baseband(ifft(spectrum)[: max(len(iq) * new_size // size, 32)], rate_hz * new_size / size, band)
+
+
+def _loudest(iq: np.ndarray, count: int) -> np.ndarray:
+    """Of stretches that are nearly as loud, the first, since a packet's sync word is at its start."""
+    if len(iq) <= count:
+        return iq
+    size = max(count // 16, 1)
+    below = np.append(0, block_means(power(iq), size).cumsum())
+    sums = below[16:] - below[:-16]
+    start = int(np.argmax(sums >= 0.8 * sums.max())) * size
+    return iq[start : start + count]

@@ -1,0 +1,94 @@
+"""Measure one cutout: the cheap tests first, and each dear one only if no earlier one explains the signal."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from llmaug_edge.core.samples import Cutout
+from llmaug_edge.measure.audio import measure_audio, measure_video
+from llmaug_edge.measure.baseband import Band, Baseband, occupied_band, to_baseband
+from llmaug_edge.measure.chirps import measure_chirps
+from llmaug_edge.measure.measurements import Measurements
+from llmaug_edge.measure.ofdm import Prefix, Repeats
+from llmaug_edge.measure.pulses import on_off_keying, wide_shift_keying
+from llmaug_edge.measure.symbols import read_symbols
+from llmaug_edge.measure.traces import Traces
+
+# Length times width. Less than this is a blip or a bare carrier, with nothing to measure.
+_LEAST_ELEMENTS = 30
+# The envelope of OFDM varies like noise, and by more than the second figure even when it is clipped.
+NOISE_LIKE_SPREAD, CLIPPED_SPREAD = 0.6, 0.15
+
+
+class Examination:
+    """Each view of the signal is worked out when it is first asked for, and kept."""
+
+    def __init__(self, cutout: Cutout) -> None:
+        self.traces = Traces(cutout)
+
+    @cached_property
+    def band(self) -> Band:
+        return occupied_band(self.traces.cutout, self.traces.rate_hz, self.traces.spectrum.width)
+
+    @cached_property
+    def baseband(self) -> Baseband:
+        return to_baseband(self.traces.cutout.iq, self.traces.rate_hz, self.band)
+
+    @cached_property
+    def repeats(self) -> Repeats:
+        return Repeats(self.traces.cutout, self.traces.rate_hz, self.band)
+
+    @cached_property
+    def measurements(self) -> Measurements:
+        traces = self.traces
+        if found := measure_video(traces):
+            return replace(found, bandwidth_hz=self.band.width_hz)
+        if found := on_off_keying(traces) or wide_shift_keying(traces):
+            return found
+        bare = Measurements(bandwidth_hz=self.band.width_hz)
+        if len(traces.iq) / traces.rate_hz * self.band.width_hz < _LEAST_ELEMENTS:
+            return measure_audio(traces, self.band) or bare
+        return self._with_bursts(self._modulation() or bare)
+
+    def _modulation(self) -> Measurements | None:
+        base, traces = self.baseband, self.traces
+        is_noise_like = base.spread > NOISE_LIKE_SPREAD
+        if is_noise_like and (found := self._ofdm()):
+            return found
+        reading = read_symbols(base, traces.frequency, traces.rate_hz)
+        if reading and reading.is_sure:
+            return reading.measurements
+        if found := measure_chirps(base) or (None if is_noise_like or base.spread < CLIPPED_SPREAD else self._ofdm()):
+            return found
+        audio = measure_audio(traces, self.band)
+        return reading.measurements if reading and not (audio and audio.content) else audio
+
+    def _ofdm(self) -> Measurements | None:
+        prefix = self.repeats.find_prefix()
+        return ofdm_measurements(prefix, self.band) if prefix else None
+
+    def _with_bursts(self, found: Measurements) -> Measurements:
+        """Bursts that the cutout cuts short have no known length."""
+        base = self.baseband
+        starts, stops = np.array(base.bursts).T
+        is_whole = (starts > 0) & (stops < len(base.iq) - 2 / base.width)
+        burst, period = _usual((stops - starts)[is_whole], 1), _usual(np.diff(starts[starts > 0]), 2)
+        return replace(found, burst_s=burst and burst / base.rate_hz, period_s=period and period / base.rate_hz)
+
+
+def ofdm_measurements(prefix: Prefix, band: Band) -> Measurements:
+    return Measurements("ofdm", band.width_hz, subcarrier_spacing_hz=prefix.spacing_hz, guard_share=prefix.guard_share)
+
+
+def _usual(lengths: np.ndarray, least_count: int) -> float | None:
+    """The length that most of them have, if they do."""
+    if len(lengths) < least_count:
+        return None
+    alike = lengths[np.abs(lengths / np.sort(lengths)[len(lengths) // 2] - 1) < 0.08]
+    return float(alike.mean()) if len(alike) > 0.6 * len(lengths) else None
+
+
+def measure(cutout: Cutout) -> Measurements:
+    """A dataset frame has no rate, and so no measurements."""
+    return Examination(cutout).measurements if cutout.rate_hz else Measurements()
