@@ -6,7 +6,9 @@ from functools import cache
 
 import numpy as np
 
+from llmaug_edge.bits.slicer import NEVER_KEYED, read_packet
 from llmaug_edge.core.dsp import unit_rows
+from llmaug_edge.core.packet import Packet
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.encoder.frames import split_frames
 from llmaug_edge.encoder.network import Network, embed_frames
@@ -19,10 +21,11 @@ EMBEDDING_SIZE = 496
 
 @dataclass(frozen=True)
 class Encoded:
-    """Unit-length float32 rows, and each signal's built-in modulation family."""
+    """Unit-length float32 rows, and each signal's built-in modulation family and packet."""
 
     embeddings: np.ndarray
     families: list[str]
+    packets: list[Packet | None]
 
 
 @cache
@@ -39,7 +42,8 @@ def encode(cutouts: Sequence[Cutout]) -> Encoded:
         modulation, probabilities = embed_frames(network, [split_frames(cutouts[index].iq) for index in untimed])
         embeddings[untimed, : modulation.shape[1]] = unit_rows(modulation)
         families[untimed] = np.array(network.families, object)[probabilities.argmax(axis=1)]
-    if views := {index: compute_views(demodulate(c)) for index, c in enumerate(cutouts) if c.rate_hz}:
+    keyed = {index: demodulate(cutout) for index, cutout in enumerate(cutouts) if cutout.rate_hz}
+    if views := {index: compute_views(each) for index, each in keyed.items()}:
         network = _network("signals")
         embeddings[list(views)], probabilities = network(
             timing=np.stack([view.timing for view in views.values()]),
@@ -47,7 +51,11 @@ def encode(cutouts: Sequence[Cutout]) -> Encoded:
             modulation=embed_frames(_network("frames"), [view.frames for view in views.values()])[0],
         )
         families[list(views)] = np.array(network.families, object)[probabilities.argmax(axis=1)]
-    return Encoded(embeddings, families.tolist())
+    packets = [
+        read_packet(keyed[index]) if index in keyed and family not in NEVER_KEYED else None
+        for index, family in enumerate(families)
+    ]
+    return Encoded(embeddings, families.tolist(), packets)
 
 
 def warm_up() -> None:

@@ -9,6 +9,7 @@ from typing import TextIO
 
 from llmaug_edge.core.events import Drift, Event, Loss, Signal, Silence, Summary, field_names
 from llmaug_edge.core.names import UNKNOWN, printable
+from llmaug_edge.core.packet import short_code
 from llmaug_edge.core.units import format_hz
 from llmaug_edge.sinks import Sink
 
@@ -86,6 +87,8 @@ def _signal_line(signal: Signal) -> str:
     if signal.label == UNKNOWN:
         name = UNKNOWN + (f" (nearest {signal.nearest})" if signal.nearest else "")
     verdict = f"{signal.snr_db:5.1f} dB{'!' if signal.clipped else ' '} {signal.modulation:<5} {name}"
+    if signal.code:
+        verdict += f"  {signal.line_code} {short_code(signal.code)}"
     if not signal.rate_hz:
         return f"{PurePath(signal.source).name} frame {signal.frame:<7} {verdict}"
     is_live = signal.time and ("://" in signal.source or signal.source.rpartition(":")[2].isdigit())

@@ -1,0 +1,1 @@
+"""The bits of keyed packets, read with no knowledge of their protocol."""

@@ -1,0 +1,46 @@
+"""Find the message among a signal's rows."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from llmaug_edge.bits.rows import Row
+
+MIN_BITS = 12
+# Rows that differ in more of their bits than this are different messages, and not one with errors.
+_MOST_ERROR_SHARE = 0.15
+
+
+def differing_bits(one: str, other: str) -> int:
+    """Both have one length."""
+    return (int(one, 2) ^ int(other, 2)).bit_count()
+
+
+def changes(bits: str) -> str:
+    """A 1 wherever a bit equals the one before it."""
+    return f"{~(int(bits[1:], 2) ^ int(bits[:-1], 2)) & (1 << len(bits) - 1) - 1:0{len(bits) - 1}b}"
+
+
+def is_preamble(bits: str) -> bool:
+    """All alike or alternating, apart from its ends."""
+    return bits[1:-3] == bits[3:-1]
+
+
+def fellows(rows: list[Row]) -> list[Row]:
+    """The rows of the length that carries the most bits. A length that recurs beats any that does not."""
+    by_length = defaultdict(list)
+    for row in rows:
+        if len(row.bits) >= MIN_BITS and not is_preamble(row.bits):
+            by_length[len(row.bits)].append(row)
+    return max(by_length.values(), key=lambda group: len(group) ** 2 * len(group[0].bits), default=[])
+
+
+def vote(rows: list[str]) -> tuple[str, int]:
+    """The majority of each bit over the rows that are near the most typical one, and how many those are."""
+    commonest = max(dict.fromkeys(rows), key=rows.count) if len(rows) < 64 else rows[len(rows) // 2]
+    if rows.count(commonest) == len(rows):
+        return commonest, len(rows)
+    table = np.frombuffer("".join(rows).encode(), np.uint8).reshape(len(rows), -1) - 48.5
+    typical = table[(table @ table.sum(axis=0)).argmax()]
+    near = table[(table != typical).mean(axis=1) <= _MOST_ERROR_SHARE]
+    return ((near.sum(axis=0) + typical / 2 > 0) + np.uint8(48)).tobytes().decode(), len(near)
