@@ -102,7 +102,7 @@ def _in_seconds(coding: Coding, rate_hz: float) -> Coding:
 
 
 def _lead(pulses: Pulses, rows: list[Row], row: Row) -> list[tuple[float, float]]:
-    earlier = [other.last for other in rows if other.last < row.first and len(other.bits) > len(row.bits) // 2]
+    earlier = [other.last + 1 for other in rows if other.last < row.first and len(other.bits) > len(row.bits) // 2]
     span = slice(max(row.first - _LEAD_PULSES, *earlier[-1:], 0), row.first)
     pairs = zip(pulses.marks[span].tolist(), pulses.spaces[span].tolist(), strict=True)
     return [(mark, space) for mark, space in pairs if np.isfinite(space)]

@@ -6,7 +6,7 @@ import numpy as np
 
 from llmaug_edge.bits.rows import Row
 
-MIN_BITS = 12
+MIN_BITS, _LEAST_PREAMBLE_BITS = 12, 8
 # Rows that differ in more of their bits than this are different messages, and not one with errors.
 _MOST_ERROR_SHARE = 0.15
 
@@ -24,6 +24,13 @@ def changes(bits: str) -> str:
 def is_preamble(bits: str) -> bool:
     """All alike or alternating, apart from its ends."""
     return bits[1:-3] == bits[3:-1]
+
+
+def preamble_length(bits: str) -> int:
+    """Of the run of like or alternating bits that opens a message; 0 if it is short enough to be chance."""
+    unlike = int(bits[2:], 2) ^ int(bits[:-2], 2)
+    length = len(bits) - unlike.bit_length()
+    return length if length >= _LEAST_PREAMBLE_BITS else 0
 
 
 def fellows(rows: list[Row]) -> list[Row]:
