@@ -1,5 +1,8 @@
 """Mistakes that a user can mend. Each message is one line: the cause, then the cure."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class LlmaugError(Exception):
     """The root of every error that this package raises on purpose."""
@@ -7,6 +10,10 @@ class LlmaugError(Exception):
 
 class InputError(LlmaugError):
     """A recording, stream or argument cannot be used."""
+
+
+class OutputError(LlmaugError):
+    """A result cannot be written."""
 
 
 class SiteError(LlmaugError):
@@ -19,3 +26,14 @@ class WorkerError(LlmaugError):
 
 class LlmError(LlmaugError):
     """Ollama is missing, has no usable model, or failed."""
+
+
+@contextmanager
+def writing_to(path: object) -> Iterator[None]:
+    """Keeps a full disk from being taken for a fault of the input that is being read."""
+    try:
+        yield
+    except OSError as error:
+        raise OutputError(
+            f"cannot write {path}: {error.strerror or error}; check its permissions and the free space"
+        ) from error
