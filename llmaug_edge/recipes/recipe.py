@@ -12,7 +12,7 @@ from llmaug_edge.core.names import printable
 from llmaug_edge.recipes.values import Values, format_bits, format_span, parse_bits, parse_span
 
 FAMILIES = ("ook", "fsk", "psk", "qam", "pam", "ofdm", "chirp", "am", "ssb", "fm", "tone", "noise")
-LINE_CODES = ("nrz", "nrzi", "pwm", "ppm", "manchester", "differential-manchester", "morse")
+LINE_CODES = ("nrz", "nrzi", "rz", "pwm", "ppm", "manchester", "differential-manchester", "morse")
 PULSE_SHAPES = ("rect", "gaussian", "rrc", "rc")
 PHASE_CODES = ("absolute", "differential", "rotating", "offset")
 CONTENTS = ("speech", "music", "video", "data")
@@ -95,8 +95,10 @@ class Recipe:
     repeats: Values = _counts(1, 100, "How many times a message is sent in one transmission", _FRAMED)
     repeat_gap_us: Values = _numbers(0, 2e6, "The silence between those repeats", _FRAMED)
 
-    preamble_symbols: Values = _counts(0, 4096, "Symbols of 1010..., or plain chirps, that open a burst")
+    carrier_symbols: Values = _counts(0, 4096, "Symbols of plain carrier that open a burst", _FRAMED)
+    preamble_symbols: Values = _counts(0, 4096, "Symbols of 1010..., or plain chirps, that come next")
     sync: tuple[str, ...] = _bits("The sync word as it is on the air, after any line code")
+    sync_levels: Values = _counts(2, 2, "2, where the sync word has two levels though the data has more", _FRAMED)
     sync_offset_symbols: Values = _counts(0, 100_000, "Symbols of data that come before the sync word", _FRAMED)
     frame_symbols: Values = _counts(2, 1_000_000, "Symbols from the start of one frame to the next")
     alphabet: tuple[str, ...] = _bits("The words that all data is made of, such as spreading sequences")
@@ -114,7 +116,7 @@ class Recipe:
     content: tuple[str, ...] = _words(CONTENTS, "What an analogue carrier bears", _ANALOGUE)
     audio_hz: Values = _numbers(10, 2e7, "The highest frequency of that content", _ANALOGUE)
     pilot_hz: Values = _numbers(1, 2e7, "A steady tone in it, or the line rate of video", _ANALOGUE)
-    audio_carrier_hz: Values = _numbers(10, 2e7, "The middle of the audio tones that carry data", _ANALOGUE)
+    audio_carrier_hz: Values = _numbers(10, 2e7, "The middle of the audio tones that carry data or video", _ANALOGUE)
     audio_deviation_hz: Values = _numbers(1, 1e6, "From that middle to each tone", _ANALOGUE)
 
     def updated(self, values: Mapping[str, object]) -> Self:

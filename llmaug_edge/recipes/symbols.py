@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from llmaug_edge.recipes.recipe import Recipe
+
 
 def bit_array(bits: str) -> np.ndarray:
     return np.frombuffer(bits.encode(), np.uint8).astype(int) - ord("0")
@@ -19,3 +21,14 @@ def level_indices(bits: np.ndarray, levels: int) -> np.ndarray:
     groups = bits[: len(bits) // width * width].reshape(-1, width)
     distance = np.bitwise_xor.accumulate(groups[:, 1:], axis=1) @ 2 ** np.arange(width - 2, -1, -1)
     return np.where(groups[:, 0], levels // 2 - 1 - distance, levels // 2 + distance)
+
+
+def opposite_level(recipe: Recipe, levels: int) -> int:
+    """The one that lies furthest from level 0: the highest tone, or the opposite phase."""
+    return levels // 2 if recipe.family == ("psk",) else levels - 1
+
+
+def sync_symbols(recipe: Recipe, word: str, levels: int) -> np.ndarray:
+    """The level of each symbol of one of the recipe's sync words, where its data has so many `levels`."""
+    bits = bit_array(word)
+    return bits * opposite_level(recipe, levels) if recipe.sync_levels else level_indices(bits, levels)

@@ -46,6 +46,13 @@ class Values:
     def __bool__(self) -> bool:
         return bool(self.spans)
 
+    def __float__(self) -> float:
+        """The first number, which is the only one in a settled recipe; 0 if unsaid."""
+        return float(self.spans[0][0]) if self.spans else 0.0
+
+    def __int__(self) -> int:
+        return round(float(self))
+
     @property
     def low(self) -> float:
         return min(low for low, _ in self.spans)
@@ -84,7 +91,7 @@ def parse_span(text: str, unit: str) -> tuple[float, float]:
 
 def format_span(low: float, high: float) -> str | float:
     """A number where it can be, so that YAML writes it bare."""
-    low, high = (int(end) if end == math.floor(end) else float(f"{end:.9g}") for end in (low, high))
+    low, high = (int(end) if end == math.floor(end) else float(f"{end:.12g}") for end in (low, high))
     return low if low == high else f"{low}..{high}"
 
 

@@ -7,8 +7,9 @@ import numpy as np
 from llmaug_edge.core.dsp import moving_mean, power
 from llmaug_edge.synth import channel
 from llmaug_edge.synth.channel import log_uniform
+from llmaug_edge.synth.modulators import frequency_modulate
 from llmaug_edge.synth.packets import Protocol
-from llmaug_edge.synth.waveforms import Waveform, frequency_modulate
+from llmaug_edge.synth.waveforms import Waveform
 
 INTERFERERS = ("none", "tone", "chirp", "narrow", "pulses")
 _MAX_TRANSMISSION_S = 0.9
@@ -41,10 +42,10 @@ class Device:
         )
         stretch_s = float(np.clip(rng.normal(0, 18e-6), -0.2 * base.unit_s, 0.2 * base.unit_s))
         iq = unit.render(rate_hz, rng, stretch_s * (base.family == "ook"))[: int(_MAX_TRANSMISSION_S * rate_hz)]
-        return _cheap_transmitter(iq, rate_hz, rng)
+        return cheap_transmitter(iq, rate_hz, rng)
 
 
-def _cheap_transmitter(iq: np.ndarray, rate_hz: float, rng: np.random.Generator) -> np.ndarray:
+def cheap_transmitter(iq: np.ndarray, rate_hz: float, rng: np.random.Generator) -> np.ndarray:
     """Its oscillator drifts and is pulled by the keying; its pulses overshoot and never quite go off."""
     level = np.abs(iq)
     settling = level - moving_mean(np.roll(level, lag := round(log_uniform(rng, 20e-6, 400e-6) * rate_hz)), 2 * lag)

@@ -59,3 +59,11 @@ def receiver_response(iq: np.ndarray, passband: float = 0.8, tilt_db: float = 0.
     frequency = np.fft.fftfreq(len(iq))
     gain = 10 ** (tilt_db * frequency / 20) / np.sqrt(1 + (2 * frequency / passband) ** 24)
     return ifft(fft(iq) * gain.astype(np.float32))
+
+
+def channel_filter(iq: np.ndarray, width: float, offset: float = 0.0, steepness: int = 8) -> np.ndarray:
+    """Keep about `width` around `offset`, as a receiver's or a transmitter's narrow filter does."""
+    size = fast_length(len(iq))
+    distance = np.abs((np.fft.fftfreq(size) - offset + 0.5) % 1 - 0.5) * (2 / width)
+    gain = 1 / np.sqrt(1 + np.minimum(distance, 8) ** (2 * steepness))
+    return ifft(fft(iq, size) * gain.astype(np.float32))[: len(iq)]

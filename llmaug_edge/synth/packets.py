@@ -7,7 +7,8 @@ import numpy as np
 
 from llmaug_edge.core.dsp import moving_mean
 from llmaug_edge.synth.channel import log_uniform
-from llmaug_edge.synth.waveforms import frequency_modulate
+from llmaug_edge.synth.messages import unit_bits
+from llmaug_edge.synth.modulators import frequency_modulate
 
 LINE_CODES = ("pwm", "pwm-fixed-gap", "ppm", "manchester", "nrz")
 _OOK_CODE_SHARES = (0.3, 0.15, 0.27, 0.2, 0.08)
@@ -105,10 +106,7 @@ class Protocol:
 
     def _packet_units(self, rng: np.random.Generator) -> np.ndarray:
         """Rows of (mark, space)."""
-        own = np.random.default_rng(self.identity)
-        ones_share = own.uniform(0.25, 0.6)
-        fixed = own.random(self.bit_count) < self.fixed_share
-        bits = np.where(fixed, own.random(self.bit_count), rng.random(self.bit_count)) < ones_share
+        bits = unit_bits(self.bit_count, self.identity, self.fixed_share, rng)
         long, gap = self.long_units, self.gap_units
         zero, one = {
             "pwm": ([(1, long)], [(long, 1)]),
@@ -117,5 +115,5 @@ class Protocol:
             "manchester": ([(0, 1), (1, 0)], [(1, 1), (0, 0)]),
             "nrz": ([(0, 1)], [(1, 0)]),
         }[self.line_code]
-        body = np.array([zero, one], float)[bits.astype(int)].reshape(-1, 2)
+        body = np.array([zero, one], float)[bits].reshape(-1, 2)
         return np.vstack([np.ones((self.preamble_pulses, 2)), [self.sync_units], body, [(1, 0)]])

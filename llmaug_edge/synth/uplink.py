@@ -3,9 +3,9 @@
 import numpy as np
 
 from llmaug_edge.core.dsp import power
-from llmaug_edge.core.fourier import fft, ifft
+from llmaug_edge.core.fourier import fft
 from llmaug_edge.synth import channel
-from llmaug_edge.synth.waveforms import frequency_modulate
+from llmaug_edge.synth.modulators import frequency_modulate, ofdm_samples
 
 RATE_HZ, WINDOW_S = 7.68e6, 0.01
 CLASSES = ("clean", "tone", "chirp")
@@ -22,10 +22,7 @@ def _subframe(rng: np.random.Generator, load: float) -> np.ndarray:
     data = (rng.choice([-3, -1, 1, 3], shape) + 1j * rng.choice([-3, -1, 1, 3], shape)) / 10**0.5
     grid = np.zeros((len(_PREFIXES), _FFT_SIZE), np.complex64)
     grid[:, first + np.arange(shape[1])] = fft(data)
-    symbols = ifft(grid)
-    return np.concatenate(
-        [np.append(symbol[-prefix:], symbol) for symbol, prefix in zip(symbols, _PREFIXES, strict=True)]
-    )
+    return ofdm_samples(grid, np.array(_PREFIXES))
 
 
 def uplink(rng: np.random.Generator) -> np.ndarray:

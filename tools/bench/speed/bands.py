@@ -9,8 +9,8 @@ import numpy as np
 from llmaug_edge.core.fourier import fft, ifft
 from llmaug_edge.formats.sample_types import sample_type
 from llmaug_edge.synth import channel, uplink
+from llmaug_edge.synth.modulators import frequency_modulate
 from llmaug_edge.synth.packets import Protocol
-from llmaug_edge.synth.waveforms import frequency_modulate
 
 WIDE_RATE_HZ = 20e6
 NARROW_RATE_HZ, NARROW_COUNT = 10e6, 200
