@@ -27,7 +27,7 @@ def speech(rate_hz: float, count: int, top_hz: float, rng: np.random.Generator) 
     sources = np.lib.stride_tricks.sliding_window_view(pulses, 2 * step)[::step]
     sources = np.where(rng.random((sounds, 1)) < 0.8, sources, 0.4 * rng.standard_normal(sources.shape))
     hertz = np.fft.fftfreq(2 * step, 1 / own_rate_hz)
-    formants_hz = rng.uniform(*_FORMANTS_HZ.T, (sounds, 1, len(_FORMANTS_HZ)))
+    formants_hz = rng.uniform(_FORMANTS_HZ[:, 0], _FORMANTS_HZ[:, 1], (sounds, 1, len(_FORMANTS_HZ)))
     tracts = (1 / (1 + 1j * (hertz[:, None] - formants_hz) / 90) * [1, 0.6, 0.3]).sum(axis=2)
     tracts *= (hertz > min(_LOWEST_SPEECH_HZ, top_hz / 4)) & (hertz < top_hz)
     in_word = (rng.random(sounds // 4 + 1) < rng.uniform(0.55, 0.95)).repeat(4)[:sounds]

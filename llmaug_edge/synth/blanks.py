@@ -82,8 +82,8 @@ def _symbols(blanks: _Blanks) -> None:
     rate_hz = blanks.number("symbol_rate_hz", *((0.4 * width_hz, 0.8 * width_hz) if width_hz else (1e3, 1e5)))
     if family == "fsk":
         widest_hz = max(4 * rate_hz, 60e3) if is_packet(said) else 0.5 * rate_hz * (order - 1)
-        usual_hz = max(0.25 * rate_hz, 8e3 * is_packet(said)), widest_hz
-        blanks.number("deviation_hz", *((0.25 * width_hz, 0.4 * width_hz) if width_hz else usual_hz))
+        bounds_hz = max(0.25 * rate_hz, 8e3 * is_packet(said)), widest_hz
+        blanks.number("deviation_hz", *((0.25 * width_hz, 0.4 * width_hz) if width_hz else bounds_hz))
     blanks.word("pulse_shape", "rrc" if said.roll_off or not (is_keyed or said.gaussian_bt) else "gaussian")
     blanks.number("gaussian_bt", *((1, 4) if family == "ook" else (0.4, 3)))
     blanks.number("roll_off", 0.2, 0.5)

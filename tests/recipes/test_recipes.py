@@ -10,6 +10,7 @@ from llmaug_edge.recipes.files import MAX_RECIPE_BYTES, format_recipes, load_kin
 from llmaug_edge.recipes.recipe import KEYS, Recipe
 from llmaug_edge.recipes.symbols import bit_array, level_indices
 from llmaug_edge.recipes.values import Values
+from tests.support import ROOT
 
 DOORBELL = """
 family: OOK
@@ -117,3 +118,9 @@ def test_any_text_is_read_and_written_back_or_refused(values):
 
 def test_pairs_of_bits_are_the_levels_of_the_land_mobile_standards():
     assert level_indices(bit_array("11100001"), 4).tolist() == [0, 1, 2, 3]
+
+
+def test_the_docs_list_every_key_and_their_recipes_load():
+    page = (ROOT / "docs/recipes.md").read_text()
+    assert [name for name in KEYS if f"| `{name}` |" not in page] == []
+    assert [len(parse_recipes(block.partition("```")[0])) for block in page.split("```yaml")[1:3]] == [1, 2]

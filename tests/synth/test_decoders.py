@@ -134,7 +134,7 @@ def test_rtl_433_reads_a_wireless_m_bus_meter(tmp_path):
 
 
 def test_rtl_433_reads_an_ev1527_remote(tmp_path):
-    remote = carrying(kind("ev1527", "usual"), inverted(f"{0xA5C381:024b}"), short_us=350, long_us=1050)
+    remote = carrying(kind("ev1527", "slow"), inverted(f"{0xA5C381:024b}"), short_us=460, long_us=1380)
     heard = rtl_433(tmp_path, on_air(remote, 250e3, offset_hz=20e3), 250e3, "-R", 30)
     assert {(each["id"], each["cmd"]) for each in heard} == {(0xA5C3, 0x81)}
 
