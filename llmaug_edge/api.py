@@ -14,11 +14,10 @@ import numpy as np
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.events import Event, Signal
 from llmaug_edge.core.samples import Block, Tuning
-from llmaug_edge.core.units import format_hz, parse_rate_hz
+from llmaug_edge.core.units import parse_rate_hz
 from llmaug_edge.formats.options import ReadOptions
-from llmaug_edge.site import upkeep
+from llmaug_edge.site import ranges, status, upkeep
 from llmaug_edge.site.upkeep import Report
-from llmaug_edge.store import ignored
 from llmaug_edge.store.database import Database
 from llmaug_edge.store.settings import default_site, load_settings
 
@@ -78,7 +77,7 @@ class Site:
         """Make the next model and activate it. Keyword arguments, such as `augmenter`, hold for this call."""
         from llmaug_edge.training import trainer
 
-        return trainer.store(self.database, trainer.train(self.database, self.settings.updated(**settings)))
+        return trainer.retrain(self.database, self.settings.updated(**settings))
 
     def evaluate(
         self,
@@ -180,10 +179,15 @@ class Site:
         return consume(([event] for event in events), [Outlet(sinks)])
 
     def status(self) -> Report:
-        return upkeep.status(self.database)
+        return status.status(self.database)
 
     def rollback(self, version: int | None = None) -> Report:
+        """Go back to a model and the examples that it was made from. Later ones are set aside."""
         return upkeep.rollback(self.database, version)
+
+    def restore(self, name: str | None = None, *, discard: bool = False) -> Report:
+        """Bring back, or else forget, what rollbacks set aside."""
+        return upkeep.restore(self.database, name, discard)
 
     def examples(self, name: str) -> list[Report]:
         return upkeep.list_examples(self.database, name)
@@ -195,29 +199,50 @@ class Site:
         """Rename a class or move numbered examples. If `new_name` exists, they are merged into it."""
         return upkeep.reassign(self.database, name, examples, new_name)
 
+    def confirm(self, examples: Collection[int]) -> Report:
+        """Vouch for numbered examples that are unlike the rest of their class."""
+        return upkeep.confirm(self.database, examples)
+
     def undo(self) -> Report:
         return upkeep.undo(self.database)
 
+    def redo(self) -> Report:
+        return upkeep.redo(self.database)
+
     def groups(self) -> list[Report]:
-        return upkeep.list_groups(self.database)
+        from llmaug_edge.site.groups import list_groups
+
+        return list_groups(self.database)
 
     def group(self, group: int) -> list[Report]:
-        return upkeep.group_members(self.database, group)
+        from llmaug_edge.site.groups import group_members
 
-    def name_group(self, group: int, name: str, *, leave_out: Collection[int] = ()) -> Report:
-        return upkeep.name_group(self.database, group, name, leave_out)
+        return group_members(self.database, group)
+
+    def name_group(
+        self, group: int, name: str, *, leave_out: Collection[int] = (), unit: bool = False, distinct: bool = False
+    ) -> Report:
+        """A recognised group takes with it the old class's examples that are like it, unless it is `distinct`."""
+        from llmaug_edge.site.groups import name_group
+
+        return name_group(self.database, group, name, leave_out, unit=unit, distinct=distinct)
+
+    def ignore_group(self, group: int) -> Report:
+        """Stop reporting unknown signals of this group's kind."""
+        from llmaug_edge.site.groups import dismiss_group
+
+        return dismiss_group(self.database, group)
+
+    def stop_ignoring_group(self, group: int) -> Report:
+        from llmaug_edge.site.groups import readmit_group
+
+        return readmit_group(self.database, group)
 
     def ignore(self, lower_hz: float, upper_hz: float) -> Report:
-        if not lower_hz < upper_hz:
-            raise InputError("a range to ignore goes from the lower frequency to the higher")
-        with self.database.writing() as db:
-            ignored.ignore(db, lower_hz, upper_hz)
-        return {"done": f"ignoring {format_hz(lower_hz, 9)} to {format_hz(upper_hz, 9)}"}
+        return ranges.ignore(self.database, lower_hz, upper_hz)
 
     def stop_ignoring(self, number: int) -> Report:
-        with self.database.amending() as db:
-            ignored.stop_ignoring(db, number)
-        return {"done": f"no longer ignoring range {number}"}
+        return ranges.stop_ignoring(self.database, number)
 
     def export_classes(self, out: PathLike, names: Sequence[str] = ()) -> Report:
         from llmaug_edge.site.exchange import export_classes

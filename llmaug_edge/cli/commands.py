@@ -2,7 +2,7 @@
 
 import click
 
-from llmaug_edge.cli import lessons, streams, upkeep, utilities
+from llmaug_edge.cli import groups, lessons, streams, upkeep, utilities
 
 _SECTIONS = {
     "Get started": [utilities.demo, utilities.doctor, utilities.install_blocks],
@@ -12,12 +12,12 @@ _SECTIONS = {
         lessons.retrain,
         lessons.evaluate,
         utilities.review,
-        lessons.groups,
+        groups.groups,
         utilities.compare,
     ],
     "Look after a site": [
-        *(upkeep.status, upkeep.rollback, upkeep.examples, upkeep.rename, upkeep.forget, upkeep.undo),
-        *(upkeep.ignore, upkeep.export, upkeep.import_classes),
+        *(upkeep.status, upkeep.examples, upkeep.rename, upkeep.forget, upkeep.undo, upkeep.redo),
+        *(upkeep.rollback, upkeep.restore, upkeep.ignore, upkeep.export, upkeep.import_classes),
     ],
 }
 

@@ -13,6 +13,7 @@ from llmaug_edge.cli.lessons import label_text
 from llmaug_edge.cli.reports import Report, short_time, show, table
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.units import format_hz
+from llmaug_edge.core.wording import counted
 
 if TYPE_CHECKING:
     from llmaug_edge import Site
@@ -27,48 +28,66 @@ _example_numbers = click.option(
 )
 
 
-def _status_text(report: Report) -> Iterator[str]:
-    model = "no model" if report["model"] is None else f"model {report['model']} is active"
-    yield f"{report['site']}: {len(report['classes'])} classes, {report['examples']} examples, {model}."
-    if not report["examples"]:
-        yield "Teach it with `llmaug-edge label PATH --as NAME`, or with `listen` and `review`."
-    elif report["needs_retrain"]:
-        yield "The examples differ from the model's; run `llmaug-edge retrain`."
-    classes = [
-        {key: each[key] for key in ("name", "examples", "held_out_f1", "heard")}
-        | {
-            "per_hour": None if each["heard_per_hour"] is None else round(each["heard_per_hour"]),
-            "band_share": None if each["band_share"] is None else f"{each['band_share']:.3%}",
-            "last_heard": short_time(each["last_heard"]),
-        }
-        for each in report["classes"] + [report["unknown"]] * bool(report["unknown"]["heard"])
-    ]
-    models = [
+def _class_row(each: Report) -> Report:
+    return {key: each[key] for key in ("name", "examples", "held_out_f1")} | {
+        "frequency": None if each["freq_hz"] is None else format_hz(round(each["freq_hz"], -2), 7),
+        "heard": each["heard"],
+        "per_hour": None if each["heard_per_hour"] is None else round(each["heard_per_hour"]),
+        "band_share": None if each["band_share"] is None else f"{each['band_share']:.3%}",
+        "last_heard": short_time(each["last_heard"]),
+    }
+
+
+def _model_row(each: Report) -> Report:
+    note = f"refused: {each['refused']}" if "refused" in each else each.get("reason", "")
+    return (
         {"model": each["model"], "created": short_time(each["created"]), "classes": len(each["classes"])}
         | {key: each[key] for key in ("examples", "augmenter", "held_out_f1")}
-        | {
-            "note": "active"
-            if each["active"]
-            else f"refused: {each['refused']}"
-            if "refused" in each
-            else each.get("reason", "")
-        }
-        for each in report["models"]
-    ]
-    ranges = [
+        | {"note": "active" if each["active"] else note}
+    )
+
+
+def _status_tables(report: Report) -> Iterator[list[Report]]:
+    yield [_class_row(each) for each in report["classes"] + [report["unknown"]] * bool(report["unknown"]["heard"])]
+    yield [{"set_aside": each["name"], "examples": each["examples"]} for each in report["set_aside"]]
+    yield [_model_row(each) for each in report["models"]]
+    yield [
         {"ignored": r["id"], "from": format_hz(r["lower_hz"], 9), "to": format_hz(r["upper_hz"], 9)}
         for r in report["ignored"]
     ]
-    notices = [
-        {"when": short_time(n["time"]), "notice": n["type"], "class": n["label"], "detail": n["detail"]}
+    yield [
+        {"ignored_group": g["group"], "modulation": g["modulation"], "seen_at": format_hz(round(g["freq_hz"], -2), 7)}
+        for g in report["ignored_groups"]
+    ]
+    yield [
+        {"when": short_time(n["time"]), "notice": n["type"], "class": n["label"]}
+        | {"state": "open" if n["open"] else "over", "detail": n["detail"]}
         for n in report["notices"]
     ]
-    for rows in filter(None, (classes, models, ranges, notices)):
+
+
+def _status_hints(report: Report) -> Iterator[str]:
+    if not report["examples"]:
+        yield "Teach it with `llmaug-edge label PATH --as NAME`, or with `listen` and `review`."
+    if waiting := sum(each["waiting"] for each in report["classes"]):
+        yield f"Not in use yet: {counted(waiting, 'example')}; run `llmaug-edge retrain`."
+    if report["set_aside"]:
+        yield "A rollback set examples aside; `llmaug-edge restore` brings them back."
+    if report["pool_signals"]:
+        yield f"Kept for `llmaug-edge review`: {counted(report['pool_signals'], 'signal')}."
+    for verb, means in (("undo", "reverses"), ("redo", "repeats")):
+        if report[verb]:
+            yield f"`{verb}` {means}: {report[verb]['description']}."
+
+
+def _status_text(report: Report) -> Iterator[str]:
+    model = "no model" if report["model"] is None else f"model {report['model']} is active"
+    sizes = f"{counted(len(report['classes']), 'class')}, {counted(report['examples'], 'example')}"
+    yield f"{report['site']}: {sizes}, {model}."
+    yield from _status_hints(report)
+    for rows in filter(None, _status_tables(report)):
         yield ""
         yield from table(rows)
-    if report["pool_signals"]:
-        yield ""
-        yield f"{report['pool_signals']} signals are kept for `llmaug-edge review`."
 
 
 @click.command()
@@ -82,8 +101,20 @@ def status(site: Site) -> None:
 @click.argument("model", type=shared.NUMBER, required=False)
 @shared.site
 def rollback(site: Site, model: int | None) -> None:
-    """Activate the previous model, or any kept one."""
+    """Go back to the previous model, or any kept one.
+
+    Examples go back to the classes that they had in it, and later ones are set aside.
+    """
     show(site.settings.format, site.rollback(model))
+
+
+@click.command()
+@click.argument("name", metavar="[CLASS]", required=False)
+@click.option("--discard", is_flag=True, help="Forget them instead.")
+@shared.site
+def restore(site: Site, name: str | None, discard: bool) -> None:
+    """Bring back the examples that a rollback set aside."""
+    show(site.settings.format, site.restore(name, discard=discard))
 
 
 @click.command()
@@ -110,18 +141,25 @@ def rename(site: Site, names: list[str], numbers: list[int]) -> None:
 @_example_numbers
 @shared.site
 def forget(site: Site, name: str | None, numbers: list[int]) -> None:
-    """Remove a class, or single examples.
-
-    The model changes at the next retrain.
-    """
+    """Remove a class, or single examples."""
     show(site.settings.format, site.forget(name, examples=numbers))
 
 
 @click.command()
 @shared.site
 def undo(site: Site) -> None:
-    """Reverse the last change to the examples."""
+    """Reverse the last action, whatever it was.
+
+    `status` says which that is.
+    """
     show(site.settings.format, site.undo())
+
+
+@click.command()
+@shared.site
+def redo(site: Site) -> None:
+    """Reverse the last undo."""
+    show(site.settings.format, site.redo())
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -132,12 +170,16 @@ def undo(site: Site) -> None:
     metavar="NUMBER",
     help="Stop ignoring the range that `status` gives this number.",
 )
+@click.option("--remove-group", type=shared.NUMBER, metavar="GROUP", help="Take back `groups GROUP --ignore`.")
 @shared.site
-def ignore(site: Site, edges_hz: list[float], remove: int | None) -> None:
+def ignore(site: Site, edges_hz: list[float], remove: int | None, remove_group: int | None) -> None:
     """Stop reporting signals in a frequency range."""
-    if len(edges_hz) != (0 if remove else 2):
+    if len(edges_hz) != (0 if remove or remove_group else 2) or (remove and remove_group):
         raise InputError("give two frequencies, such as 433.90M 433.91M, or else --remove NUMBER")
-    show(site.settings.format, site.stop_ignoring(remove) if remove else site.ignore(*edges_hz))
+    if remove_group:
+        show(site.settings.format, site.stop_ignoring_group(remove_group))
+    else:
+        show(site.settings.format, site.stop_ignoring(remove) if remove else site.ignore(*edges_hz))
 
 
 @click.command()

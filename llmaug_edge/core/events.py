@@ -130,8 +130,15 @@ class Silence(Event):
 
 
 @dataclass(slots=True)
-class Tick(Event):
-    """The stream has advanced by `seconds`. Ticks drive clocks inside the program and are not reported.
+class Internal(Event):
+    """It passes between the consumers of a stream, and is never reported."""
+
+    type: ClassVar[str] = "internal"
+
+
+@dataclass(slots=True)
+class Tick(Internal):
+    """The stream has advanced by `seconds`. Ticks drive clocks inside the program.
 
     Every signal that starts before `settled_sample` has been given.
     """

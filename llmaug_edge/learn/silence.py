@@ -1,7 +1,9 @@
 """Notice that a class which talks regularly has stopped."""
 
 from collections import defaultdict, deque
+from collections.abc import Mapping
 from statistics import median
+from typing import Any
 
 from llmaug_edge.core.events import Silence, Tick
 
@@ -31,6 +33,13 @@ class SilenceMonitor:
                 self._intervals_s[label].append(self._now_s - last_s)
             self._turn_began_s[label] = self._now_s
         self._last_heard_s[label] = self._now_s
+
+    def keep_only(self, new_names: Mapping[str, str]) -> None:
+        """Watch these classes under their new names, and no others."""
+        for by_label in (self._last_heard_s, self._turn_began_s, self._intervals_s):
+            renamed: dict[str, Any] = {new_names[label]: by_label[label] for label in by_label if label in new_names}
+            by_label.clear()
+            by_label.update(renamed)
 
     def advance(self, tick: Tick) -> list[Silence]:
         self._now_s += tick.seconds

@@ -44,5 +44,6 @@ class Stream:
             yield from consume(batches, consumers)
 
     def _consumers(self, extras: Sequence[Consumer], is_live: bool) -> list[Consumer]:
-        keepers = [Collector(self._database, self._settings.pool_mb, is_live)] if self._collect else []
-        return [Namer(self._database, self._summary, is_live), Alarms(), *keepers, *extras, Outlet(self._sinks)]
+        namer = Namer(self._database, self._summary, is_live)
+        keepers = [Collector(self._database, self._settings.pool_mb, is_live, namer.model)] if self._collect else []
+        return [namer, Alarms(), *keepers, *extras, Outlet(self._sinks)]

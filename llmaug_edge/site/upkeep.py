@@ -1,77 +1,18 @@
-"""Look after a site: its state, its models, its examples and its review pool."""
+"""Correct a site's classes, and walk its history. Each change is one action, and takes effect at once."""
 
 import json
-import math
-from collections.abc import Collection
-from sqlite3 import Row
+from collections.abc import Collection, Iterable
+from sqlite3 import Connection
 from typing import Any
-
-import numpy as np
 
 from llmaug_edge.core.errors import InputError, SiteError
 from llmaug_edge.core.events import iso_time
-from llmaug_edge.core.names import UNKNOWN, class_name
-from llmaug_edge.encoder.version import encoder_id
-from llmaug_edge.store import examples, history, models, pool
-from llmaug_edge.store.cutouts import load_cutout
+from llmaug_edge.core.names import class_name
+from llmaug_edge.core.wording import counted
+from llmaug_edge.store import examples, journal, models, notices
 from llmaug_edge.store.database import Database
-from llmaug_edge.store.ignored import ignored_ranges, is_ignored
-from llmaug_edge.store.migrations import latest_format
 
 Report = dict[str, Any]
-
-
-def status(database: Database, notice_count: int = 10) -> Report:
-    with database.reading() as db:
-        counts, activity, edit = examples.class_counts(db), history.activity_by_label(db), examples.last_edit(db)
-        records, active = models.model_records(db), models.active_version(db)
-        fingerprint = examples.fingerprint(examples.digests_by_class(db))
-        pooled, ranges, notices = pool.groups(db), ignored_ranges(db), history.latest_notices(db, notice_count)
-    record, listening = records.get(active or 0, {}), activity.get(history.LISTENING, history.Activity())
-    f1s = {each["name"]: each["held_out_f1"] for each in record.get("classes", [])}
-
-    def described(name: str) -> Report:
-        heard = activity.get(name, history.Activity())
-        return {
-            "name": name,
-            "examples": counts.get(name, 0),
-            "held_out_f1": f1s.get(name),
-            "heard": heard.heard_count,
-            "heard_per_hour": round(heard.heard_count / listening.seconds * 3600, 1) if listening.seconds else None,
-            "band_share": float(f"{heard.hertz_seconds / listening.hertz_seconds:.3g}") if listening.seconds else None,
-            "last_heard": iso_time(heard.last_heard_s) if heard.heard_count else None,
-        }
-
-    return {
-        "site": str(database.site),
-        "format": latest_format(),
-        "model": active,
-        "examples": sum(counts.values()),
-        "needs_retrain": bool(counts) and record.get("examples_digest") != fingerprint,
-        "listened_s": round(listening.seconds, 1),
-        "pool_signals": sum(group["kept"] for group in pooled),
-        "last_edit": edit and edit["description"],
-        "classes": [described(name) for name in sorted(counts)],
-        "unknown": described(UNKNOWN),
-        "models": [{"model": version, "active": version == active} | record for version, record in records.items()],
-        "ignored": [each._asdict() for each in ranges],
-        "notices": notices,
-    }
-
-
-def rollback(database: Database, version: int | None) -> Report:
-    """To `version`, or else to the newest earlier model that was not refused."""
-    with database.amending() as db:
-        records, active = models.model_records(db), models.active_version(db)
-        if version is None:
-            version = max((v for v in records if v < (active or 0) and "refused" not in records[v]), default=None)
-        if version is None or version not in records:
-            kept = f"the kept ones are {', '.join(map(str, records))}" if records else "run `llmaug-edge retrain` first"
-            raise SiteError(f"there is no {'earlier model' if version is None else f'model {version}'}; {kept}")
-        if records[version]["encoder"] != encoder_id():
-            raise SiteError(f"model {version} is from another encoder and cannot run; use `llmaug-edge retrain`")
-        models.activate(db, version)
-    return {"model": version, "done": f"model {version} is active in place of model {active}"}
 
 
 def list_examples(database: Database, name: str) -> list[Report]:
@@ -84,6 +25,7 @@ def list_examples(database: Database, name: str) -> list[Report]:
             "sample_start": row["sample_start"],
             "added": iso_time(row["added_s"]),
         }
+        | json.loads(row["about"])
         for row in rows
     ]
 
@@ -95,85 +37,103 @@ def reassign(database: Database, name: str | None, numbers: Collection[int], new
     name, new_name = (None if each is None else class_name(each) for each in (name, new_name))
     with database.amending() as db:
         rows = examples.examples_of(db, name) if name else [examples.example_numbered(db, n) for n in set(numbers)]
-        subject = f"{len(rows)} examples" + (f" of {name}" if name else "")
-        description = f"forgot {subject}" if new_name is None else f"moved {subject} to {new_name}"
+        if name == new_name is not None:
+            return {"done": f"{name} has that name already"}
+        is_merge, subject = new_name in examples.class_counts(db), counted(len(rows), "example")
+        if new_name is None:
+            description = f"forgot {name} and its {subject}" if name else f"forgot {subject}"
+        elif name:
+            description = f"merged {name} into {new_name}" if is_merge else f"renamed {name} to {new_name}"
+        else:
+            description = f"moved {subject} to {new_name}"
         with examples.editing(db, description) as edit:
             for row in rows:
                 edit.set_name(row, new_name)
+            for row in examples.set_aside(db, name) if name else ():
+                edit.mark(row, aside_from=new_name)
+            if name and new_name and not is_merge:
+                models.rename_class(edit.action, name, new_name)
     return {"done": description}
 
 
-def undo(database: Database) -> Report:
+def confirm(database: Database, numbers: Collection[int]) -> Report:
+    description = f"confirmed {counted(len(set(numbers)), 'example')}"
+    with database.amending() as db, examples.editing(db, description) as edit:
+        for number in set(numbers):
+            edit.mark(examples.example_numbered(db, number), confirmed=True)
+    return {"done": description}
+
+
+def _rollback_target(db: Connection, version: int | None) -> int:
+    records, active = models.model_records(db), models.active_version(db)
+    if version is None:
+        version = max((v for v in records if v < (active or 0) and "refused" not in records[v]), default=None)
+    if version is None or version not in records:
+        kept = f"the kept ones are {', '.join(map(str, records))}" if records else "run `llmaug-edge retrain` first"
+        raise SiteError(f"there is no {'earlier model' if version is None else f'model {version}'}; {kept}")
+    return version
+
+
+def rollback(database: Database, version: int | None) -> Report:
+    """To `version`, or else to the newest earlier model that was not refused.
+
+    The examples go back to the classes that they had in it. Those in use that it lacks are set aside.
+    """
     with database.amending() as db:
-        return {"done": f"undid: {examples.undo(db)}"}
+        version, force = _rollback_target(db, version), models.in_force(db)
+        wanted, aside, moved = models.trained_roster(db, version), [], 0
+        with journal.acting(db, f"rolled back to model {version}") as action:
+            models.roll_back(action, version)
+            edit, rows = examples.Edit(action, at_once=True), examples.every_example(db)
+            for row in rows:
+                if name := wanted.names.get(digest := row["digest"]):
+                    moved += name != row["class_name"]
+                    edit.set_name(row, name)
+                    edit.mark(row, unit=digest in wanted.units, confirmed=digest in wanted.confirmed)
+                elif digest in force.roster.names:
+                    aside.append(row["class_name"])
+                    edit.mark(row, class_name=None, aside_from=row["class_name"])
+        lost = len(set(wanted.names) - {row["digest"] for row in rows})
+    parts = [
+        f"model {version} is active" + (f" in place of model {force.version}" if force.version else ""),
+        moved and f"{counted(moved, 'example')} went back to the class that it knew",
+        aside and f"set aside {counted(len(aside), 'example')} of {_listed(aside)}, which `restore` brings back",
+        lost and f"it does without {counted(lost, 'example')}, forgotten too long ago",
+    ]
+    return {"model": version, "set_aside": len(aside), "done": "; ".join(str(part) for part in parts if part)}
 
 
-def list_groups(database: Database) -> list[Report]:
-    """Unknown groups come first, the most useful at the top: often heard, strong, and with enough to teach."""
-    from llmaug_edge.stream.model import active_model
-
-    with database.reading() as db:
-        rows, ranges = pool.groups(db), ignored_ranges(db)
-    rows = [row for row in rows if not is_ignored(json.loads(row["event"]), ranges)] if ranges else rows
-    labels = [row["label"] for row in rows]
-    nearest: list[str | None] = [None] * len(rows)
-    current = [index for index, row in enumerate(rows) if row["encoder"] == encoder_id()]
-    if current and (model := active_model(database)).classifier:
-        guess = model.classifier.predict(np.array([pool.group_centre(rows[index]) for index in current], np.float32))
-        for index, label, name in zip(current, guess.labels, guess.nearest, strict=True):
-            # A group's centre is nearer to a class than its members are, so only a newer model may name it.
-            is_newer = json.loads(rows[index]["event"])["model"] != model.version
-            labels[index], nearest[index] = label if is_newer else labels[index], name
-    reports = [_group_report(*each) for each in zip(rows, labels, nearest, strict=True)]
-    return sorted(reports, key=lambda group: (group["label"] != UNKNOWN, -_usefulness(group)))
+def _listed(names: Iterable[str], most: int = 5) -> str:
+    distinct = sorted(set(names))
+    return ", ".join(distinct[:most]) + (f" and {len(distinct) - most} more" if len(distinct) > most else "")
 
 
-def _group_report(row: Row, label: str, nearest: str | None) -> Report:
-    event = json.loads(row["event"])
-    return {
-        "group": row["id"],
-        "label": label,
-        "nearest": nearest,
-        "heard": row["heard_count"],
-        "kept": row["kept"],
-        "modulation": event["modulation"],
-        "freq_hz": (event["freq_lower_hz"] + event["freq_upper_hz"]) / 2,
-        "bandwidth_hz": round(event["freq_upper_hz"] - event["freq_lower_hz"], 1),
-        "duration_s": round(event["duration_s"], 6),
-        "snr_db": event["snr_db"],
-        "last_heard": iso_time(row["last_heard_s"]),
-        "newest_signal": row["newest"],
-    }
+def restore(database: Database, name: str | None, discard: bool) -> Report:
+    """Give back to their classes, or else forget, the examples that rollbacks set aside."""
+    with database.amending() as db:
+        if not (rows := examples.set_aside(db, name and class_name(name))):
+            raise SiteError(
+                f"nothing{f' of {name!r}' if name else ''} is set aside; `llmaug-edge status` shows what is"
+            )
+        subject = f"{counted(len(rows), 'example')} of {_listed(row['aside_from'] for row in rows)}"
+        description = f"discarded {subject}" if discard else f"restored {subject}"
+        with examples.editing(db, description, at_once=True) as edit:
+            for row in rows:
+                edit.set_name(row, None if discard else row["aside_from"])
+    return {"done": description}
 
 
-def _usefulness(group: Report) -> float:
-    return math.log2(1 + group["heard"]) * min(group["kept"], 5) * min(max(group["snr_db"], 1), 20)
+def dismiss_notices(database: Database, numbers: Collection[int]) -> Report:
+    with database.amending() as db, journal.acting(db, f"dismissed {counted(len(numbers), 'notice')}") as action:
+        notices.dismiss(action, numbers)
+    return {"done": action.description}
 
 
-def group_members(database: Database, group: int) -> list[Report]:
-    with database.reading() as db:
-        return [{"id": row["id"]} | json.loads(row["event"]) for row in pool.members(db, group)]
+def undo(database: Database, expected: int | None = None) -> Report:
+    with database.amending() as db:
+        return {"done": f"undid: {journal.reverse(db, 'undo', expected)}"}
 
 
-def name_group(
-    database: Database,
-    group: int,
-    name: str,
-    leave_out: Collection[int] = (),
-    only: Collection[int] | None = None,
-) -> Report:
-    """`only` limits it to the signals that the operator was shown; more may have joined since."""
-    name = class_name(name)
-    strangers = set(leave_out) - {member["id"] for member in group_members(database, group)} - set(only or ())
-    if strangers:
-        raise InputError(f"signal {min(strangers)} is not in group {group}; `llmaug-edge groups {group}` lists them")
-    with database.writing() as db, examples.editing(db, f"named group {group} {name}") as edit:
-        members = pool.members(db, group)
-        chosen = [row for row in members if row["id"] not in leave_out and (only is None or row["id"] in only)]
-        if not chosen:
-            raise InputError(f"that leaves no signal of group {group} to name")
-        for row in chosen:
-            event = json.loads(row["event"])
-            edit.add(examples.Example(name, load_cutout(db, row["digest"]), event["source"], event["sample_start"]))
-        pool.remove(db, [row["id"] for row in members if row["id"] in leave_out])
-    return {"done": f"added {len(chosen)} examples of {name}"}
+def redo(database: Database, expected: int | None = None) -> Report:
+    with database.amending() as db:
+        return {"done": f"redid: {journal.reverse(db, 'redo', expected)}"}

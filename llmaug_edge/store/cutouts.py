@@ -6,6 +6,7 @@ from sqlite3 import Connection
 
 import numpy as np
 
+from llmaug_edge.core.errors import SiteError
 from llmaug_edge.core.samples import Cutout
 
 
@@ -28,14 +29,17 @@ def save_cutout(db: Connection, cutout: Cutout) -> str:
 
 def load_cutout(db: Connection, digest: str) -> Cutout:
     row = db.execute("SELECT * FROM cutouts WHERE digest = ?", (digest,)).fetchone()
+    if row is None:
+        raise SiteError("an example was removed while it was being read; try again")
     return Cutout(np.frombuffer(row["iq"], "<c8"), row["rate_hz"], row["passband"], row["noise_power"])
 
 
 def release_cutouts(db: Connection, digests: Iterable[str]) -> None:
-    """Delete those that neither an example nor the pool still uses."""
+    """Delete those that nothing uses any more."""
     db.executemany(
         "DELETE FROM cutouts WHERE digest = :digest"
         " AND NOT EXISTS (SELECT 1 FROM examples WHERE digest = :digest)"
+        " AND NOT EXISTS (SELECT 1 FROM dismissed_signals WHERE digest = :digest)"
         " AND NOT EXISTS (SELECT 1 FROM pool_signals WHERE digest = :digest)",
         ({"digest": digest} for digest in digests),
     )

@@ -1,39 +1,47 @@
-"""Labelled examples, and the edits to them, each of which can be undone."""
+"""Labelled examples, and the edits to them."""
 
-import hashlib
 import json
+import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from sqlite3 import Connection, Row
-from typing import Literal
+from typing import Any, Literal
 
 from llmaug_edge.core.errors import SiteError
 from llmaug_edge.core.names import printable
 from llmaug_edge.core.samples import Cutout
-from llmaug_edge.store.cutouts import release_cutouts, save_cutout
+from llmaug_edge.core.wording import likely
+from llmaug_edge.store import activity
+from llmaug_edge.store.cutouts import save_cutout
+from llmaug_edge.store.journal import Action, acting
 from llmaug_edge.store.twins import Twins
 
+log = logging.getLogger(__name__)
+
 Outcome = Literal["added", "already_there", "relabelled"]
-KEPT_EDITS = 50
 
 
 @dataclass(frozen=True)
 class Example:
+    """With `unit`, its class is one transmitter. `about` says what was taken, for people to read."""
+
     class_name: str
     cutout: Cutout
     source: str
     sample_start: int
+    unit: bool = False
+    about: Mapping[str, Any] = field(default_factory=dict)
 
 
 class Edit:
-    """Changes to examples that one `undo` reverses."""
+    """An action on examples. New ones wait for the next retrain, unless they are wanted `at_once`."""
 
-    def __init__(self, db: Connection) -> None:
-        self._db = db
-        self.earlier_names: dict[int, str | None] = {}
+    def __init__(self, action: Action, at_once: bool) -> None:
+        self.action, self._db, self._at_once = action, action.db, at_once
+        self.left: dict[int, str] = {}
 
     @cached_property
     def _twins(self) -> Twins:
@@ -44,65 +52,70 @@ class Edit:
         twin = self._twins.find(self._db, example.cutout, example.sample_start)
         digest = twin or save_cutout(self._db, example.cutout)
         self._db.execute(
-            "INSERT INTO examples (digest, source, sample_start, added_s) SELECT :digest, :source, :start, :now"
-            " WHERE NOT EXISTS (SELECT 1 FROM examples WHERE digest = :digest)",
+            "INSERT INTO examples (digest, source, sample_start, added_s, about) SELECT :digest, :source, :start, :now,"
+            " :about WHERE NOT EXISTS (SELECT 1 FROM examples WHERE digest = :digest)",
             {
                 "digest": digest,
                 "source": printable(example.source),
                 "start": example.sample_start,
                 "now": time.time(),
+                "about": json.dumps(example.about),
             },
         )
-        row = self._db.execute("SELECT id, class_name FROM examples WHERE digest = ?", (digest,)).fetchone()
+        row = self._db.execute("SELECT * FROM examples WHERE digest = ?", (digest,)).fetchone()
         if row["class_name"] == example.class_name:
+            self.mark(row, unit=example.unit or row["unit"])
             return "already_there"
         self.set_name(row, example.class_name)
+        self.mark(row, unit=example.unit, confirmed=False)
         return "added" if row["class_name"] is None else "relabelled"
 
     def set_name(self, example: Row, name: str | None) -> None:
         """None forgets the example."""
-        self.earlier_names.setdefault(example["id"], example["class_name"])
-        self._db.execute("UPDATE examples SET class_name = ? WHERE id = ?", (name, example["id"]))
+        if example["class_name"] not in (None, name):
+            self.left.setdefault(example["id"], example["class_name"])
+        elif name and not example["class_name"]:
+            self.mark(example, added_by=0 if self._at_once else self.action.number)
+        self.mark(example, class_name=name, aside_from=None)
+
+    def mark(self, example: Row, **columns: object) -> None:
+        """Set columns such as `unit` or `confirmed`."""
+        self.action.set("examples", example["id"], **{key: new for key, new in columns.items() if example[key] != new})
 
 
 @contextmanager
-def editing(db: Connection, description: str) -> Iterator[Edit]:
-    yield (edit := Edit(db))
-    if not edit.earlier_names:
-        return
-    db.execute("INSERT INTO edits VALUES (NULL, ?, ?)", (description, json.dumps(edit.earlier_names)))
-    db.execute("DELETE FROM edits WHERE id NOT IN (SELECT id FROM edits ORDER BY id DESC LIMIT ?)", (KEPT_EDITS,))
-    unreachable = db.execute(
-        "DELETE FROM examples WHERE class_name IS NULL"
-        " AND id NOT IN (SELECT CAST(key AS INTEGER) FROM edits, json_each(earlier_names)) RETURNING digest"
-    )
-    release_cutouts(db, [digest for (digest,) in unreachable.fetchall()])
-
-
-def last_edit(db: Connection) -> Row | None:
-    return db.execute("SELECT * FROM edits ORDER BY id DESC LIMIT 1").fetchone()
-
-
-def undo(db: Connection) -> str:
-    """Reverse the last edit, and give its description."""
-    if (edit := last_edit(db)) is None:
-        raise SiteError("there is nothing to undo")
-    names = json.loads(edit["earlier_names"])
-    db.executemany("UPDATE examples SET class_name = ? WHERE id = ?", ((name, key) for key, name in names.items()))
-    db.execute("DELETE FROM edits WHERE id = ?", (edit["id"],))
-    return edit["description"]
+def editing(db: Connection, description: str, at_once: bool = False) -> Iterator[Edit]:
+    before = class_counts(db)
+    with acting(db, description) as action:
+        yield (edit := Edit(action, at_once))
+        activity.leave_with_classes(db, edit.left)
+    spellings: dict[str, str] = {}
+    for name in sorted(class_counts(db), key=lambda name: name not in before):
+        if (other := spellings.setdefault(name.casefold(), name)) != name and name not in before:
+            log.warning("%r and %r differ only in case, and are two classes; `rename` can merge them", other, name)
 
 
 def examples_of(db: Connection, name: str) -> list[Row]:
     if rows := db.execute("SELECT * FROM examples WHERE class_name = ? ORDER BY id", (name,)).fetchall():
         return rows
-    raise SiteError(f"there is no class {name!r}; `llmaug-edge status` lists them")
+    cure = likely(name, class_counts(db)) or "`llmaug-edge status` lists them"
+    raise SiteError(f"there is no class {name!r}; {cure}")
 
 
 def example_numbered(db: Connection, number: int) -> Row:
     if row := db.execute("SELECT * FROM examples WHERE id = ? AND class_name IS NOT NULL", (number,)).fetchone():
         return row
     raise SiteError(f"there is no example {number}; `llmaug-edge examples CLASS` lists them")
+
+
+def every_example(db: Connection) -> list[Row]:
+    """With those that are set aside, and the forgotten ones that `undo` can still reach."""
+    return db.execute("SELECT * FROM examples").fetchall()
+
+
+def set_aside(db: Connection, name: str | None = None) -> list[Row]:
+    """What rollbacks took out of a class, or out of any."""
+    return db.execute("SELECT * FROM examples WHERE aside_from = COALESCE(?, aside_from)", (name,)).fetchall()
 
 
 def digests_by_class(db: Connection) -> dict[str, list[str]]:
@@ -113,10 +126,14 @@ def digests_by_class(db: Connection) -> dict[str, list[str]]:
     return classes
 
 
-def fingerprint(digests: dict[str, list[str]]) -> str:
-    """Changes whenever an example is added, renamed or forgotten."""
-    return hashlib.sha256(json.dumps(digests).encode()).hexdigest()[:16]
-
-
 def class_counts(db: Connection) -> dict[str, int]:
     return dict(db.execute("SELECT class_name, COUNT(*) FROM examples WHERE class_name NOT NULL GROUP BY 1").fetchall())
+
+
+def taught_frequencies_hz(db: Connection) -> dict[str, list[float]]:
+    """Where each class's examples were taken, as far as they say."""
+    query = (
+        "SELECT class_name, json_group_array(hz) FROM (SELECT class_name, json_extract(about, '$.freq_hz') AS hz"
+        " FROM examples WHERE class_name NOT NULL AND hz NOT NULL) GROUP BY 1"
+    )
+    return {name: sorted(json.loads(found)) for name, found in db.execute(query)}

@@ -4,6 +4,7 @@ from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 from llmaug_edge.core.errors import SiteError
+from llmaug_edge.store.journal import Action
 
 
 class IgnoredRange(NamedTuple):
@@ -23,13 +24,19 @@ def is_ignored(event: dict[str, Any], ranges: list[IgnoredRange]) -> bool:
 
 
 def ignored_ranges(db: Connection) -> list[IgnoredRange]:
-    return [IgnoredRange(*row) for row in db.execute("SELECT id, lower_hz, upper_hz FROM ignored ORDER BY lower_hz")]
+    rows = db.execute("SELECT id, lower_hz, upper_hz FROM ignored WHERE active ORDER BY lower_hz")
+    return [IgnoredRange(*row) for row in rows]
 
 
-def ignore(db: Connection, lower_hz: float, upper_hz: float) -> None:
-    db.execute("INSERT INTO ignored VALUES (NULL, ?, ?)", (lower_hz, upper_hz))
+def ignore(action: Action, lower_hz: float, upper_hz: float) -> None:
+    if all(each[1:] != (lower_hz, upper_hz) for each in ignored_ranges(action.db)):
+        added = action.db.execute("INSERT INTO ignored VALUES (NULL, ?, ?, 0) RETURNING id", (lower_hz, upper_hz))
+        action.set("ignored", added.fetchone()[0], active=True)
 
 
-def stop_ignoring(db: Connection, number: int) -> None:
-    if not db.execute("DELETE FROM ignored WHERE id = ?", (number,)).rowcount:
-        raise SiteError(f"there is no ignored range {number}; `llmaug-edge status` lists them")
+def stop_ignoring(action: Action, number: int) -> IgnoredRange:
+    for each in ignored_ranges(action.db):
+        if each.id == number:
+            action.set("ignored", number, active=False)
+            return each
+    raise SiteError(f"there is no ignored range {number}; `llmaug-edge status` lists them")

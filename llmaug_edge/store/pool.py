@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from sqlite3 import Connection, Row
 
 import numpy as np
@@ -11,6 +11,7 @@ from llmaug_edge.core.dsp import unit_rows
 from llmaug_edge.core.errors import SiteError
 from llmaug_edge.core.events import Signal
 from llmaug_edge.store.cutouts import digest_of, release_cutouts, save_cutout
+from llmaug_edge.store.journal import Action
 
 GROUP_SIZE, MAX_GROUPS, MAX_SIGNALS = 16, 2000, 10_000
 _SAME_GROUP_COSINE = 0.82
@@ -18,6 +19,9 @@ _SAME_GROUP_COSINE = 0.82
 _TURNOVER = 100
 # A signal that has been labelled is out of sight, and comes back if the label is undone.
 _UNLABELLED = "NOT EXISTS (SELECT 1 FROM examples e WHERE e.digest = pool_signals.digest AND class_name NOT NULL)"
+_NEW_GROUP = (
+    "INSERT INTO pool_groups (label, encoder, centre, heard_count, last_heard_s) VALUES (?, ?, x'', 0, 0) RETURNING id"
+)
 
 
 def collect(db: Connection, signals: Sequence[Signal], encoder: str, max_bytes: float) -> None:
@@ -29,30 +33,68 @@ def collect(db: Connection, signals: Sequence[Signal], encoder: str, max_bytes: 
     centres = np.zeros((len(groups) + len(signals), len(signals[0].embedding)), np.float32)
     for centre, group in zip(centres, groups, strict=False):
         centre[:] = group_centre(group)
-    touched = set()
+    latest: dict[int, Signal] = {}
     for signal in signals:
         cosines = centres[: len(ids)] @ signal.embedding
         alike = [int(i) for i in np.flatnonzero(cosines >= _SAME_GROUP_COSINE) if labels[i] == signal.label]
         if not alike:
             alike = [len(ids)]
             row = (signal.label, encoder)
-            ids.append(
-                db.execute("INSERT INTO pool_groups VALUES (NULL, ?, ?, x'', 0, 0) RETURNING id", row).fetchone()[0]
-            )
+            ids.append(db.execute(_NEW_GROUP, row).fetchone()[0])
             labels.append(signal.label)
             counts.append(0)
         index = alike[0] if len(alike) == 1 else alike[int(cosines[alike].argmax())]
         counts[index] += 1
         centres[index] = unit_rows(centres[index] * min(counts[index] - 1, _TURNOVER) + signal.embedding)
-        touched.add(index)
+        latest[index] = signal
         kept = db.execute(f"SELECT COUNT(*) FROM pool_signals WHERE group_id = ? AND {_UNLABELLED}", (ids[index],))
         if kept.fetchone()[0] < GROUP_SIZE or counts[index] % _TURNOVER == 0:
             _keep(db, ids[index], signal)
     db.executemany(
-        "UPDATE pool_groups SET centre = ?, heard_count = ?, last_heard_s = ? WHERE id = ?",
-        ((centres[index].astype("<f2").tobytes(), counts[index], time.time(), ids[index]) for index in touched),
+        "UPDATE pool_groups SET centre = ?, heard_count = ?, last_heard_s = ?, latest = ?, latest_embedding = ?"
+        " WHERE id = ?",
+        (
+            (_blob(centres[index]), counts[index], time.time(), _event(signal), _blob(signal.embedding), ids[index])
+            for index, signal in latest.items()
+        ),
     )
     _trim(db, max_bytes)
+
+
+def _blob(embedding: np.ndarray) -> bytes:
+    return embedding.astype("<f2").tobytes()
+
+
+def _event(signal: Signal) -> str:
+    start_s = signal.sample_start / signal.rate_hz if signal.rate_hz else None
+    return json.dumps(signal.as_dict() | {"duration_s": signal.duration_s, "start_s": start_s})
+
+
+def set_embeddings(db: Connection, group_id: int, embeddings: np.ndarray, encoder: str) -> None:
+    """Those of some members, the newest first."""
+    row = (_blob(unit_rows(embeddings.mean(axis=0))), _blob(embeddings[0]), encoder, group_id)
+    db.execute("UPDATE pool_groups SET centre = ?, latest_embedding = ?, encoder = ? WHERE id = ?", row)
+
+
+def split_off(action: Action, group_id: int, strays: Sequence[Row]) -> int:
+    """Give some members, the newest first, a group of their own."""
+    number = action.db.execute(
+        "INSERT INTO pool_groups (label, encoder, centre, heard_count, last_heard_s, latest)"
+        " SELECT label, '', x'', ?, last_heard_s, ? FROM pool_groups WHERE id = ? RETURNING id",
+        (len(strays), strays[0]["event"], group_id),
+    ).fetchone()[0]
+    for row in strays:
+        action.set("pool_signals", row["id"], group_id=number)
+    return number
+
+
+def relabel(db: Connection, encoder: str, name: Callable[[np.ndarray], list[str]]) -> None:
+    """A signal joins only a group of its own label, so each group takes the one that `name` gives its latest signal."""
+    query = "SELECT id, latest_embedding FROM pool_groups WHERE encoder = ? AND latest_embedding NOT NULL"
+    if rows := db.execute(query, (encoder,)).fetchall():
+        labels = name(np.array([np.frombuffer(embedding, "<f2") for _, embedding in rows], np.float32))
+        changes = ((label, row["id"]) for label, row in zip(labels, rows, strict=True))
+        db.executemany("UPDATE pool_groups SET label = ?1 WHERE id = ?2 AND label != ?1", changes)
 
 
 def group_centre(group: Row) -> np.ndarray:
@@ -61,8 +103,7 @@ def group_centre(group: Row) -> np.ndarray:
 
 def _keep(db: Connection, group_id: int, signal: Signal) -> None:
     if not db.execute("SELECT 1 FROM pool_signals WHERE digest = ?", (digest_of(signal.cutout),)).fetchone():
-        event = json.dumps(signal.as_dict() | {"duration_s": signal.duration_s})
-        row = (group_id, save_cutout(db, signal.cutout), signal.cutout.iq.nbytes, event)
+        row = (group_id, save_cutout(db, signal.cutout), signal.cutout.iq.nbytes, _event(signal))
         db.execute("INSERT INTO pool_signals VALUES (NULL, ?, ?, ?, ?)", row)
 
 
@@ -87,7 +128,10 @@ def _trim(db: Connection, max_bytes: float) -> None:
             (GROUP_SIZE, MAX_GROUPS, MAX_SIGNALS, max_bytes),
         )
         remove(db, [signal_id for (signal_id,) in evicted.fetchall()])
-    db.execute("DELETE FROM pool_groups WHERE id NOT IN (SELECT group_id FROM pool_signals)")
+    db.execute(
+        "DELETE FROM pool_groups WHERE id NOT IN (SELECT group_id FROM pool_signals)"
+        " AND id NOT IN (SELECT value FROM changes WHERE table_name = 'pool_signals')"
+    )
 
 
 def remove(db: Connection, signal_ids: Sequence[int]) -> None:
@@ -101,8 +145,8 @@ def remove(db: Connection, signal_ids: Sequence[int]) -> None:
 def groups(db: Connection) -> list[Row]:
     """Each with its size and its newest signal."""
     return db.execute(
-        "SELECT g.*, kept, newest, event FROM pool_groups g JOIN"
-        f" (SELECT group_id, COUNT(*) AS kept, MAX(id) AS newest, event FROM pool_signals WHERE {_UNLABELLED}"
+        "SELECT g.*, kept, newest FROM pool_groups g JOIN"
+        f" (SELECT group_id, COUNT(*) AS kept, MAX(id) AS newest FROM pool_signals WHERE {_UNLABELLED}"
         " GROUP BY group_id) ON group_id = g.id"
     ).fetchall()
 

@@ -4,6 +4,7 @@ import json
 import logging
 import subprocess
 import sys
+import tempfile
 from collections import deque
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -14,8 +15,9 @@ import numpy as np
 from llmaug_edge.augment.impair import channel_snr_db
 from llmaug_edge.core.cores import core_count
 from llmaug_edge.core.events import Drift, Event, Signal
-from llmaug_edge.store import examples, models
+from llmaug_edge.store import journal, models
 from llmaug_edge.store.database import Database
+from llmaug_edge.store.roster import whole_roster
 from llmaug_edge.store.settings import Settings
 from llmaug_edge.stream.chores import repeating
 from llmaug_edge.stream.loop import Consumer
@@ -44,8 +46,8 @@ class Adapter(Consumer):
         self._database, self._settings = database, settings
         self._snrs_db: deque[float] = deque(maxlen=_RECENT_SIGNALS)
         self._alarm: str | None = None
-        self._last_edit: int | None = None
-        self._handled_edit: int | None = -1
+        self._stamp: int | None = None
+        self._handled_stamp: int | None = None
         self._job: subprocess.Popen[str] | None = None
 
     def running(self) -> AbstractContextManager[object]:
@@ -74,8 +76,10 @@ class Adapter(Consumer):
             }
             log.info("retraining in the background (%s)", reason)
             command = [sys.executable, "-P", "-m", "llmaug_edge.training.trial"]
+            # A file, since nothing reads it until the end: a full pipe would stall the job.
+            self._errors = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
             self._job = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._errors, text=True
             )
             assert self._job.stdin
             with self._job.stdin as pipe:
@@ -83,22 +87,22 @@ class Adapter(Consumer):
 
     def _reason(self) -> str | None:
         with self._database.reading() as db:
-            edit = examples.last_edit(db)
-            previous, self._last_edit = self._last_edit, edit["id"] if edit else None
+            previous, self._stamp = self._stamp, journal.stamp(db)
             # Wait for a pause in the labelling.
-            if self._last_edit != previous or (self._last_edit == self._handled_edit and not self._alarm):
+            if self._stamp != previous or (self._stamp == self._handled_stamp and not self._alarm):
                 return None
-            self._handled_edit, alarm, self._alarm = self._last_edit, self._alarm, None
-            digests, records = examples.digests_by_class(db), models.model_records(db)
-        # Examples that some model was made from are not new, even if that model was rolled back.
-        is_new = all(record["examples_digest"] != examples.fingerprint(digests) for record in records.values())
-        return None if not digests else "new labels" if is_new else alarm
+            self._handled_stamp, alarm, self._alarm = self._stamp, self._alarm, None
+            roster, records, force = whole_roster(db), models.model_records(db), models.in_force(db)
+        # Examples that some model was made from are not new, even if that retrain was refused or undone.
+        is_new = force.waiting and all(record["examples_digest"] != roster.key for record in records.values())
+        return None if not roster.digests else "new labels" if is_new else alarm
 
-    @staticmethod
-    def _report(job: subprocess.Popen[str]) -> None:
+    def _report(self, job: subprocess.Popen[str]) -> None:
         assert job.stdout
-        with job.stdout as pipe:
-            outcome = json.loads(pipe.read() or '{"error": "its process ended early; try `llmaug-edge retrain`"}')
+        with job.stdout as pipe, self._errors as errors:
+            errors.seek(0)
+            last_words = "".join(errors.read().strip().splitlines()[-1:]) or f"status {job.returncode}"
+            outcome = json.loads(pipe.read() or "{}") or {"error": f"its process ended early ({last_words})"}
         if outcome.get("fallback"):
             log.warning("used the Gaussian sampler in place of an LLM: %s", outcome["fallback"])
         if outcome.get("error"):
@@ -108,5 +112,5 @@ class Adapter(Consumer):
 
     def _close(self) -> None:
         if self._job:
-            with self._job:
+            with self._job, self._errors:
                 self._job.terminate()

@@ -1,88 +1,127 @@
-"""Gather what a site keeps of a stream: the review pool, the history and the notices."""
+"""Gather what a site keeps of a stream: the review pool, the counts and the notices."""
 
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import Any
+from dataclasses import dataclass, field
+from sqlite3 import Connection
 
 from llmaug_edge.core.events import Drift, Event, Signal, Silence, Summary, Tick, iso_time
 from llmaug_edge.encoder.version import encoder_id
-from llmaug_edge.store import history, pool
+from llmaug_edge.store import activity, notices, pool
+from llmaug_edge.store.activity import LISTENING, Activity
 from llmaug_edge.store.database import Database
+from llmaug_edge.stream.alarms import Recovery
 from llmaug_edge.stream.chores import repeating
 from llmaug_edge.stream.loop import Consumer
+from llmaug_edge.stream.model import Model
 
 _MAX_WAITING_BYTES, _MAX_WAITING_SIGNALS = 32 * 2**20, 1000
-_FLUSH_S, _QUIET_FLUSH_S = 1.0, 60.0
+# A quiet band is not worth a write each second: sensors often run from an SD card.
+_SAVE_S, _QUIET_SAVE_S = 1.0, 60.0
+
+
+@dataclass
+class _Unsaved:
+    """Each notice has the time at which it came."""
+
+    signals: list[Signal] = field(default_factory=list)
+    byte_count: int = 0
+    heard: dict[str, Activity] = field(default_factory=lambda: defaultdict(Activity))
+    notices: list[tuple[Drift | Silence | Recovery, float]] = field(default_factory=list)
+
+    @property
+    def is_full(self) -> bool:
+        """Until it is saved, further signals are counted but not offered to the pool."""
+        return self.byte_count > _MAX_WAITING_BYTES or len(self.signals) >= _MAX_WAITING_SIGNALS
+
+    @property
+    def is_due(self) -> bool:
+        return bool(self.notices) or any(k != LISTENING or v.seconds > _QUIET_SAVE_S for k, v in self.heard.items())
+
+    def keep(self, signal: Signal) -> None:
+        if not self.is_full:
+            self.signals.append(signal)
+            self.byte_count += signal.cutout.iq.nbytes
+
+    def absorb(self, later: "_Unsaved") -> None:
+        for signal in later.signals:
+            self.keep(signal)
+        for label, heard in later.heard.items():
+            self.heard[label].add(heard)
+        self.notices = (self.notices + later.notices)[-notices.KEPT_NOTICES :]
 
 
 class Collector(Consumer):
     """It saves in the background. A live stream never waits for the disk; a replay does, and so loses nothing."""
 
-    def __init__(self, database: Database, pool_mb: float, is_live: bool) -> None:
+    def __init__(self, database: Database, pool_mb: float, is_live: bool, model: Callable[[], Model]) -> None:
+        self._model, self._grouped_by = model, Model(stamp=-1)
         self._database, self._pool_bytes, self._is_live = database, pool_mb * 1e6, is_live
-        self._lock = threading.Lock()
-        self._clear()
+        self._lock, self._saving, self._unsaved = threading.Lock(), threading.Lock(), _Unsaved()
+        with database.reading() as db:
+            self._anchors = activity.anchors(db)
 
     def running(self) -> AbstractContextManager[object]:
-        return repeating(self.flush_if_due if self._is_live else lambda: None, _FLUSH_S, last=self.flush)
+        return repeating(self._save_if_due, _SAVE_S, last=self.save)
 
     def take(self, batch: list[Event]) -> list[Event]:
         for event in batch:
-            self.add([event])
-            if not self._is_live and (self.is_full or isinstance(event, Summary)):
-                self.flush()
+            with self._lock:
+                self._add(event, self._unsaved)
+            if not self._is_live and (self._unsaved.is_full or isinstance(event, Summary)):
+                self.save()
         return batch
 
-    def _clear(self) -> None:
-        self._signals: list[Signal] = []
-        self._notices: list[dict[str, Any]] = []
-        self._activity: dict[str, history.Activity] = defaultdict(history.Activity)
-        self._byte_count = 0
+    def _add(self, event: Event, unsaved: _Unsaved) -> None:
+        if isinstance(event, Tick):
+            unsaved.heard[LISTENING].add(Activity(1, event.seconds, event.seconds * event.rate_hz, time.time()))
+        elif isinstance(event, Drift | Silence | Recovery):
+            unsaved.notices.append((event, time.time()))
+        elif isinstance(event, Signal):
+            seconds, edges = event.duration_s, (event.freq_lower_hz, event.freq_upper_hz) if event.rate_hz else ()
+            unsaved.heard[event.label].add(Activity(1, seconds, seconds * event.bandwidth_hz, time.time(), *edges))
+            if self._pool_bytes:
+                unsaved.keep(event)
 
-    @property
-    def is_full(self) -> bool:
-        """Until the next flush, further signals are counted but not offered to the pool."""
-        return self._byte_count > _MAX_WAITING_BYTES or len(self._signals) >= _MAX_WAITING_SIGNALS
-
-    def add(self, events: Iterable[Event]) -> None:
+    def _save_if_due(self) -> None:
         with self._lock:
-            for event in events:
-                if isinstance(event, Tick):
-                    self._count(history.LISTENING, event.seconds, event.rate_hz)
-                elif isinstance(event, Drift | Silence):
-                    self._notices.append({"time": iso_time(time.time())} | event.as_dict())
-                elif isinstance(event, Signal):
-                    self._count(event.label, event.duration_s, event.bandwidth_hz)
-                    if self._pool_bytes and not self.is_full:
-                        self._signals.append(event)
-                        self._byte_count += event.cutout.iq.nbytes
-
-    def _count(self, label: str, seconds: float, bandwidth_hz: float) -> None:
-        activity = self._activity[label]
-        activity.heard_count += 1
-        activity.seconds += seconds
-        activity.hertz_seconds += seconds * bandwidth_hz
-        activity.last_heard_s = time.time()
-
-    def flush(self) -> None:
-        with self._lock:
-            signals, notices, activity = self._signals, self._notices, self._activity
-            self._clear()
-        if notices or any(each.heard_count for each in activity.values()):
-            with self._database.writing() as db:
-                if signals:
-                    pool.collect(db, signals, encoder_id(), self._pool_bytes)
-                history.add_activity(db, activity)
-                history.add_notices(db, notices)
-
-    def flush_if_due(self) -> None:
-        """A quiet band is not worth a write each second: sensors often run from an SD card."""
-        with self._lock:
-            is_due = self._notices or any(
-                label != history.LISTENING or each.seconds > _QUIET_FLUSH_S for label, each in self._activity.items()
-            )
+            is_due = self._unsaved.is_due
         if is_due:
-            self.flush()
+            self.save()
+
+    def save(self) -> None:
+        """What cannot be written now waits for the next try."""
+        with self._saving:
+            with self._lock:
+                taken, self._unsaved = self._unsaved, _Unsaved()
+            try:
+                if taken.heard or taken.notices:
+                    with self._database.writing() as db:
+                        self._write(db, taken)
+            except BaseException:
+                with self._lock:
+                    taken.absorb(self._unsaved)
+                    self._unsaved = taken
+                raise
+
+    def _write(self, db: Connection, taken: _Unsaved) -> None:
+        # Old names stay known, for the signals that were named just before a rename.
+        self._anchors |= activity.anchors(db)
+        if taken.signals:
+            if (model := self._model()) is not self._grouped_by:
+                pool.relabel(db, encoder_id(), lambda rows: [label for label, _ in model.verdicts(rows)])
+                self._grouped_by = model
+            pool.collect(db, taken.signals, encoder_id(), self._pool_bytes)
+        heard = [(self._anchors[label], each) for label, each in taken.heard.items() if label in self._anchors]
+        activity.add_activity(db, heard)
+        notices.end_silences(db, [anchor for anchor, _ in heard])
+        for event, time_s in taken.notices:
+            anchor = self._anchors.get(event.label) if event.label else None
+            if isinstance(event, Recovery):
+                notices.end_drift(db, event.cause, anchor)
+            else:
+                is_over = isinstance(event, Silence) and taken.heard.get(event.label, Activity()).last_heard_s > time_s
+                notices.add_notice(db, event.as_dict() | {"time": iso_time(time_s)}, anchor, is_over)

@@ -1,21 +1,17 @@
 """A site's active model, ready to name signals."""
 
-import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from llmaug_edge.core.events import Signal
 from llmaug_edge.core.names import UNKNOWN
-from llmaug_edge.encoder.version import encoder_id
 from llmaug_edge.learn.classifier import Classifier
-from llmaug_edge.store import models
+from llmaug_edge.store import journal, models
 from llmaug_edge.store.database import Database
-from llmaug_edge.store.settings import Settings
+from llmaug_edge.store.roster import Roster
 from llmaug_edge.stream.analysis import analyse
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -24,6 +20,8 @@ class Model:
 
     version: int | None = None
     classifier: Classifier | None = None
+    roster: Roster = field(default_factory=Roster)
+    stamp: int = 0
 
     def name(self, signals: Sequence[Signal]) -> None:
         if not signals:
@@ -38,18 +36,28 @@ class Model:
             for signal, verdict in zip(signals, verdicts, strict=True):
                 signal.label, signal.nearest, signal.confidence, signal.distance = verdict
 
+    def verdicts(self, embeddings: np.ndarray) -> list[tuple[str, str | None]]:
+        """The label and the nearest class of each."""
+        if self.classifier is None:
+            return [(UNKNOWN, None)] * len(embeddings)
+        guess = self.classifier.predict(embeddings)
+        return list(zip(guess.labels, guess.nearest, strict=True))
+
 
 def active_model(database: Database, loaded: Model | None = None) -> Model:
-    """`loaded` is given back if it is still the active one."""
+    """Load it, revising it first if the examples have moved on. `loaded` is given back if the site has not changed."""
     with database.reading() as db:
-        if (version := models.active_version(db)) is None:
-            return Model()
-        if loaded and loaded.version == version:
+        stamp = journal.stamp(db)
+        if loaded and loaded.stamp == stamp:
             return loaded
-        record, arrays = models.load_model(db, version)
-    if record["encoder"] == encoder_id():
-        return Model(version, Classifier.from_arrays([each["name"] for each in record["classes"]], arrays))
-    from llmaug_edge.training.trainer import train
+        force = models.in_force(db)
+        fitted = models.load_fitted(db, force)
+    if not force.roster.digests:
+        return Model(force.version, stamp=stamp)
+    if fitted is None:
+        from llmaug_edge.training.revision import revise
 
-    log.warning("model %d is from another encoder, so it is rebuilt from the examples; `retrain` keeps that", version)
-    return Model(version, train(database, Settings(augmenter="none")).classifier)
+        fitted = revise(database, force)
+    record, arrays = fitted
+    classifier = Classifier.from_arrays([each["name"] for each in record["classes"]], dict(arrays))
+    return Model(force.version, classifier, force.roster, stamp)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
-from llmaug_edge.core.events import Event, Tick
+from llmaug_edge.core.events import Event, Internal
 from llmaug_edge.sinks import Sink
 from llmaug_edge.stream.loop import Consumer
 
@@ -25,7 +25,7 @@ class Outlet(Consumer):
 
     def take(self, batch: list[Event]) -> list[Event]:
         for event in batch:
-            if not isinstance(event, Tick):
+            if not isinstance(event, Internal):
                 for sink in self._sinks:
                     sink.write(event)
         return batch

@@ -32,27 +32,23 @@ Digests = dict[str, list[str]]
 def adapt(database: Database, settings: Settings, heard_snrs_db: Sequence[float] | None, reason: str) -> models.Record:
     with database.reading() as db:
         version = models.active_version(db)
-        incumbent = None if version is None else models.load_model(db, version)
+        incumbent = None if version is None else (models.load_record(db, version), models.in_force(db).roster.digests)
     trained = trainer.train(database, settings, heard_snrs_db)
     trained.record["reason"] = reason
     if incumbent:
         trained.record |= _trial(database, trained, *incumbent)
-    # Someone else's retrain or rollback in the meantime stands.
-    return trainer.store(database, trained, lambda active: active == version and "refused" not in trained.record)
+    return trainer.store_unasked(database, trained, version)
 
 
-def _trial(
-    database: Database, trained: trainer.Trained, record: models.Record, arrays: dict[str, np.ndarray]
-) -> models.Record:
+def _trial(database: Database, trained: trainer.Trained, record: models.Record, in_use: Digests) -> models.Record:
     """Both models have seen every example, so each is made again without the fold that tests it."""
-    name_now = {digest: name for name, members in trained.digests.items() for digest in members}
+    name_now = trained.roster.names
     old_digests: Digests = {}
-    for digest in arrays["digests"].astype(str).tolist():
-        if digest in name_now:  # What was renamed since is no mistake of the old model's.
-            old_digests.setdefault(name_now[digest], []).append(digest)
+    for digest in (digest for members in in_use.values() for digest in members if digest in name_now):
+        old_digests.setdefault(name_now[digest], []).append(digest)
     tested = {
         d: index % _FOLDS
-        for ds in trained.digests.values()
+        for ds in trained.roster.digests.values()
         if len(ds) > 1
         for index, d in enumerate(ds[:_TESTED_PER_CLASS])
     }
@@ -68,7 +64,7 @@ def _trial(
     scores = {}
     for side, digests, lessons in (
         ("active", old_digests, old_lessons),
-        ("candidate", trained.digests, trained.embedded.lessons),
+        ("candidate", trained.roster.digests, trained.embedded.lessons),
     ):
         labels, is_old = (
             np.array(_held_out_labels(digests, lessons, tested, probes)),

@@ -17,7 +17,7 @@ from llmaug_edge.core.errors import InputError, LlmaugError
 from llmaug_edge.core.hosts import is_loopback
 from llmaug_edge.core.names import UNKNOWN
 from llmaug_edge.core.units import parse_hz
-from llmaug_edge.site import upkeep
+from llmaug_edge.site.status import status as site_status
 from llmaug_edge.store import pool
 from llmaug_edge.store.cutouts import load_cutout
 from llmaug_edge.stream import waterfall
@@ -62,7 +62,7 @@ def create_app(site: Site, token: str | None = None) -> Flask:
 
     @app.get("/api/status")
     def status() -> Response:
-        report = upkeep.status(site.database, _NOTICES_SHOWN)
+        report = site_status(site.database, _NOTICES_SHOWN)
         # Only the last two models' classes are shown, and a large site has thousands of the others.
         for model in report["models"]:
             model["class_count"] = len(model["classes"])
@@ -100,8 +100,7 @@ def create_app(site: Site, token: str | None = None) -> Flask:
 
     @app.post(f"/api/groups/<{_ID}:group>/name")
     def name_group(group: int) -> Response:
-        name, leave_out, shown = _field("name", str), _field("leave_out", list), _field("shown", list)
-        report = upkeep.name_group(site.database, group, name, leave_out, shown)
+        report = site.name_group(group, _field("name", str), leave_out=_field("leave_out", list))
         retrainer.request()
         return jsonify(report)
 

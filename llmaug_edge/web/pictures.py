@@ -8,10 +8,11 @@ import numpy as np
 from llmaug_edge.core.dsp import TINY, power, stretched_means
 from llmaug_edge.core.fourier import fft
 from llmaug_edge.core.samples import Cutout
-from llmaug_edge.encoder.version import encoder_id
-from llmaug_edge.store import examples, models
+from llmaug_edge.store import models
 from llmaug_edge.store.database import Database
+from llmaug_edge.stream.model import active_model
 from llmaug_edge.training.embeddings import embed_examples
+from llmaug_edge.training.revision import synthetic_rows
 
 _COLUMNS, _BINS, _ENVELOPE_POINTS = 120, 48, 360
 _RANGE_DB = 40
@@ -38,20 +39,19 @@ def signal_picture(cutout: Cutout) -> dict[str, Any]:
 
 def embedding_map(database: Database) -> list[dict[str, Any]]:
     """Real examples and the active model's synthetic rows, on the two principal axes of the real ones."""
+    active_model(database)
     with database.reading() as db:
-        digests, version = examples.digests_by_class(db), models.active_version(db)
-        if version is None or not digests:
+        force = models.in_force(db)
+        if not (fitted := models.load_fitted(db, force)):
             return []
-        record, arrays = models.load_model(db, version)
+    (record, arrays), digests = fitted, force.roster.digests
     each = int(np.clip(_MAPPED_IN_ALL // len(digests), 2, _MAPPED_PER_CLASS))
     chosen = {name: members[:each] for name, members in digests.items()}
     lessons = embed_examples(database, chosen, record["heard_snrs_db"]).lessons
     points = [(lesson.name, False, example[0]) for lesson in lessons for example in lesson.examples]
     real = np.array([row for _, _, row in points], np.float32)
-    first = 0
-    for entry in record["classes"] if record["encoder"] == encoder_id() else []:
-        rows, first = arrays["synthetic"][first : first + entry["synthetic"]], first + entry["synthetic"]
-        points += [(entry["name"], True, row) for row in rows[:each] if entry["name"] in digests]
+    for entry, rows in zip(record["classes"], synthetic_rows(record, arrays), strict=True):
+        points += [(entry["name"], True, row) for row in rows[:each]]
     axes = np.linalg.eigh((real - real.mean(axis=0)).T @ (real - real.mean(axis=0)))[1][:, :-3:-1]
     places = (np.array([row for _, _, row in points], np.float32) @ axes).astype(float).round(4).tolist()
     return [

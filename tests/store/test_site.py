@@ -55,6 +55,9 @@ def test_each_edit_can_be_undone(taught):
         taught.undo()
         assert counts(taught) == state
     assert not taught.status()["needs_retrain"]
+    for state in states[1:]:
+        taught.redo()
+        assert counts(taught) == state
 
 
 def test_forgotten_samples_are_deleted_once_undo_cannot_reach_them(taught):
@@ -106,13 +109,15 @@ def test_a_damaged_database_is_named(taught):
         taught.status()
 
 
-def test_a_site_from_another_encoder_is_embedded_again(taught, caplog):
+def test_a_site_from_another_encoder_is_embedded_again_once(taught, caplog):
+    caplog.set_level("INFO")
     execute(taught, "UPDATE models SET record = json_set(record, '$.encoder', 'old')")
     execute(taught, "UPDATE cached_rows SET key = key || 'old', rows = zeroblob(length(rows))")
-    assert labels(taught) == list(KNOWN)
-    assert "another encoder" in caplog.text
+    assert labels(Site(taught.folder)) == labels(Site(taught.folder)) == list(KNOWN)
+    assert caplog.text.count("another encoder") == 1
     assert taught.retrain()["examples"] == 15
     assert execute(taught, "SELECT COUNT(*) FROM cached_rows WHERE key LIKE '%old'") == [(0,)]
+    assert (taught.rollback()["model"], labels(taught)) == (1, list(KNOWN))
 
 
 def test_a_site_of_format_1_opens_whole(tmp_path):

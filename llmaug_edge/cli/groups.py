@@ -1,0 +1,70 @@
+"""The review pool on the command line."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from llmaug_edge.cli import options as shared
+from llmaug_edge.cli.reports import Report, short_time, show, table
+from llmaug_edge.core.errors import InputError
+from llmaug_edge.core.units import format_hz
+
+if TYPE_CHECKING:
+    from llmaug_edge import Site
+
+_MEMBER_COLUMNS = (
+    *("id", "source", "sample_start", "freq_lower_hz", "freq_upper_hz"),
+    *("duration_s", "snr_db", "modulation"),
+)
+
+
+def _groups_text(groups: list[Report]) -> Iterator[str]:
+    yield from table(
+        [
+            {key: group[key] for key in ("group", "label", "heard", "kept", "modulation")}
+            | {
+                "frequency": format_hz(group["freq_hz"], 7),
+                "width": format_hz(group["bandwidth_hz"], 3),
+                "length": f"{group['duration_s'] * 1e3:.1f} ms",
+                "SNR": f"{group['snr_db']} dB",
+                "last_heard": short_time(group["last_heard"]),
+            }
+            for group in groups
+        ]
+    )
+    if groups:
+        yield "Name one with `llmaug-edge groups GROUP --as NAME`."
+    else:
+        yield "Nothing is waiting. Signals gather here during `listen` and `replay --collect`."
+
+
+@click.command()
+@click.argument("group", type=shared.NUMBER, required=False)
+@click.option("--as", "name", metavar="NAME", help="Add the group's signals as examples of this class.")
+@click.option(
+    "--leave-out", type=shared.NUMBER, metavar="ID", multiple=True, help="A stray, which stays in the pool; repeatable."
+)
+@click.option("--unit", is_flag=True, help="The class is this one transmitter, not its model.")
+@click.option("--distinct", is_flag=True, help="It only looks like the class that claims it; leave that class alone.")
+@click.option("--ignore", is_flag=True, help="Stop reporting unknown signals of the group's kind.")
+@shared.site
+def groups(
+    site: Site, group: int | None, name: str | None, leave_out: list[int], unit: bool, distinct: bool, ignore: bool
+) -> None:
+    """List the collected signals by kind, or name one group."""
+    if (name is not None and group is None) or (name is None and (leave_out or unit or distinct)):
+        raise InputError("name a group like this: llmaug-edge groups 7 --as doorbell [--leave-out ID]")
+    if ignore and (group is None or name is not None):
+        raise InputError("ignore a group like this: llmaug-edge groups 7 --ignore")
+    if group is None:
+        show(site.settings.format, site.groups(), _groups_text)
+    elif ignore:
+        show(site.settings.format, site.ignore_group(group))
+    elif name is None:
+        show(site.settings.format, [{key: member[key] for key in _MEMBER_COLUMNS} for member in site.group(group)])
+    else:
+        report = site.name_group(group, name, leave_out=leave_out, unit=unit, distinct=distinct)
+        show(site.settings.format, report, lambda _: [report["done"], "Run `llmaug-edge retrain` to use them."])

@@ -1,0 +1,175 @@
+"""Review the pool: list its groups, and name or dismiss one."""
+
+import json
+import math
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from itertools import compress
+from sqlite3 import Connection, Row
+from typing import Any
+
+import numpy as np
+
+from llmaug_edge.core.errors import InputError, SiteError
+from llmaug_edge.core.events import iso_time
+from llmaug_edge.core.names import UNKNOWN, class_name
+from llmaug_edge.core.wording import counted
+from llmaug_edge.encoder.encoder import encode
+from llmaug_edge.encoder.version import encoder_id
+from llmaug_edge.learn.likeness import are_inseparable
+from llmaug_edge.site.upkeep import Report
+from llmaug_edge.store import dismissed, examples, journal, pool
+from llmaug_edge.store.cutouts import load_cutout
+from llmaug_edge.store.database import Database
+from llmaug_edge.store.ignored import ignored_ranges, is_ignored
+from llmaug_edge.stream.dismissal import embed_dismissed
+from llmaug_edge.stream.model import active_model
+
+# A class with more examples than this is not outvoted by one group, so none of them is moved.
+_MOST_CORRECTED = 200
+
+
+def _embedded(db: Connection, rows: Sequence[Row]) -> np.ndarray:
+    """Of pool signals or of examples."""
+    return np.concatenate([encode([load_cutout(db, row["digest"])]).embeddings for row in rows])
+
+
+def _latest_embeddings(database: Database, groups: Sequence[Row]) -> np.ndarray:
+    """Groups from another encoder are embedded again, and saved if the site can be written."""
+    fresh = {}
+    for group in groups:
+        if group["encoder"] != encoder_id() or group["latest_embedding"] is None:
+            with database.reading() as db:
+                fresh[group["id"]] = _embedded(db, pool.members(db, group["id"])[:3])
+    if fresh:
+        with suppress(SiteError), database.writing() as db:
+            for number, embeddings in fresh.items():
+                pool.set_embeddings(db, number, embeddings, encoder_id())
+    rows = [fresh[g["id"]][0] if g["id"] in fresh else np.frombuffer(g["latest_embedding"], "<f2") for g in groups]
+    return np.array(rows, np.float32)
+
+
+def list_groups(database: Database) -> list[Report]:
+    """Unknown groups come first, the most useful at the top: often heard, strong, and with enough to teach."""
+    with database.reading() as db:
+        ranges, hidden = ignored_ranges(db), {each["group"] for each in dismissed.dismissed_groups(db)}
+        rows = [row for row in pool.groups(db) if not is_ignored(json.loads(row["latest"]), ranges)]
+    if not rows:
+        return []
+    embeddings = _latest_embeddings(database, rows)
+    verdicts, covered = active_model(database).verdicts(embeddings), embed_dismissed(database).covers(embeddings)
+    reports = [
+        _group_report(row, label, nearest)
+        for row, (label, nearest), is_dismissed in zip(rows, verdicts, covered, strict=True)
+        if label != UNKNOWN or not (is_dismissed or row["id"] in hidden)
+    ]
+    return sorted(reports, key=lambda group: (group["label"] != UNKNOWN, -_usefulness(group)))
+
+
+def _figures(event: Mapping[str, Any]) -> Report:
+    return {
+        "modulation": event["modulation"],
+        "freq_hz": (event["freq_lower_hz"] + event["freq_upper_hz"]) / 2,
+        "bandwidth_hz": round(event["freq_upper_hz"] - event["freq_lower_hz"], 1),
+        "duration_s": round(event["duration_s"], 6),
+        "snr_db": event["snr_db"],
+        "kind": event.get("kind"),
+        "code": event.get("code"),
+    }
+
+
+def _group_report(row: Row, label: str, nearest: str | None) -> Report:
+    event = json.loads(row["latest"])
+    return {
+        "group": row["id"],
+        "label": label,
+        "nearest": nearest,
+        "heard": row["heard_count"],
+        "kept": row["kept"],
+        **_figures(event),
+        "source": event["source"],
+        "last_heard": iso_time(row["last_heard_s"]),
+        "newest_signal": row["newest"],
+    }
+
+
+def _usefulness(group: Report) -> float:
+    return math.log2(1 + group["heard"]) * min(group["kept"], 5) * min(max(group["snr_db"], 1), 20)
+
+
+def group_members(database: Database, group: int) -> list[Report]:
+    with database.reading() as db:
+        return [{"id": row["id"]} | json.loads(row["event"]) for row in pool.members(db, group)]
+
+
+def _label_now(database: Database, group: int) -> str:
+    with database.reading() as db:
+        pool.members(db, group)
+        rows = [row for row in pool.groups(db) if row["id"] == group]
+    return active_model(database).verdicts(_latest_embeddings(database, rows))[0][0]
+
+
+def _correct(db: Connection, edit: examples.Edit, old_name: str, name: str, chosen: Sequence[Row]) -> str:
+    """Move the examples that would go on claiming these signals for the old class, and say what happened."""
+    rows = examples.examples_of(db, old_name)
+    moved = []
+    if len(rows) <= _MOST_CORRECTED:
+        moved = list(compress(rows, are_inseparable(_embedded(db, rows), _embedded(db, chosen))))
+    for row in moved:
+        edit.set_name(row, name)
+    left = len(rows) - len(moved)
+    return (f", and moved {counted(len(moved), 'example')} like them from {old_name}" if moved else "") + (
+        f"; {old_name} keeps {counted(left, 'example')}, so merge the two if they are one thing" if left else ""
+    )
+
+
+def name_group(
+    database: Database,
+    group: int,
+    name: str,
+    leave_out: Collection[int] = (),
+    *,
+    unit: bool = False,
+    distinct: bool = False,
+    at_once: bool = False,
+) -> Report:
+    """A recognised group that is given another name corrects the old class, unless it is `distinct` or a `unit`."""
+    name, old_name = class_name(name), _label_now(database, group)
+    with database.writing() as db, examples.editing(db, f"named group {group} {name}", at_once) as edit:
+        members = pool.members(db, group)
+        if strangers := set(leave_out) - {row["id"] for row in members}:
+            raise InputError(
+                f"signal {min(strangers)} is not in group {group}; `llmaug-edge groups {group}` lists them"
+            )
+        if not (chosen := [row for row in members if row["id"] not in leave_out]):
+            raise InputError(f"that leaves no signal of group {group} to name")
+        is_correction = old_name not in (UNKNOWN, name) and not (unit or distinct)
+        correction = _correct(db, edit, old_name, name, chosen) if is_correction else ""
+        for row in chosen:
+            event, cutout = json.loads(row["event"]), load_cutout(db, row["digest"])
+            about = _figures(event) if cutout.rate_hz else {}
+            edit.add(examples.Example(name, cutout, event["source"], event["sample_start"], unit, about))
+        done = f"added {counted(len(chosen), 'example')} of {name}{correction}"
+        if strays := [row for row in members if row["id"] in leave_out]:
+            new_group = pool.split_off(edit.action, group, strays)
+            pool.set_embeddings(db, new_group, _embedded(db, strays), encoder_id())
+            done += f"; the {len(strays)} left out went to group {new_group}"
+    return {"done": done}
+
+
+def dismiss_group(database: Database, group: int) -> Report:
+    """Unknown signals of its kind are no longer reported or kept. A taught class is never affected."""
+    if (label := _label_now(database, group)) != UNKNOWN:
+        raise SiteError(f"group {group} is recognised as {label}; to hear no more of it, forget that class first")
+    with database.writing() as db, journal.acting(db, f"ignored group {group}") as action:
+        members = pool.members(db, group)
+        if all(each["group"] != group for each in dismissed.dismissed_groups(db)):
+            about = _figures(json.loads(members[0]["event"]))
+            dismissed.dismiss(action, group, [row["digest"] for row in members], about)
+    return {"done": f"ignoring unknown signals like those of group {group}"}
+
+
+def readmit_group(database: Database, group: int) -> Report:
+    with database.amending() as db, journal.acting(db, f"stopped ignoring group {group}") as action:
+        dismissed.readmit(action, group)
+    return {"done": f"no longer ignoring group {group}"}

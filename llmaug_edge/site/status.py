@@ -1,0 +1,82 @@
+"""The state of a site, as one report."""
+
+from collections import Counter
+from sqlite3 import Connection, Row
+
+from llmaug_edge.core.events import iso_time
+from llmaug_edge.core.names import UNKNOWN
+from llmaug_edge.site.upkeep import Report
+from llmaug_edge.store import examples, journal, models, pool
+from llmaug_edge.store.activity import LISTENING, Activity, activity_by_label
+from llmaug_edge.store.database import Database
+from llmaug_edge.store.dismissed import dismissed_groups
+from llmaug_edge.store.ignored import ignored_ranges
+from llmaug_edge.store.migrations import latest_format
+from llmaug_edge.store.notices import latest_notices
+
+
+def _heard(heard: Activity, listening: Activity, taught_hz: list[float]) -> Report:
+    """A class's frequency is where it was heard last, or else where it was taught."""
+    middle_hz = taught_hz[len(taught_hz) // 2] if taught_hz else None
+    if heard.lower_hz is not None and heard.upper_hz is not None:
+        middle_hz = round((heard.lower_hz + heard.upper_hz) / 2, 1)
+    return {
+        "freq_hz": middle_hz,
+        "heard": heard.heard_count,
+        "heard_per_hour": round(heard.heard_count / listening.seconds * 3600, 1) if listening.seconds else None,
+        "band_share": float(f"{heard.hertz_seconds / listening.hertz_seconds:.3g}") if listening.seconds else None,
+        "last_heard": iso_time(heard.last_heard_s) if heard.last_heard_s else None,
+    }
+
+
+def _fitted_classes(db: Connection, force: models.InForce) -> dict[str, models.Record]:
+    """Until a model has been revised, what it says of the classes that have not changed."""
+    if force.version is None:
+        return {}
+    record = models.fitted_record(db, force) or models.load_record(db, force.version)
+    by_key = {each.get("key"): each for each in record["classes"]}
+    return {name: by_key[key] for name, key in force.roster.keys.items() if key in by_key}
+
+
+def _step(action: Row | None) -> Report | None:
+    return {"action": action["id"], "description": action["description"]} if action else None
+
+
+def status(database: Database, notice_count: int = 10) -> Report:
+    with database.reading() as db:
+        counts, activity, force = examples.class_counts(db), activity_by_label(db), models.in_force(db)
+        fitted, taught_hz = _fitted_classes(db, force), examples.taught_frequencies_hz(db)
+        aside = Counter(row["aside_from"] for row in examples.set_aside(db))
+        listening, undo = activity.get(LISTENING, Activity()), _step(journal.next_undo(db))
+
+        def described(name: str) -> Report:
+            return {
+                "name": name,
+                "examples": counts.get(name, 0),
+                "waiting": counts.get(name, 0) - len(force.roster.digests.get(name, ())),
+                "held_out_f1": fitted.get(name, {}).get("held_out_f1"),
+            } | _heard(activity.get(name, Activity()), listening, taught_hz.get(name, []))
+
+        return {
+            "site": str(database.site),
+            "exists": database.path.exists(),
+            "format": latest_format(),
+            "model": force.version,
+            "examples": sum(counts.values()),
+            "needs_retrain": bool(force.waiting),
+            "listened_s": round(listening.seconds, 1),
+            "pool_signals": sum(group["kept"] for group in pool.groups(db)),
+            "last_edit": undo and undo["description"],
+            "undo": undo,
+            "redo": _step(journal.next_redo(db)),
+            "classes": [described(name) for name in sorted(counts)],
+            "unknown": described(UNKNOWN),
+            "set_aside": [{"name": name, "examples": count} for name, count in sorted(aside.items())],
+            "models": [
+                {"model": version, "active": version == force.version} | record
+                for version, record in models.model_records(db).items()
+            ],
+            "ignored": [each._asdict() for each in ignored_ranges(db)],
+            "ignored_groups": dismissed_groups(db),
+            "notices": latest_notices(db, notice_count),
+        }
