@@ -7,9 +7,9 @@ import numpy as np
 from llmaug_edge.core.dsp import TINY, block_means, hann, mean, oscillator, power, quantile, quantiles
 from llmaug_edge.core.fourier import irfft, rfft
 from llmaug_edge.measure.baseband import Band, cycles, to_baseband
+from llmaug_edge.measure.keying import Keyed
 from llmaug_edge.measure.lines import find_lines, periodogram
 from llmaug_edge.measure.measurements import Measurements
-from llmaug_edge.measure.traces import Traces
 
 _VOICE_HZ = 280.0, 3400.0
 _SYLLABLE_S, _LEAST_SPEECH_S = 0.03, 0.25
@@ -25,9 +25,9 @@ _LEAST_LINES, _LINE_HARMONICS = 20, 8
 LEAST_VIDEO_RATE_HZ = 400e3
 
 
-def measure_audio(traces: Traces, band: Band) -> Measurements | None:
+def measure_audio(iq: np.ndarray, rate_hz: float, band: Band) -> Measurements | None:
     wide = replace(band, width_hz=max(1.1 * band.width_hz, 2 * _VOICE_HZ[1]), snr=max(band.snr, 30))
-    base = to_baseband(traces.cutout.iq, traces.rate_hz, wide, 1.6)
+    base = to_baseband(iq, rate_hz, wide, 1.6)
     start, stop = max(base.bursts, key=lambda span: span[1] - span[0])
     start, stop = start + (stop - start) // 50 + 1, stop - (stop - start) // 50
     if stop - start < 256:
@@ -88,9 +88,9 @@ def _kurtosis(values: np.ndarray) -> float:
     return float(mean(squares**2) / (mean(squares) ** 2 + TINY))
 
 
-def measure_video(traces: Traces) -> Measurements | None:
+def measure_video(keyed: Keyed) -> Measurements | None:
     """A picture's sync pulses make a comb of lines in the demodulated signal."""
-    iq, rate_hz = traces.iq, traces.rate_hz
+    iq, rate_hz = keyed.iq, keyed.rate_hz
     if rate_hz < LEAST_VIDEO_RATE_HZ or len(iq) / rate_hz * _LINE_RATES_HZ[0] < _LEAST_LINES:
         return None
     size = int(rate_hz / LEAST_VIDEO_RATE_HZ)
@@ -103,7 +103,7 @@ def measure_video(traces: Traces) -> Measurements | None:
     low, high = quantiles(frequency, 0.03, 0.97)
     dim, bright = quantiles(amplitude, 0.03, 0.97)
     # An echo turns FM into some AM too, but only FM moves the carrier across much of the channel.
-    family = "fm" if high - low > 0.04 * traces.cutout.passband and dim > 0.4 * bright else "am"
+    family = "fm" if high - low > 0.04 * keyed.passband and dim > 0.4 * bright else "am"
     video = frequency if family == "fm" else amplitude
     line_rate = _comb(video - mean(video), *(each * size / rate_hz for each in _LINE_RATES_HZ))
     if not line_rate:

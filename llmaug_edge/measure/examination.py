@@ -9,14 +9,14 @@ from llmaug_edge.core.samples import Cutout
 from llmaug_edge.measure.audio import measure_audio, measure_video
 from llmaug_edge.measure.baseband import Band, Baseband, occupied_band, to_baseband
 from llmaug_edge.measure.chirps import measure_chirps
+from llmaug_edge.measure.keying import demodulate
 from llmaug_edge.measure.measurements import Measurements
 from llmaug_edge.measure.ofdm import Prefix, Repeats
 from llmaug_edge.measure.pulses import on_off_keying, wide_shift_keying
 from llmaug_edge.measure.symbols import read_symbols
-from llmaug_edge.measure.traces import Traces
 
 # Length times width. Less than this is a blip or a bare carrier, with nothing to measure.
-_LEAST_ELEMENTS = 30
+_LEAST_ELEMENTS, _LEAST_SAMPLES = 30, 64
 # The envelope of OFDM varies like noise, and by more than the second figure even when it is clipped.
 NOISE_LIKE_SPREAD, CLIPPED_SPREAD = 0.6, 0.15
 
@@ -25,43 +25,51 @@ class Examination:
     """Each view of the signal is worked out when it is first asked for, and kept."""
 
     def __init__(self, cutout: Cutout) -> None:
-        self.traces = Traces(cutout)
+        self._given, self.keyed = cutout, demodulate(cutout)
+
+    @cached_property
+    def cutout(self) -> Cutout:
+        """The given one, at a level whose powers and their squares fit single precision."""
+        given = self._given
+        iq = given.iq if len(given.iq) >= _LEAST_SAMPLES else np.resize(given.iq, _LEAST_SAMPLES)
+        gain = 1 / max(float(np.abs(iq.view(np.float32)).max()), given.noise_power**0.5, 1e-18)
+        return Cutout(iq * np.complex64(gain), given.rate_hz, given.passband, max(given.noise_power * gain**2, 1e-7))
 
     @cached_property
     def band(self) -> Band:
-        return occupied_band(self.traces.cutout, self.traces.rate_hz, self.traces.spectrum.width)
+        return occupied_band(self.cutout, self.keyed.rate_hz, self.keyed.spectrum.width)
 
     @cached_property
     def baseband(self) -> Baseband:
-        return to_baseband(self.traces.cutout.iq, self.traces.rate_hz, self.band)
+        return to_baseband(self.cutout.iq, self.keyed.rate_hz, self.band)
 
     @cached_property
     def repeats(self) -> Repeats:
-        return Repeats(self.traces.cutout, self.traces.rate_hz, self.band)
+        return Repeats(self.cutout, self.keyed.rate_hz, self.band)
 
     @cached_property
     def measurements(self) -> Measurements:
-        traces = self.traces
-        if found := measure_video(traces):
+        keyed = self.keyed
+        if found := measure_video(keyed):
             return replace(found, bandwidth_hz=self.band.width_hz)
-        if found := on_off_keying(traces) or wide_shift_keying(traces):
+        if found := on_off_keying(keyed) or wide_shift_keying(keyed):
             return found
         bare = Measurements(bandwidth_hz=self.band.width_hz)
-        if len(traces.iq) / traces.rate_hz * self.band.width_hz < _LEAST_ELEMENTS:
-            return measure_audio(traces, self.band) or bare
+        if len(keyed.iq) / keyed.rate_hz * self.band.width_hz < _LEAST_ELEMENTS:
+            return measure_audio(self.cutout.iq, keyed.rate_hz, self.band) or bare
         return self._with_bursts(self._modulation() or bare)
 
     def _modulation(self) -> Measurements | None:
-        base, traces = self.baseband, self.traces
+        base, keyed = self.baseband, self.keyed
         is_noise_like = base.spread > NOISE_LIKE_SPREAD
         if is_noise_like and (found := self._ofdm()):
             return found
-        reading = read_symbols(base, traces.frequency, traces.rate_hz)
+        reading = read_symbols(base, keyed.frequency, keyed.rate_hz)
         if reading and reading.is_sure:
             return reading.measurements
         if found := measure_chirps(base) or (None if is_noise_like or base.spread < CLIPPED_SPREAD else self._ofdm()):
             return found
-        audio = measure_audio(traces, self.band)
+        audio = measure_audio(self.cutout.iq, keyed.rate_hz, self.band)
         return reading.measurements if reading and not (audio and audio.content) else audio
 
     def _ofdm(self) -> Measurements | None:

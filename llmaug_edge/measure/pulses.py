@@ -3,9 +3,9 @@
 import numpy as np
 
 from llmaug_edge.core.dsp import mean
-from llmaug_edge.measure.keying import Switching
+from llmaug_edge.measure.keying import Keyed, Switching
 from llmaug_edge.measure.measurements import Measurements
-from llmaug_edge.measure.traces import Traces
+
 
 _LEAST_PULSES = 8
 _LEAST_CONTRAST = 0.55
@@ -17,18 +17,18 @@ _SHORTEST_TONE = 4
 _ALIKE = 1.4
 
 
-def on_off_keying(traces: Traces) -> Measurements | None:
-    amplitude = traces.amplitude
+def on_off_keying(keyed: Keyed) -> Measurements | None:
+    amplitude = keyed.amplitude
     if len(amplitude.rises) < _LEAST_PULSES or amplitude.contrast < _LEAST_CONTRAST:
         return None
     pulses = np.sort(amplitude.falls - amplitude.rises)
     usual = pulses[np.searchsorted(pulses.cumsum(), 0.4 * pulses.sum())]
-    if usual * traces.spectrum.width > _LONGEST_PULSE or not _rests_between_pulses(amplitude):
+    if usual * keyed.spectrum.width > _LONGEST_PULSE or not _rests_between_pulses(amplitude):
         return None
     element = shortest_element(amplitude)
     if not element:
         return None
-    return Measurements("ook", traces.spectrum.width * traces.rate_hz, traces.rate_hz / element, levels=2)
+    return Measurements("ook", keyed.spectrum.width * keyed.rate_hz, keyed.rate_hz / element, levels=2)
 
 
 def _rests_between_pulses(amplitude: Switching) -> bool:
@@ -38,16 +38,16 @@ def _rests_between_pulses(amplitude: Switching) -> bool:
     return bool(mean(inside.ravel()) < 0.2 or np.median(lengths) > 0.7 * np.median(amplitude.falls - amplitude.rises))
 
 
-def wide_shift_keying(traces: Traces) -> Measurements | None:
-    frequency = traces.frequency
+def wide_shift_keying(keyed: Keyed) -> Measurements | None:
+    frequency = keyed.frequency
     if len(frequency.rises) < _LEAST_PULSES or frequency.contrast < 0.7:
         return None
     element = shortest_element(frequency)
     if not element or element * frequency.swing < _SHORTEST_TONE:
         return None
-    trace, hertz = frequency.trace, frequency.swing * traces.rate_hz
+    trace, hertz = frequency.trace, frequency.swing * keyed.rate_hz
     deviation_hz = float(np.median(trace[trace > 0]) - np.median(trace[trace <= 0])) / 2 * hertz
-    return Measurements("fsk", traces.spectrum.width * traces.rate_hz, traces.rate_hz / element, 2, deviation_hz)
+    return Measurements("fsk", keyed.spectrum.width * keyed.rate_hz, keyed.rate_hz / element, 2, deviation_hz)
 
 
 def shortest_element(switching: Switching) -> float | None:
