@@ -1,16 +1,17 @@
 """What an analogue carrier bears: speech, music, steady tones or the lines of a picture."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from llmaug_edge.core.dsp import TINY, block_means, hann, mean, oscillator, power, quantile, quantiles
 from llmaug_edge.core.fourier import irfft, rfft
+from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.measure.baseband import Band, cycles, to_baseband
 from llmaug_edge.measure.keying import Keyed
-from llmaug_edge.measure.lines import find_lines, periodogram
-from llmaug_edge.measure.measurements import Measurements
+from llmaug_edge.measure.lines import Periodogram, find_lines, periodogram
 
+_LEAST_SAMPLES = 256
 _VOICE_HZ = 280.0, 3400.0
 _SYLLABLE_S, _LEAST_SPEECH_S = 0.03, 0.25
 # Speech rises and falls by more than this ratio of powers; data and tones do not.
@@ -25,12 +26,26 @@ _LEAST_LINES, _LINE_HARMONICS = 20, 8
 LEAST_VIDEO_RATE_HZ = 400e3
 
 
-def measure_audio(iq: np.ndarray, rate_hz: float, band: Band) -> Measurements | None:
+@dataclass(frozen=True)
+class Audio:
+    """A carrier's frequency in cycles per sample, for "fm", or its amplitude over the mean, for "am"."""
+
+    samples: np.ndarray
+    rate_hz: float
+    carrier: str
+    width_hz: float
+    spectrum: Periodogram
+
+
+def listen(iq: np.ndarray, rate_hz: float, band: Band) -> Audio | None:
+    """Of the longest burst; None unless just one of phase and amplitude varies."""
     wide = replace(band, width_hz=max(1.1 * band.width_hz, 2 * _VOICE_HZ[1]), snr=max(band.snr, 30))
+    if len(iq) / rate_hz * wide.width_hz < _LEAST_SAMPLES:
+        return None
     base = to_baseband(iq, rate_hz, wide, 1.6)
     start, stop = max(base.bursts, key=lambda span: span[1] - span[0])
     start, stop = start + (stop - start) // 50 + 1, stop - (stop - start) // 50
-    if stop - start < 256:
+    if stop - start < _LEAST_SAMPLES:
         return None
     magnitude = np.sqrt(base.power[start:stop])
     both = np.array([base.frequency[start:stop], magnitude / (mean(magnitude) + TINY)])
@@ -39,20 +54,27 @@ def measure_audio(iq: np.ndarray, rate_hz: float, band: Band) -> Measurements | 
     low = max(int(_LOWEST_TONE_HZ / base.rate_hz * size), 4)
     in_phase = float(powers[0, low:] @ (size / np.arange(low, powers.shape[1])) ** 2)
     in_amplitude = float(powers[1, low:].sum())
-    is_fm = in_phase > _ONE_SIDED * in_amplitude and base.spread < 0.35
+    is_fm = in_phase > _ONE_SIDED * in_amplitude and base.spread < 0.4
     if not is_fm and in_amplitude < _ONE_SIDED * in_phase:
         return None
-    audio = both[0 if is_fm else 1]
-    lines = find_lines(powers[0 if is_fm else 1], count, low, base.width * size / 2, _TONE_SURPRISE, 3 * _MOST_TONES)
-    tones = [line.place / size for line in lines if _is_steady(audio, line.place / size)][:_MOST_TONES]
-    content = _content(audio, base.rate_hz, band.width_hz if is_fm else 0)
+    row = 0 if is_fm else 1
+    return Audio(both[row], base.rate_hz, "fm" if is_fm else "am", band.width_hz, Periodogram(powers[row], count, size))
+
+
+def measure_audio(audio: Audio | None) -> Measurements | None:
+    if not audio:
+        return None
+    samples, rate_hz, (powers, count, size), is_fm = audio.samples, audio.rate_hz, audio.spectrum, audio.carrier == "fm"
+    lines = find_lines(powers, count, max(_LOWEST_TONE_HZ / rate_hz * size, 4), size / 3, _TONE_SURPRISE, 8)
+    tones = [line.place / size for line in lines if _is_steady(samples, line.place / size)][:_MOST_TONES]
+    content = _content(samples, rate_hz, audio.width_hz if is_fm else 0)
     return Measurements(
-        family=("fm" if is_fm else "am") if content else None,
-        bandwidth_hz=band.width_hz,
-        deviation_hz=quantile(np.abs(audio), 0.995) * base.rate_hz if is_fm and content else None,
-        tones_hz=tuple(tone * base.rate_hz for tone in tones),
+        family=audio.carrier if content else None,
+        bandwidth_hz=audio.width_hz,
+        deviation_hz=quantile(np.abs(samples), 0.995) * rate_hz if is_fm and content else None,
+        tones_hz=tuple(tone * rate_hz for tone in tones),
+        carrier=audio.carrier if content or tones else None,
         content=content,
-        carrier="fm" if is_fm else "am",
     )
 
 

@@ -5,11 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, block_means, hann, mean, moving_mean, power, quantile, quantiles, runs
+from llmaug_edge.core.dsp import TINY, block_means, hann, mean, moving_mean, power, quantile, runs
 from llmaug_edge.core.fourier import fast_length, fft, ifft
 from llmaug_edge.core.samples import Cutout
 
 OVERSAMPLING = 4
+# The detector gives narrow signals a channel of one size. A channel wider than this follows its signal.
+FITTED_CHANNEL_HZ = 70e3
 _MOST_SAMPLES = 40_000
 # The width holds all but this share of the power at each side.
 _TAIL_SHARE = 0.01
@@ -39,6 +41,12 @@ class Baseband:
     def width(self) -> float:
         """In cycles per sample."""
         return self.band.width_hz / self.rate_hz
+
+    def with_samples(self, iq: np.ndarray) -> "Baseband":
+        """The same bursts, filtered."""
+        filtered = Baseband(iq, self.rate_hz, self.band)
+        vars(filtered).update(bursts=self.bursts, on=self.on)
+        return filtered
 
     @cached_property
     def power(self) -> np.ndarray:
@@ -108,7 +116,7 @@ def occupied_band(cutout: Cutout, rate_hz: float, rough_width: float) -> Band:
     bins = 1 << int(np.log2(max(min(2 * _BINS_ACROSS / max(rough_width, 1e-3), len(cutout.iq) / 4), 16)))
     powers, count = _loud_spectrum(cutout.iq, bins)
     edge = int(bins * (1 - 0.8 * min(cutout.passband, 1)) / 2)
-    quiet, loud = quantiles(powers[edge : bins - edge], 0.15, 0.97)
+    quiet, loud = quantile(powers[edge : bins - edge], 0.25), float(moving_mean(powers, 3).max())
     # The detector's noise is too low where a recording has been through a channel filter.
     noise = max(cutout.noise_power / cutout.passband, quiet if quiet < 0.25 * loud else 0)
     noise = min(noise, 0.4 * float(powers.max())) + TINY
@@ -117,6 +125,30 @@ def occupied_band(cutout: Cutout, rate_hz: float, rough_width: float) -> Band:
     low, high = np.interp([_TAIL_SHARE * below[-1], (1 - _TAIL_SHARE) * below[-1]], below, np.arange(bins + 1.0))
     snr = max(float(mean(powers[int(low) : int(high) + 1])) / noise - 1, 0.1)
     return Band(float((low + high - 1) / 2 / bins - 0.5) * rate_hz, float(max(high - low, 2)) / bins * rate_hz, snr)
+
+
+def band_above_shelf(cutout: Cutout, band: Band) -> Band | None:
+    """What stands out of `band`, if most of that is only noise that came through a receiver's filter."""
+    assert cutout.rate_hz
+    width = band.width_hz / cutout.rate_hz
+    bins = max(min(int(_BINS_ACROSS / width), len(cutout.iq) // 32), 16)
+    powers, _ = _loud_spectrum(cutout.iq, bins)
+    first = max(round((band.centre_hz / cutout.rate_hz - width / 2 + 0.5) * bins), 0)
+    inside = powers[first : first + round(width * bins) + 1]
+    shelf = quantile(inside, 0.25)
+    if quantile(inside, 0.9) < 1.8 * shelf:
+        return None
+    return occupied_band(Cutout(cutout.iq, cutout.rate_hz, 1.0, shelf), cutout.rate_hz, width)
+
+
+def loudest_parts(iq: np.ndarray, size: int, most: int) -> np.ndarray:
+    """Up to `most` of its loudest blocks of `size`, each with its neighbours, in order."""
+    if len(iq) <= 3 * size * most:
+        return iq
+    levels = block_means(power(iq), size)
+    chosen = np.argpartition(levels, -most)[-most:]
+    chosen = np.unique((chosen + np.arange(-1, 2)[:, None]).clip(0, len(levels) - 1))
+    return iq[: len(levels) * size].reshape(-1, size)[chosen].ravel()
 
 
 def _loud_spectrum(iq: np.ndarray, bins: int) -> tuple[np.ndarray, float]:

@@ -6,19 +6,21 @@ import numpy as np
 
 from llmaug_edge.core.dsp import TINY, block_means, power
 from llmaug_edge.core.fourier import fast_length, fft, ifft
+from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.measure.baseband import Baseband
 from llmaug_edge.measure.lines import find_lines
-from llmaug_edge.measure.measurements import Measurements
 
 # Delays, in units of one over the width. The short one is for the shortest chirps, of 32 such units.
 _DELAYS = (6, 24)
 # The tone is broken at every wrap, so it is sought in bands of this relative half-width.
 _SPREAD = 0.1
-_LEAST_SHARE = 0.2
+_LEAST_SHARE, _LEAST_CHIPS = 0.1, 200
 _SPREADING_FACTORS = range(5, 13)
 
 
 def measure_chirps(base: Baseband) -> Measurements | None:
+    if np.count_nonzero(base.on) * base.width < _LEAST_CHIPS:
+        return None
     iq = base.iq * base.on
     slope = next(filter(None, (_slope(iq, round(delay / base.width), base.width) for delay in _DELAYS)), None)
     if not slope:
@@ -26,11 +28,16 @@ def measure_chirps(base: Baseband) -> Measurements | None:
     rough_length = base.width / slope
     slope = _slope(iq, round(rough_length / 5), base.width) or slope
     length = _repeat_length(iq, base.width / slope)
-    chips = slope * length**2 if length else base.width**2 / slope
+    chips = slope * (length or 1) ** 2
     factor = round(math.log2(chips))
-    is_spread = factor in _SPREADING_FACTORS and abs(math.log2(chips) - factor) < (0.08 if length else 0.3)
-    if not length and not is_spread:
-        return Measurements("chirp", base.band.width_hz)
+    is_spread = factor in _SPREADING_FACTORS and abs(math.log2(chips) - factor) < 0.08
+    if not is_spread and not (length and _is_like_next(iq, round(length))):
+        # The symbols of LoRa start anywhere in the sweep, so two may be alike at some other lag.
+        length, chips = None, base.width**2 / slope
+        factor = round(math.log2(1.15 * chips))
+        is_spread = factor in _SPREADING_FACTORS and abs(math.log2(1.15 * chips) - factor) < 0.35
+        if not is_spread:
+            return None
     length = length or math.sqrt(2**factor / slope)
     sweep = 2**factor / length if is_spread else slope * length
     return Measurements(
@@ -59,11 +66,15 @@ def _slope(iq: np.ndarray, delay: int, width: float) -> float | None:
     side, best = np.unravel_index(np.argmax(sums - sums[::-1]), sums.shape)
     beside = below[side, min(int(1.4 * places[best]) + 4, size // 2 - 1)] - below[side, int(0.6 * places[best]) - 4]
     own, mirrored = sums[side, best], sums[1 - side, best]
-    if own < max(3 * mirrored, 0.6 * beside, _LEAST_SHARE * below[:, -1].sum() * 0.4):
+    if own < max(3 * mirrored, 0.6 * beside, _LEAST_SHARE * below[:, -1].sum()):
         return None
     inside = np.arange(lows[best], highs[best] + 1)
     weights = sides[side, inside].astype(float)
     return float(inside @ weights / (weights.sum() + TINY)) / (size * block * delay)
+
+
+def _is_like_next(iq: np.ndarray, length: int) -> bool:
+    return bool(abs(np.vdot(iq[:-length], iq[length:])) > 0.4 * np.vdot(iq, iq).real)
 
 
 def _repeat_length(iq: np.ndarray, rough_length: float) -> float | None:

@@ -31,9 +31,9 @@ class Clock:
         return max(self.in_envelope, self.in_frequency)
 
 
-def find_clocks(base: Baseband) -> list[Clock]:
+def find_clocks(base: Baseband, steadied: Baseband) -> list[Clock]:
     """The strongest first."""
-    frequency = cycles(moving_mean(base.turns, 3))
+    frequency = cycles(moving_mean(steadied.turns, 3))
     frequency -= mean(frequency[base.on])
     features = np.zeros((3, len(frequency)), np.float32)
     features[0] = base.envelope

@@ -5,20 +5,22 @@ from functools import cached_property
 
 import numpy as np
 
+from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.core.samples import Cutout
-from llmaug_edge.measure.audio import measure_audio, measure_video
-from llmaug_edge.measure.baseband import Band, Baseband, occupied_band, to_baseband
+from llmaug_edge.measure.audio import Audio, listen, measure_audio, measure_video
+from llmaug_edge.measure.baseband import Band, Baseband, band_above_shelf, occupied_band, to_baseband
+from llmaug_edge.measure.carrier import residual_carrier_keying
 from llmaug_edge.measure.chirps import measure_chirps
+from llmaug_edge.measure.echoes import without_echoes
 from llmaug_edge.measure.keying import demodulate
-from llmaug_edge.measure.measurements import Measurements
 from llmaug_edge.measure.ofdm import Prefix, Repeats
 from llmaug_edge.measure.pulses import on_off_keying, wide_shift_keying
-from llmaug_edge.measure.symbols import read_symbols
+from llmaug_edge.measure.symbols import Reading, read_symbols
 
 # Length times width. Less than this is a blip or a bare carrier, with nothing to measure.
 _LEAST_ELEMENTS, _LEAST_SAMPLES = 30, 64
 # The envelope of OFDM varies like noise, and by more than the second figure even when it is clipped.
-NOISE_LIKE_SPREAD, CLIPPED_SPREAD = 0.6, 0.15
+_NOISE_LIKE_SPREAD, _CLIPPED_SPREAD = 0.72, 0.4
 
 
 class Examination:
@@ -44,39 +46,75 @@ class Examination:
         return to_baseband(self.cutout.iq, self.keyed.rate_hz, self.band)
 
     @cached_property
+    def steadied(self) -> Baseband:
+        return without_echoes(self.baseband)
+
+    @cached_property
     def repeats(self) -> Repeats:
         return Repeats(self.cutout, self.keyed.rate_hz, self.band)
 
     @cached_property
+    def audio(self) -> Audio | None:
+        return listen(self.cutout.iq, self.keyed.rate_hz, self.band)
+
+    @cached_property
+    def plain(self) -> Measurements | None:
+        """What the cheap tests find. The dearer views of such a signal need never be made."""
+        if video := measure_video(self.keyed):
+            return replace(video, bandwidth_hz=self.band.width_hz)
+        return on_off_keying(self.keyed) or wide_shift_keying(self.keyed)
+
+    @cached_property
+    def reading(self) -> Reading | None:
+        if self.is_noise_like and self.ofdm:
+            return None
+        reading = read_symbols(self.baseband, self.steadied)
+        if (reading and reading.is_sure) or self.baseband.spread < 0.5:
+            return reading
+        band = band_above_shelf(self.cutout, self.band)
+        if not band or band.width_hz > 0.75 * self.band.width_hz:
+            return reading
+        narrower = to_baseband(self.cutout.iq, self.keyed.rate_hz, band)
+        return read_symbols(narrower, narrower) or reading
+
+    @property
+    def is_noise_like(self) -> bool:
+        return self.baseband.spread > _NOISE_LIKE_SPREAD
+
+    @property
+    def is_blip(self) -> bool:
+        return len(self.keyed.iq) / self.keyed.rate_hz * self.band.width_hz < _LEAST_ELEMENTS
+
+    @cached_property
     def measurements(self) -> Measurements:
-        keyed = self.keyed
-        if found := measure_video(keyed):
-            return replace(found, bandwidth_hz=self.band.width_hz)
-        if found := on_off_keying(keyed) or wide_shift_keying(keyed):
-            return found
+        if self.plain:
+            return self.plain
         bare = Measurements(bandwidth_hz=self.band.width_hz)
-        if len(keyed.iq) / keyed.rate_hz * self.band.width_hz < _LEAST_ELEMENTS:
-            return measure_audio(self.cutout.iq, keyed.rate_hz, self.band) or bare
-        return self._with_bursts(self._modulation() or bare)
+        if self.is_blip:
+            return measure_audio(self.audio) or bare
+        return self.with_bursts(self._modulation() or bare)
 
     def _modulation(self) -> Measurements | None:
-        base, keyed = self.baseband, self.keyed
-        is_noise_like = base.spread > NOISE_LIKE_SPREAD
-        if is_noise_like and (found := self._ofdm()):
+        base, reading = self.baseband, self.reading
+        if not (reading and reading.is_clear and reading.measurements.family == "psk") and (
+            found := residual_carrier_keying(base)
+        ):
             return found
-        reading = read_symbols(base, keyed.frequency, keyed.rate_hz)
         if reading and reading.is_sure:
             return reading.measurements
-        if found := measure_chirps(base) or (None if is_noise_like or base.spread < CLIPPED_SPREAD else self._ofdm()):
+        if self.is_noise_like and self.ofdm:
+            return self.ofdm
+        if found := measure_chirps(base) or (None if reading or base.spread < _CLIPPED_SPREAD else self.ofdm):
             return found
-        audio = measure_audio(self.cutout.iq, keyed.rate_hz, self.band)
+        audio = measure_audio(self.audio)
         return reading.measurements if reading and not (audio and audio.content) else audio
 
-    def _ofdm(self) -> Measurements | None:
+    @cached_property
+    def ofdm(self) -> Measurements | None:
         prefix = self.repeats.find_prefix()
         return ofdm_measurements(prefix, self.band) if prefix else None
 
-    def _with_bursts(self, found: Measurements) -> Measurements:
+    def with_bursts(self, found: Measurements) -> Measurements:
         """Bursts that the cutout cuts short have no known length."""
         base = self.baseband
         starts, stops = np.array(base.bursts).T

@@ -1,5 +1,6 @@
 """OFDM, by its cyclic prefix: the end of each symbol repeats its start, one subcarrier period later."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,17 +9,19 @@ import numpy as np
 from llmaug_edge.core.dsp import TINY, block_means, power, stretched_means
 from llmaug_edge.core.fourier import fast_length, fft, ifft
 from llmaug_edge.core.samples import Cutout
-from llmaug_edge.measure.baseband import Band
+from llmaug_edge.measure.baseband import FITTED_CHANNEL_HZ, Band
 from llmaug_edge.measure.lines import Line, find_lines, floor_of, peak_place, periodogram, surprise_of
 
 _WHITENING_BANDS = 24
 # A bin this far above its band is a spur, and would correlate at every lag.
 _SPUR = 6.0
-_LEAST_SUBCARRIERS, _LEAST_SYMBOLS = 20, 3
+_LEAST_SUBCARRIERS, _LEAST_SYMBOLS, _LEAST_FOUND_SYMBOLS = 20, 3, 8
 _LEAST_GUARD, _MOST_GUARD = 0.02, 0.85
-_MOST_LAGS = 8
+_MOST_LAGS = 6
+# Sound cards are the worst.
+CLOCK_TOLERANCE = 0.002
 # The surprise needed of a lag that was searched for, and of one that a standard names.
-_FOUND_SURPRISE, _NAMED_SURPRISE = 14.0, 5.0
+_FOUND_SURPRISE, _NAMED_SURPRISE = 14.0, 4.0
 # Short symbols come in packets whose timings do not agree.
 _SHORT_LAG, _PACKET_SYMBOLS, _FRAME_SYMBOLS = 200, 24, 256
 
@@ -26,12 +29,8 @@ _SHORT_LAG, _PACKET_SYMBOLS, _FRAME_SYMBOLS = 200, 24, 256
 @dataclass(frozen=True)
 class Prefix:
     spacing_hz: float
-    guard_share: float
+    guard_share: float | None
     surprise: float
-
-    @property
-    def symbol_s(self) -> float:
-        return (1 + self.guard_share) / self.spacing_hz
 
 
 class Repeats:
@@ -39,8 +38,11 @@ class Repeats:
 
     def __init__(self, cutout: Cutout, rate_hz: float, band: Band) -> None:
         size = fast_length(len(cutout.iq))
-        spectrum = np.roll(fft(cutout.iq, size), size // 2 - round(band.centre_hz / rate_hz * size))
-        kept = min(fast_length(max(int(1.6 * size * band.width_hz / rate_hz), 2 * _WHITENING_BANDS)), size)
+        # A wide channel was cut to fit its signal, whose power may be heaped on a few subcarriers.
+        is_fitted = rate_hz * cutout.passband > FITTED_CHANNEL_HZ
+        centre_hz, width_hz = (0, 1.1 * rate_hz * cutout.passband) if is_fitted else (band.centre_hz, 2 * band.width_hz)
+        spectrum = np.roll(fft(cutout.iq, size), size // 2 - round(centre_hz / rate_hz * size))
+        kept = min(fast_length(max(int(size * width_hz / rate_hz), 2 * _WHITENING_BANDS)), size)
         spectrum = spectrum[size // 2 - kept // 2 :][:kept]
         powers = power(spectrum)
         levels = stretched_means(powers, _WHITENING_BANDS).astype(np.float32) + TINY
@@ -72,43 +74,84 @@ class Repeats:
             return None
         return Line(peak_place(self._correlation, index), ratio, surprise_of(ratio, 1))
 
-    def prefix_near(self, spacing_hz: float, tolerance: float) -> Prefix | None:
-        peak = self.peak_near(1 / spacing_hz, tolerance)
-        return self._prefix(peak) if peak and peak.surprise > _NAMED_SURPRISE else None
+    def named_prefix(self, spacing_hz: float, guard_shares: Iterable[float]) -> Prefix | None:
+        """Less is asked of a lag that a standard names. In short packets the preamble drowns the symbols' rhythm."""
+        peak = self.peak_near(1 / spacing_hz, CLOCK_TOLERANCE)
+        if not peak or peak.surprise < _NAMED_SURPRISE:
+            return None
+        rhythm = self._rhythm(peak.place)
+        surprise, guard_share = max((rhythm.surprise(share, 0.12), share) for share in guard_shares)
+        if surprise > _NAMED_SURPRISE and peak.surprise + surprise > _FOUND_SURPRISE:
+            return Prefix(self.rate_hz / peak.place, guard_share, peak.surprise + surprise)
+        is_packet = peak.place < _SHORT_LAG and peak.surprise > _FOUND_SURPRISE
+        return Prefix(self.rate_hz / peak.place, None, peak.surprise) if is_packet else None
 
     def find_prefix(self) -> Prefix | None:
-        """Pilots repeat at fractions of the true lag too, in step with the same symbols, so the longest lag wins."""
+        """Pilots repeat at fractions of the true lag too, and may be the stronger, so a longer lag wins."""
         shortest = _LEAST_SUBCARRIERS * self.rate_hz / self._width_hz
-        peaks = find_lines(self._correlation, 1, shortest, len(self._correlation), _FOUND_SURPRISE, _MOST_LAGS)
+        longest = len(self.iq) / _LEAST_FOUND_SYMBOLS
+        peaks = find_lines(self._correlation, 1, shortest, longest, _FOUND_SURPRISE, _MOST_LAGS)
         first = next(filter(None, map(self._prefix, peaks)), None)
         if not first:
             return None
-        low, high = self.rate_hz / first.spacing_hz * 1.03, self.rate_hz * first.symbol_s / (1 + _LEAST_GUARD)
-        longer = sorted(find_lines(self._correlation, 1, low, high, _FOUND_SURPRISE, 4), reverse=True)
-        prefixes = filter(None, map(self._prefix, longer))
-        return next((each for each in prefixes if abs(each.symbol_s / first.symbol_s - 1) < 0.01), first)
+        lag = self.rate_hz / first.spacing_hz
+        longer = find_lines(self._correlation, 1, 1.03 * lag, min(2.05 * lag, longest), _FOUND_SURPRISE, 3)
+        return next(filter(None, map(self._prefix, longer)), first)
 
     def _prefix(self, peak: Line) -> Prefix | None:
-        """A true prefix repeats for a short while once a symbol, which frames and preambles do not."""
-        lag = round(peak.place)
-        block = max(lag // 12, 1)
-        products = block_means(self.iq[lag:] * self.iq[:-lag].conj(), block)
-        symbols = _PACKET_SYMBOLS if lag < _SHORT_LAG else _FRAME_SYMBOLS
-        segment = min(symbols * lag // block, len(products))
-        powers, count, size = periodogram(products, [(0, len(products))], segment)
-        both = powers[1 : size // 2] + powers[: -(size // 2) : -1]
-        per_lag = size * block / peak.place
-        first, stop = int(per_lag / (1 + _MOST_GUARD)), int(per_lag / (1 + _LEAST_GUARD) + 0.5)
-        if stop - first < 2 or stop >= len(both):
-            return None
-        window = both[first:stop]
-        # Lightly loaded frames add lower lines that are nearly as strong.
-        index = first + int(np.flatnonzero(window >= 0.7 * window.max())[-1])
-        index += int(both[index - 1 : index + 1].argmax()) - 1
-        guard_share = per_lag / (peak_place(both, index) + 1) - 1
-        expected = 2 * float(powers[[0, 1, -1]].max()) * np.sinc(guard_share / (1 + guard_share)) ** 2
-        floor = float(np.median(both[first // 2 : 3 * stop]))
-        surprise = surprise_of(float(both[index]) / (floor + TINY), 2 * count)
-        if surprise < 7 or not 0.25 * expected < both[index] - floor < 3 * expected or guard_share < _LEAST_GUARD:
+        rhythm = self._rhythm(peak.place)
+        guard_share = rhythm.likeliest_guard()
+        if not guard_share or (surprise := rhythm.surprise(guard_share, 0.4)) < 7:
             return None
         return Prefix(self.rate_hz / peak.place, guard_share, peak.surprise + surprise)
+
+    def at_multiple_of(self, spacing_hz: float) -> tuple[np.ndarray, int]:
+        """The samples at a rate that is an even number of times `spacing_hz`, nearly, and that number."""
+        size, count = 2 * fast_length(int(self.rate_hz / spacing_hz / 2 + 0.999)), len(self.iq)
+        spectrum = np.zeros(max(round(count * size * spacing_hz / self.rate_hz), count), np.complex64)
+        spectrum[: count // 2], spectrum[-(count // 2) :] = (
+            self._spectrum[: count // 2],
+            self._spectrum[-(count // 2) :],
+        )
+        return ifft(spectrum), size
+
+    def products(self, lag: int) -> np.ndarray:
+        return self.iq[lag:] * self.iq[:-lag].conj()
+
+    def _rhythm(self, lag: float) -> "_Rhythm":
+        block = max(round(lag) // 12, 1)
+        products = block_means(self.products(round(lag)), block)
+        symbols = _PACKET_SYMBOLS if lag < _SHORT_LAG else _FRAME_SYMBOLS
+        powers, count, size = periodogram(products, [(0, len(products))], int(symbols * lag / block))
+        return _Rhythm(powers + np.roll(powers[::-1], 1), 2 * count, size * block / lag)
+
+
+@dataclass(frozen=True)
+class _Rhythm:
+    """How the likeness at one lag comes and goes. A true prefix is alike once a symbol; frames and preambles are not.
+
+    Bin `per_lag` of `powers` is one cycle in each lag.
+    """
+
+    powers: np.ndarray
+    count: float
+    per_lag: float
+
+    def likeliest_guard(self) -> float | None:
+        first, stop = int(self.per_lag / (1 + _MOST_GUARD)), int(self.per_lag / (1 + _LEAST_GUARD) + 0.5)
+        if stop - first < 2:
+            return None
+        window = self.powers[first:stop]
+        # Lightly loaded frames add lower lines that are nearly as strong.
+        index = first + int(np.flatnonzero(window >= 0.7 * window.max())[-1])
+        index += int(self.powers[index - 1 : index + 1].argmax()) - 1
+        guard_share = self.per_lag / peak_place(self.powers, index) - 1
+        return guard_share if _LEAST_GUARD < guard_share < _MOST_GUARD else None
+
+    def surprise(self, guard_share: float, least_share: float) -> float:
+        """Zero if the line has under `least_share` of the power that such a prefix would give it, or far more."""
+        place = self.per_lag / (1 + guard_share)
+        line = float(self.powers[int(place) : int(place) + 2].max())
+        floor = float(np.median(self.powers[int(0.3 * place) : int(3 * place) + 2])) + TINY
+        expected = float(self.powers[:2].max()) * np.sinc(guard_share / (1 + guard_share)) ** 2
+        return surprise_of(line / floor, self.count) if least_share < (line - floor) / (expected + TINY) < 3 else 0.0

@@ -3,9 +3,8 @@
 import numpy as np
 
 from llmaug_edge.core.dsp import mean
+from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.measure.keying import Keyed, Switching
-from llmaug_edge.measure.measurements import Measurements
-
 
 _LEAST_PULSES = 8
 _LEAST_CONTRAST = 0.55

@@ -1,15 +1,16 @@
 """Sample a signal at each likely symbol rate, and see whether it falls on levels or on a constellation."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from llmaug_edge.core.dsp import TINY, mean, moving_mean, power, quantiles
 from llmaug_edge.core.fourier import fft
-from llmaug_edge.measure.baseband import Baseband
+from llmaug_edge.core.measurements import Measurements
+from llmaug_edge.measure.baseband import Baseband, cycles
 from llmaug_edge.measure.clock import TONE_HOP, Clock, find_clocks, find_tone_clocks, strobes, tone_purity, values_at
-from llmaug_edge.measure.keying import Switching
-from llmaug_edge.measure.measurements import Measurements
+from llmaug_edge.measure.keying import Switching, crossings
 from llmaug_edge.measure.pulses import shortest_element
 
 _LEAST_SYMBOLS, _MOST_SYMBOLS = 40, 1500
@@ -33,29 +34,51 @@ class Reading:
     def is_sure(self) -> bool:
         return self.miss < 1
 
+    @property
+    def is_clear(self) -> bool:
+        return self.miss < _CLEAR_EYE
 
-def read_symbols(base: Baseband, switching: Switching, switching_rate_hz: float) -> Reading | None:
-    """`switching` is the signal's sliced frequency, whose edges give the rate where long runs hide the line."""
-    clocks = find_clocks(base)
-    rates = [clock.rate for clock in clocks[:_MOST_CLOCKS]]
-    if switching.contrast > 0.5 and (element := shortest_element(switching)):
-        rates.append(switching_rate_hz / element / base.rate_hz)
-    best = None
-    for rate in rates:
-        if 0 < rate < 0.48 and (reading := _read_at(base, rate)) and (not best or reading.miss < 0.85 * best.miss):
+
+def read_symbols(base: Baseband, steadied: Baseband) -> Reading | None:
+    clocks, best = find_clocks(base, steadied), None
+    for rate in _likely_rates(steadied, clocks):
+        if (
+            0 < rate < 0.48
+            and (reading := _read_at(base, steadied, rate))
+            and (not best or reading.miss < 0.85 * best.miss)
+        ):
             best = reading
-        if best and best.miss < _CLEAR_EYE:
+        if best and best.is_clear:
             break
-    return best or _read_line(base, clocks) or _read_tones(base)
+    return best or _read_tones(base) or _read_line(base, clocks)
 
 
-def _read_at(base: Baseband, rate: float) -> Reading | None:
-    count = np.searchsorted(base.on.cumsum(), _MOST_SYMBOLS / rate) + 1
-    on, half = base.on[:count], max(round(0.5 / rate), 1)
+def _likely_rates(base: Baseband, clocks: list[Clock]) -> Iterator[float]:
+    """The edges give the rate where long runs or a repeating message hide its line."""
+    yield from (clock.rate for clock in clocks[:_MOST_CLOCKS])
+    if base.spread < 0.3:
+        frequency = cycles(moving_mean(base.turns, 3))
+        low, high = quantiles(frequency[base.on], 0.005, 0.995)
+        trace = (frequency - (low + high) / 2) * base.on
+        if element := shortest_element(Switching(trace, *crossings(trace, 0, 0.1 * (high - low)), 1, high - low)):
+            yield 1 / element
+
+
+def _read_at(base: Baseband, steadied: Baseband, rate: float) -> Reading | None:
+    on = base.on[: np.searchsorted(base.on.cumsum(), _MOST_SYMBOLS / rate) + 1]
     if np.count_nonzero(on) * rate < _LEAST_SYMBOLS:
         return None
-    if base.spread > 0.07 and rate > 0.3 * base.width and (reading := _read_points(base, rate, on)):
-        return reading
+    # Steadying turns BPSK into MSK. An echo, left in, makes FSK pulse like PSK.
+    points = _read_points(base, rate, on)
+    if steadied is not base and not (points and points.measurements.constellation_order == 2):
+        points = _read_points(steadied, rate, on)
+    if points and rate > 0.3 * base.width:
+        return points
+    return _read_frequencies(steadied, rate, on) or points
+
+
+def _read_frequencies(base: Baseband, rate: float, on: np.ndarray) -> Reading | None:
+    count, half = len(on), max(round(0.5 / rate), 1)
     phase = base.phase[:count]
     steps = np.zeros(len(on), np.float32)
     steps[half:-half] = phase[2 * half :] - phase[: -2 * half]
@@ -95,7 +118,8 @@ def _fit_levels(values: np.ndarray, levels: int) -> tuple[float, float, np.ndarr
         middle, own, leak = np.linalg.solve(terms @ terms.T + 1e-6 * np.eye(3), terms @ values).tolist()
         if own <= 2 * abs(leak):
             return 1.0, 0.0, terms[1]
-    misses = values - np.array([middle, own, leak]) @ terms
+    # Within a long run any rate fits.
+    misses = (values - np.array([middle, own, leak]) @ terms)[terms[2] != 2 * terms[1]]
     return float(np.sqrt(mean(misses**2))) * steps / own, own + 2 * leak, terms[1]
 
 
@@ -112,19 +136,22 @@ def _as_offset_psk(base: Baseband, reading: Reading) -> Reading:
 
 def _read_points(base: Baseband, rate: float, on: np.ndarray) -> Reading | None:
     """PSK is strongest and steadiest at its symbols. The phase steps of pi/4-DQPSK alone would pass for 4FSK."""
+    if base.spread < 0.06 or rate < 0.1 * base.width:
+        return None
     envelope = base.envelope[: len(on)]
     times = strobes(envelope, on, rate)
     at, between = values_at(envelope, times), values_at(envelope, times + 0.5 / rate)
     if len(times) < _LEAST_SYMBOLS or mean(at) < _PULSING * mean(between):
         return None
-    if at.std() / mean(at) > 0.92 * between.std() / (mean(between) + TINY):
+    if at.std() / mean(at) > min(0.92 * between.std() / (mean(between) + TINY), 0.7):
         return None
     points = values_at(moving_mean(base.iq[: len(on)], int(0.4 / rate) | 1), times)
     steps = points[1:] * points[:-1].conj()
     steps /= np.abs(steps) + TINY
     for order in (1, 2, 4, 8):
-        agreement = float(abs(mean(steps**order)))
-        if order == 1 and agreement > 0.8:
+        agreement = float(abs(common := mean(steps**order)))
+        # One tone, or the quarter turns of filtered MSK.
+        if (order == 1 and agreement > 0.8) or (order == 2 and common.real < -0.3):
             return None
         if order > 1 and agreement > max(0.35 if order < 8 else 0.12, (12 / len(steps)) ** 0.5):
             found = Measurements("psk", base.band.width_hz, rate * base.rate_hz, constellation_order=order)

@@ -16,6 +16,7 @@ LINE_CODES = ("nrz", "nrzi", "rz", "pwm", "ppm", "manchester", "differential-man
 PULSE_SHAPES = ("rect", "gaussian", "rrc", "rc")
 PHASE_CODES = ("absolute", "differential", "rotating", "offset")
 CONTENTS = ("speech", "music", "video", "data")
+CELLS = ("lte", "nr")
 MAX_CHOICES, MAX_TEXT_LENGTH, MAX_MESSAGE_S = 64, 200, 60.0
 
 _KEYED = ("ook", "fsk")
@@ -109,6 +110,7 @@ class Recipe:
     subcarriers: Values = _counts(4, 32_768, "How many subcarriers there are", ("ofdm",))
     guard_share: Values = _numbers(0, 1, "The cyclic prefix, as a share of the rest of the symbol", ("ofdm",))
     pilot_spacing: Values = _counts(2, 64, "One subcarrier in so many is a pilot", ("ofdm",))
+    cell: tuple[str, ...] = _words(CELLS, "The mobile network whose primary sync signal it sends", ("ofdm",))
     load: Values = _numbers(0, 1, "The share of the subcarriers and of the time that carries data", ("ofdm",))
     null_s: Values = _numbers(1e-7, 1, "The silence that opens each frame", ("ofdm",))
     spreading_factor: Values = _counts(5, 12, "The bits in each chirp; unsaid, the chirps are plain sweeps", ("chirp",))

@@ -32,3 +32,14 @@ def sync_symbols(recipe: Recipe, word: str, levels: int) -> np.ndarray:
     """The level of each symbol of one of the recipe's sync words, where its data has so many `levels`."""
     bits = bit_array(word)
     return bits * opposite_level(recipe, levels) if recipe.sync_levels else level_indices(bits, levels)
+
+
+def primary_sync_signals(cell: str) -> np.ndarray:
+    """The three that a cell may send, on adjacent subcarriers: 3GPP TS 36.211, 6.11.1, and TS 38.211, 7.4.2.2."""
+    if cell == "lte":
+        places = np.arange(63)
+        return np.exp(-1j * np.pi * np.outer([25, 29, 34], places * (places + 1)) / 63) * (places != 31)
+    bits = [0, 1, 1, 0, 1, 1, 1]
+    for index in range(120):
+        bits.append(bits[index + 4] ^ bits[index])
+    return np.array([np.roll(1.0 - 2 * np.array(bits), -43 * shift) for shift in range(3)])

@@ -7,6 +7,7 @@ import numpy as np
 
 from llmaug_edge.core.dsp import oscillator
 from llmaug_edge.recipes.recipe import Recipe
+from llmaug_edge.recipes.symbols import primary_sync_signals
 from llmaug_edge.synth import audio, modulators
 from llmaug_edge.synth.blanks import PULSE_CODES
 from llmaug_edge.synth.channel import smooth_noise
@@ -93,7 +94,12 @@ def _ofdm(burst: Burst) -> np.ndarray:
     symbol_count = int(burst.count / burst.rate_hz * own_rate_hz / step) + 1
     grid = np.zeros((symbol_count, size), np.complex64)
     places = np.arange(carriers) - carriers // 2
-    grid[:, places + (places >= 0)] = _subcarriers(recipe, symbol_count, burst.rng)
+    # Only NR uses the subcarrier at the centre.
+    grid[:, places + (places >= 0) * (recipe.cell != ("nr",))] = _subcarriers(recipe, symbol_count, burst.rng)
+    if recipe.cell:
+        signal = burst.rng.choice(primary_sync_signals(recipe.cell[0]))
+        period = _BEACON_PERIOD_SYMBOLS * (1 if recipe.cell == ("lte",) else 4)
+        grid[burst.rng.integers(period) :: period, (np.arange(len(signal)) - len(signal) // 2) % size] = signal
     prefixes = np.diff(np.rint(np.arange(symbol_count + 1) * step).astype(int)) - size
     iq = modulators.ofdm_samples(grid, prefixes)
     if recipe.null_s:

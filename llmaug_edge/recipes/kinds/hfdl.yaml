@@ -7,7 +7,8 @@ symbol_rate_hz: 1800
 levels: [2, 4, 8]
 pulse_shape: rrc
 roll_off: 0.31
-carrier_symbols: 448
-sync: '{127}5bbc745703d98939f208d536942c32fe'
 sync_levels: 2
 burst_s: [2.34, 4.74]
+forms:
+  - {form: preamble, carrier_symbols: 448, sync: '{127}5bbc745703d98939f208d536942c32fe'}
+  - {form: data, sync: 0b000100110101111, frame_symbols: 45}  # The probe that trains the equaliser.

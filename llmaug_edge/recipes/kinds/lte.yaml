@@ -8,4 +8,5 @@ subcarrier_spacing_hz: 15k
 subcarriers: [72, 180, 300, 600, 900, 1200]
 guard_share: 1/14
 pilot_spacing: [3, 6]
+cell: lte
 load: 0..1

@@ -3,6 +3,7 @@ source: 3GPP TS 38.211 and TS 38.104
 family: ofdm
 levels: [4, 16, 64]
 guard_share: 1/14
+cell: nr
 load: 0..1
 forms:
   - form: 30 kHz

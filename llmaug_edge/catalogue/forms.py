@@ -1,0 +1,77 @@
+"""The catalogue: every form of every kind, with the figures that follow from its recipe."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from llmaug_edge.catalogue.words import Words, words_of
+from llmaug_edge.recipes.files import load_kinds
+from llmaug_edge.recipes.recipe import Recipe
+from llmaug_edge.recipes.values import Values
+
+# The measured width holds 98% of the power, which depends on the message, the filters and the noise.
+_NARROWEST, _WIDEST = 0.4, 1.7
+
+
+@dataclass(frozen=True, eq=False)
+class Form:
+    """One recipe, in one of the families that it allows."""
+
+    recipe: Recipe
+    family: str
+
+    @cached_property
+    def has_audio_data(self) -> bool:
+        return self.family in ("am", "fm") and bool(self.recipe.audio_carrier_hz and self.recipe.audio_deviation_hz)
+
+    @cached_property
+    def words(self) -> list[Words]:
+        return words_of(self.recipe, "fsk" if self.has_audio_data else self.family) if self.rates_hz else []
+
+    @cached_property
+    def is_pulse_coded(self) -> bool:
+        return bool({"pwm", "ppm"} & {*self.recipe.line_code} or self.recipe.long_us)
+
+    @cached_property
+    def rates_hz(self) -> Values:
+        if self.recipe.symbol_rate_hz or self.is_pulse_coded:
+            return self.recipe.symbol_rate_hz
+        return Values(tuple((1e6 / high, 1e6 / low) for low, high in self.recipe.short_us.spans))
+
+    @cached_property
+    def rate_tolerance(self) -> float:
+        """A standard's rate comes from a crystal. A width in microseconds is a cheap device's, and is stretched."""
+        return 0.012 if self.recipe.symbol_rate_hz and self.family != "ook" else 0.15
+
+    def has_rate(self, rate_hz: float | None) -> bool:
+        return is_near(self.rates_hz, rate_hz, self.rate_tolerance)
+
+    def may_be_as_wide(self, width_hz: float, slack: float = 1.0) -> bool:
+        widths = self.recipe.bandwidth_hz
+        return not widths or _NARROWEST * widths.low / slack <= width_hz <= _WIDEST * widths.high * slack
+
+
+def is_near(allowed: Values, value: float | None, tolerance: float) -> bool:
+    return bool(value and allowed and abs(allowed.nearest(value) - value) <= tolerance * allowed.nearest(value))
+
+
+class Catalogue:
+    """`shipped` holds every shipped form, since the embedding must not depend on a site. `forms` are the site's."""
+
+    def __init__(self, shipped: Sequence[Form], own: Sequence[Recipe] = ()) -> None:
+        replaced = {recipe.name for recipe in own}
+        self.shipped, self.own = shipped, _forms(own)
+        self.forms = [form for form in shipped if form.recipe.name not in replaced] + self.own
+        self.by_family: dict[str, list[Form]] = {}
+        for form in self.forms:
+            self.by_family.setdefault(form.family, []).append(form)
+
+
+def _forms(recipes: Sequence[Recipe]) -> list[Form]:
+    return [Form(recipe, family) for recipe in recipes for family in recipe.families]
+
+
+@lru_cache(maxsize=8)
+def catalogue_with(own: tuple[Recipe, ...] = ()) -> Catalogue:
+    """The shipped kinds, and a site's own."""
+    return Catalogue(catalogue_with(()).shipped, own) if own else Catalogue(_forms(load_kinds()))

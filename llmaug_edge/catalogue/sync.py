@@ -1,0 +1,121 @@
+"""Find sync words in a signal that is sampled at a given symbol rate, with no need to know its timing."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from llmaug_edge.catalogue.words import Words
+from llmaug_edge.core.dsp import TINY, mean, moving_mean, power
+from llmaug_edge.measure.baseband import Baseband
+from llmaug_edge.measure.clock import values_at
+
+_PHASES, _MOST_SYMBOLS, _MOST_HITS = 4, 4096, 48
+_LEAST_FIT = 0.62
+# How far the swing of a word may lie from the recipe's deviation. Filters take more than they give.
+_LEAST_SWING, _MOST_SWING = 0.68, 1.4
+# A frame without its word counts against the rest: a fixed field of some other protocol would come and go.
+_MISSING_WORD_SURPRISE = 1.5
+_CHECKED_PAIRS, _PAIRED_SHARE, _PAIRS_SURPRISE = 48, 0.85, 12.0
+
+
+@dataclass(frozen=True)
+class Sightings:
+    """`surprise` is minus the natural log of the chance that other data shows as much. `swing` is the outer level."""
+
+    count: int
+    surprise: float
+    swing: float
+
+
+class Soft:
+    """Each symbol's value at four timings: its amplitude, its mean frequency in hertz, or its step of phase."""
+
+    def __init__(self, base: Baseband, family: str, symbol_rate_hz: float) -> None:
+        length = base.rate_hz / symbol_rate_hz
+        first = max(base.bursts[0][0] - 16 * length, 0) if family != "ook" else 0
+        count = max(min(int((len(base.iq) - first) / length) - 1, _MOST_SYMBOLS), 0)
+        times = first + (np.arange(count + 1) + np.arange(_PHASES)[:, None] / _PHASES) * length
+        if family == "fsk":
+            values = (np.diff(values_at(base.phase, times)) * symbol_rate_hz).astype(np.float32)
+        else:
+            points = values_at(moving_mean(base.iq, int(0.5 * length) | 1), times)
+            values = np.abs(points[:, 1:]) if family == "ook" else points[:, 1:] * points[:, :-1].conj()
+        # The size of a step of phase says little, and fading would let a few symbols outweigh the rest.
+        self.values = values / (np.sqrt(np.abs(values)) + TINY) if family == "psk" else values
+        self.family = family
+
+    def find(self, words: Words, swings: tuple[float, float] | None, is_paired: bool) -> Sightings | None:
+        """`swings` bound FSK's deviation. `is_paired` asks that Manchester data follows each word."""
+        word_count, length = words.values.shape
+        if self.values.shape[1] <= length:
+            return None
+        centred = words.values - mean(words.values, 1)[:, None]
+        energies = power(centred).sum(axis=1)
+        windows = sliding_window_view(self.values, length, axis=1).transpose(1, 0, 2).reshape(-1, length)
+        sums = np.vstack([centred.conj() / np.sqrt(energies)[:, None], np.full(length, length**-0.5, np.float32)])
+        products = sums @ windows.T
+        fits = power(products[:-1])
+        totals = np.einsum("ij,ij->i", flat := windows.view(np.float32), flat)
+        best = fits.max(axis=0) / (totals * 1.001 - power(products[-1]) + TINY)
+        places = _peaks(best)
+        if not len(places):
+            return None
+        which = fits[:, places].argmax(axis=0)
+        gains = products[which, places] / np.sqrt(energies[which])
+        misses = (windows[places] - mean(windows[places], 1)[:, None]) / gains[:, None] - centred[which]
+        errors = (np.abs(misses) > 0.9 * np.maximum(np.abs(words.values[which]), 0.6)).sum(axis=1)
+        is_good = (errors <= max(words.telling - 10, 0) // 6) & self._are_possible(gains, swings)
+        # Two levels can match by chance far more closely than noise can.
+        surprises = np.minimum(
+            -(length - 2) / 2 * np.log(1 - best[places]), length * _surprise_per_symbol(words) - 3.0 * errors
+        )
+        if is_paired and not words.is_alphabet:
+            is_good &= self._are_followed_by_pairs(places + _PHASES * length, np.abs(gains))
+            surprises += _PAIRS_SURPRISE
+        if not is_good.any():
+            return None
+        count, surprise = _best_train(places[is_good] / _PHASES, surprises[is_good], words.frames, 4 * word_count)
+        return Sightings(count, surprise - math.log(self.values.shape[1]), float(np.median(np.abs(gains[is_good]))))
+
+    def _are_possible(self, gains: np.ndarray, swings: tuple[float, float] | None) -> np.ndarray:
+        if self.family == "fsk" and swings:
+            return (np.abs(gains) > _LEAST_SWING * swings[0]) & (np.abs(gains) < _MOST_SWING * swings[1])
+        return gains > 0 if self.family == "ook" else np.ones(len(gains), bool)
+
+    def _are_followed_by_pairs(self, places: np.ndarray, swings: np.ndarray) -> np.ndarray:
+        symbols = (places // _PHASES)[:, None] + np.arange(2 * _CHECKED_PAIRS + 1)
+        chips = self.values[(places % _PHASES)[:, None], symbols.clip(0, self.values.shape[1] - 1)]
+        changes = np.abs(np.diff(chips)) > 0.7 * swings[:, None]
+        return np.maximum(mean(changes[:, ::2], 1), mean(changes[:, 1::2], 1)) >= _PAIRED_SHARE
+
+
+def _peaks(fits: np.ndarray) -> np.ndarray:
+    places = np.flatnonzero(fits > _LEAST_FIT)
+    near = fits.take(places[:, None] + np.arange(-_PHASES, _PHASES + 1), mode="clip")
+    places = places[near.argmax(axis=1) == _PHASES]
+    return np.sort(places[np.argsort(-fits[places])[: 4 * _MOST_HITS]])
+
+
+def _surprise_per_symbol(words: Words) -> float:
+    return math.log(2) + 0.3 * (len(np.unique(np.abs(words.values).round(1))) == 2)
+
+
+def _best_train(places: np.ndarray, surprises: np.ndarray, frames: tuple[int, ...], tries: int) -> tuple[int, float]:
+    """The most surprising series of sightings. One that falls a whole number of frames on had few places to be."""
+    kept = np.sort(np.argsort(-surprises)[:_MOST_HITS])
+    places, surprises = places[kept], surprises[kept]
+    distances = np.maximum(places[:, None] - places, 1)
+    costs = np.log(distances * tries) + 3
+    for frame in frames:
+        counts = np.rint(distances / frame)
+        is_in_step = (counts > 0) & (np.abs(distances - counts * frame) < 0.55 + 2e-3 * distances)
+        in_step = math.log(tries * len(frames)) + _MISSING_WORD_SURPRISE * (counts - 1)
+        costs = np.where(is_in_step, np.minimum(costs, in_step), costs)
+    totals, counts = surprises - math.log(tries), np.ones(len(places), int)
+    for index in range(1, len(places)):
+        before = int(np.argmax(totals[:index] - costs[index, :index]))
+        if (joined := totals[before] - costs[index, before] + surprises[index]) > totals[index]:
+            totals[index], counts[index] = joined, counts[before] + 1
+    return int(counts[totals.argmax()]), float(totals.max())
