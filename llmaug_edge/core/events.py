@@ -8,11 +8,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.core.packet import Packet
 from llmaug_edge.core.samples import Cutout
 
 # Fields that travel with an event inside the program but are never written out.
-_INTERNAL = ("cutout", "embedding", "centre_hz", "rate_hz", "distance", "packet")
+_INTERNAL = ("cutout", "embedding", "centre_hz", "rate_hz", "distance", "packet", "measurements")
 # Fields that are left out when they are None. Any other is written as null.
 _OPTIONAL = ("time", "frame", "flowgraph_sample")
 _NO_EMBEDDING = np.empty(0, np.float32)
@@ -69,9 +70,13 @@ class Signal(Event):
     flowgraph_sample: int | None = None
     line_code: str | None = None
     code: str | None = None
+    kind: str | None = None
+    symbol_rate_hz: float | None = None
+    subcarrier_spacing_hz: float | None = None
     cutout: Cutout = field(kw_only=True, repr=False, compare=False)
     embedding: np.ndarray = field(default_factory=lambda: _NO_EMBEDDING, repr=False, compare=False)
     packet: Packet | None = field(default=None, repr=False, compare=False)
+    measurements: Measurements | None = field(default=None, repr=False, compare=False)
     rate_hz: float | None = field(default=None, repr=False)
     centre_hz: float | None = field(default=None, repr=False)
     # From the nearest class, as a multiple of the distance at which a signal becomes unknown.

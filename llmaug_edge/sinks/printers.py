@@ -87,6 +87,12 @@ def _signal_line(signal: Signal) -> str:
     if signal.label == UNKNOWN:
         name = UNKNOWN + (f" (nearest {signal.nearest})" if signal.nearest else "")
     verdict = f"{signal.snr_db:5.1f} dB{'!' if signal.clipped else ' '} {signal.modulation:<5} {name}"
+    if signal.kind:
+        verdict += f"  kind {signal.kind}"
+    if signal.subcarrier_spacing_hz:
+        verdict += f"  subcarriers {format_hz(signal.subcarrier_spacing_hz, 4)} apart"
+    elif signal.symbol_rate_hz and not signal.code:
+        verdict += f"  {format_hz(signal.symbol_rate_hz, 4).replace('Hz', 'Bd')}"
     if signal.code:
         verdict += f"  {signal.line_code} {short_code(signal.code)}"
     if not signal.rate_hz:
