@@ -49,7 +49,7 @@ class Edit:
 
     def add(self, example: Example) -> Outcome:
         """The same samples count once, under the name that they were given last."""
-        twin = self._twins.find(self._db, example.cutout, example.sample_start)
+        twin = self._twins.find(self._db, example.cutout, example.sample_start, example.source, example.class_name)
         digest = twin or save_cutout(self._db, example.cutout)
         self._db.execute(
             "INSERT INTO examples (digest, source, sample_start, added_s, about) SELECT :digest, :source, :start, :now,"

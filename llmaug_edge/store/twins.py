@@ -1,45 +1,48 @@
-"""Recognise an example that another release or processor cut from the same samples, with other rounding."""
+"""The same samples, overlapping in time and frequency, are one example, however a detector cut them."""
 
+import heapq
 from collections import defaultdict
-from sqlite3 import Connection
-
-import numpy as np
+from pathlib import PurePath
+from sqlite3 import Connection, Row
 
 from llmaug_edge.core.samples import Cutout
-from llmaug_edge.store.cutouts import load_cutout
+from llmaug_edge.store.cutouts import digest_of, load_cutout
+from llmaug_edge.store.overlap import are_same_samples
 
-_HEAD_SAMPLES = 16
-# Of the largest sample: far above rounding, and below any receiver's noise.
-_TOLERANCE = 1e-4
-
-
-def _head(cutout: Cutout) -> np.ndarray:
-    return np.resize(cutout.iq[:_HEAD_SAMPLES], _HEAD_SAMPLES)
-
-
-def _are_close(rows: np.ndarray, iq: np.ndarray, scale: float) -> np.ndarray:
-    return np.abs(rows - iq).max(axis=-1) <= _TOLERANCE * scale
+# Comparing takes milliseconds, so only the likeliest few are tried.
+_COMPARED = 4
 
 
 class Twins:
-    """It knows the examples that the site held when it was made."""
+    """It knows the examples that the site held when it was made. Each is the twin of at most one other cutout.
+
+    Only the samples decide, since files are copied, moved and overwritten. Names and starts say where to look.
+    """
 
     def __init__(self, db: Connection) -> None:
-        self._by_start: dict[int, list[str]] = defaultdict(list)
-        for digest, sample_start in db.execute("SELECT digest, sample_start FROM examples"):
-            self._by_start[sample_start].append(digest)
-        self._heads: dict[int, np.ndarray] = {}
+        self._by_file: dict[str, list[Row]] = defaultdict(list)
+        self._by_class: dict[str, list[Row]] = defaultdict(list)
+        rows = db.execute("SELECT digest, class_name, source, sample_start FROM examples WHERE class_name NOT NULL")
+        self._found: dict[str, str | None] = {}
+        for row in rows:
+            self._by_file[PurePath(row["source"]).name].append(row)
+            self._by_class[row["class_name"]].append(row)
+            self._found[row["digest"]] = row["digest"]
+        self._taken: set[str | None] = set()
 
-    def find(self, db: Connection, cutout: Cutout, sample_start: int) -> str | None:
-        """The twin's digest. A dataset frame is stored as it stands, and so needs none."""
-        if not cutout.rate_hz or not (digests := self._by_start.get(sample_start)):
-            return None
-        if sample_start not in self._heads:
-            self._heads[sample_start] = np.array([_head(load_cutout(db, digest)) for digest in digests])
-        scale = float(np.abs(cutout.iq).max())
-        for index in _are_close(self._heads[sample_start], _head(cutout), scale).nonzero()[0]:
-            stored = load_cutout(db, digests[index])
-            is_alike = (stored.rate_hz, len(stored.iq)) == (cutout.rate_hz, len(cutout.iq))
-            if is_alike and _are_close(stored.iq, cutout.iq, scale):
-                return digests[index]
-        return None
+    def find(self, db: Connection, cutout: Cutout, sample_start: int, source: str = "", name: str = "") -> str | None:
+        """The digest of the stored example that this one repeats. `name` is the class that it is said to have."""
+        if (digest := digest_of(cutout)) not in self._found:
+            likeliest = self._likeliest(sample_start, PurePath(source), name) if cutout.rate_hz else []
+            self._found[digest] = next((d for d in likeliest if are_same_samples(cutout, load_cutout(db, d))), None)
+        self._taken.add(self._found[digest])
+        return self._found[digest]
+
+    def _likeliest(self, sample_start: int, path: PurePath, name: str) -> list[str]:
+        """By a file of the same name and class, of the same name, or of the same class; then by the nearest start."""
+        ranks: dict[str, tuple[int, int]] = {}
+        for rows, weight in ((self._by_file[path.name], 2), (self._by_class[name], 1)):
+            for digest, _, source, start in rows:
+                likeness = ranks.get(digest, (-(source == str(path)),))[0] - weight
+                ranks[digest] = likeness, abs(start - sample_start)
+        return heapq.nsmallest(_COMPARED, ranks.keys() - self._taken, key=lambda digest: (ranks[digest], digest))
