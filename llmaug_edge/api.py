@@ -7,7 +7,7 @@ import os
 import threading
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -23,16 +23,39 @@ from llmaug_edge.store.settings import default_site, load_settings
 
 if TYPE_CHECKING:
     from llmaug_edge.site.labelled_files import LabelledFiles
+    from llmaug_edge.sources.files import Input
     from llmaug_edge.stream.model import Model
     from llmaug_edge.stream.outlet import SinkMaker
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
+# Paths, or anything that NumPy takes as an array: (N, L) complex or (N, 2, L) real frames, or one complex vector.
+Samples = Paths | np.ndarray | Sequence[Any]
+# One name for everything, or a label for each frame of an array.
+Names = str | np.ndarray | Sequence[Any] | None
 AS_FOUND = ReadOptions()
 
 
-def _paths(paths: Paths) -> list[Path]:
-    return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+def _paths(paths: Any) -> list[Path]:
+    try:
+        return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+    except TypeError as error:
+        raise InputError("this takes paths; for arrays, use `classify`, `label`, `evaluate` or `embed`") from error
+
+
+def _inputs(samples: Any, labels: Names, options: ReadOptions) -> "Sequence[Input]":
+    from llmaug_edge.formats.arrays import in_memory
+
+    samples = list(samples) if isinstance(samples, Iterator) else samples
+    if not _is_path(samples) and not (np.iterable(samples) and all(map(_is_path, samples))):
+        return [in_memory(samples, labels, options)]
+    if labels is not None:
+        raise InputError("files take one name, as text; only an array takes a label for each frame")
+    return _paths(samples)
+
+
+def _is_path(value: object) -> bool:
+    return isinstance(value, str | os.PathLike)
 
 
 class Site:
@@ -51,26 +74,27 @@ class Site:
         return options.with_defaults(self.settings.rate, self.settings.freq)
 
     def labelled_files(
-        self, paths: Paths, name: str | None, by_folder: bool, options: ReadOptions, allows_unknown: bool = False
+        self, paths: Samples, name: Names, by_folder: bool, options: ReadOptions, allows_unknown: bool = False
     ) -> "LabelledFiles":
         from llmaug_edge.detect.finders import method_for
         from llmaug_edge.site.labelled_files import LabelledFiles, NameRule
 
-        rule = NameRule(name, by_folder, allows_unknown)
-        return LabelledFiles(_paths(paths), rule, self._with_defaults(options), method_for(self.settings.window))
+        one_name, labels = (name, None) if isinstance(name, str) else (None, name)
+        rule, options = NameRule(one_name, by_folder, allows_unknown), self._with_defaults(options)
+        return LabelledFiles(_inputs(paths, labels, options), rule, options, method_for(self.settings.window))
 
     def label(
         self,
-        paths: Paths,
-        name: str | None = None,
+        paths: Samples,
+        name: Names = None,
         *,
         by_folder: bool = False,
         options: ReadOptions = AS_FOUND,
     ) -> Report:
-        """Add examples. Without `name` or `by_folder`, names come from SigMF annotations or RadioML keys."""
+        """Add examples. Without `name` or `by_folder`, names come from SigMF annotations or a dataset's labels."""
         from llmaug_edge.site.teacher import teach
 
-        description = f"labelled examples as {name}" if name else "labelled examples"
+        description = f"labelled examples as {name}" if isinstance(name, str) else "labelled examples"
         return teach(self.database, self.labelled_files(paths, name, by_folder, options), description)
 
     def retrain(self, **settings: object) -> Report:
@@ -81,8 +105,8 @@ class Site:
 
     def evaluate(
         self,
-        paths: Paths,
-        name: str | None = None,
+        paths: Samples,
+        name: Names = None,
         *,
         by_folder: bool = False,
         options: ReadOptions = AS_FOUND,
@@ -91,6 +115,24 @@ class Site:
         from llmaug_edge.site.evaluation import evaluate
 
         return evaluate(self.database, self.labelled_files(paths, name, by_folder, options, allows_unknown=True))
+
+    def embed(
+        self, paths: Samples, out: PathLike | None = None, *, options: ReadOptions = AS_FOUND, jobs: int = 1
+    ) -> np.ndarray:
+        """A row for each signal or frame. `out` is an .npz file for them, with the signals' other fields."""
+        from llmaug_edge.detect.finders import method_for
+        from llmaug_edge.site import embedding
+        from llmaug_edge.sources.files import expand
+        from llmaug_edge.stream.model import active_model
+
+        if out is not None:
+            embedding.check_out(Path(out))
+        options, self._model = self._with_defaults(options), active_model(self.database, self._model)
+        files = expand(_inputs(paths, None, options), options)
+        table = embedding.embed(files, options, method_for(self.settings.window), self._model, jobs)
+        if out is not None:
+            embedding.save_table(Path(out), table)
+        return table["embeddings"]
 
     def classify(self, iq: np.ndarray, rate_hz: float, centre_hz: float | None = None) -> list[Signal]:
         """The signals in an array of complex samples."""
@@ -169,12 +211,12 @@ class Site:
         sinks: Sequence["SinkMaker"] = (),
     ) -> Iterator[Event]:
         """Save a stream as SigMF while the result is iterated; it gives the gaps, then a `Summary`."""
-        from llmaug_edge.sources.zmq_stream import ZmqStream
+        from llmaug_edge.sources.live import live_source
         from llmaug_edge.stream.loop import consume
         from llmaug_edge.stream.outlet import Outlet
         from llmaug_edge.stream.recorder import record
 
-        source = ZmqStream(address, self._with_defaults(options))
+        source = live_source(address, self._with_defaults(options))
         events = record(source, Path(out), stop or threading.Event(), duration_s)
         return consume(([event] for event in events), [Outlet(sinks)])
 
@@ -250,8 +292,6 @@ class Site:
         return export_classes(self.database, Path(out), names)
 
     def import_classes(self, paths: Paths, *, merge: bool = False) -> Report:
-        from llmaug_edge.detect.finders import ByDetection
         from llmaug_edge.site.exchange import import_classes
-        from llmaug_edge.site.labelled_files import LabelledFiles, NameRule
 
-        return import_classes(self.database, LabelledFiles(_paths(paths), NameRule(), AS_FOUND, ByDetection()), merge)
+        return import_classes(self.database, _paths(paths), merge)

@@ -2,7 +2,7 @@
 
 import click
 
-from llmaug_edge.cli import groups, lessons, streams, upkeep, utilities
+from llmaug_edge.cli import groups, lessons, research, streams, upkeep, utilities
 
 _SECTIONS = {
     "Get started": [utilities.demo, utilities.doctor, utilities.install_blocks],
@@ -13,8 +13,8 @@ _SECTIONS = {
         lessons.evaluate,
         utilities.review,
         groups.groups,
-        utilities.compare,
     ],
+    "Research": [research.embed, research.compare],
     "Look after a site": [
         *(upkeep.status, upkeep.examples, upkeep.rename, upkeep.forget, upkeep.undo, upkeep.redo),
         *(upkeep.rollback, upkeep.restore, upkeep.ignore, upkeep.export, upkeep.import_classes),

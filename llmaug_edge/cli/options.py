@@ -93,14 +93,15 @@ selection = combine(
         "snr_range_db",
         metavar="LOW:HIGH",
         callback=_snr_range,
-        help="Only RadioML frames in this range of dB.",
+        help="Only a dataset's frames in this range of dB.",
     ),
     click.option(
         "--per-class",
         type=click.IntRange(1),
         metavar="N",
-        help="At most this many RadioML frames of each class.",
+        help="At most this many of a dataset's frames in each class.",
     ),
+    click.option("--labels", type=PATH, metavar="FILE", help="A .npy file with a label for each frame of an array."),
 )
 files = combine(click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=PATH), samples, selection)
 class_names = combine(

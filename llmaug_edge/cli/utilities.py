@@ -15,8 +15,6 @@ import click
 
 from llmaug_edge.cli import options as shared
 from llmaug_edge.cli.reports import Report, show
-from llmaug_edge.core.errors import InputError
-from llmaug_edge.core.names import file_stem
 
 if TYPE_CHECKING:
     from llmaug_edge import ReadOptions, Site
@@ -105,34 +103,3 @@ def review(site: Site, host: str, port: int) -> None:
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     serve(site, host, port, announce)
-
-
-@click.command()
-@click.argument("path", type=shared.PATH)
-@shared.samples
-@shared.selection
-@shared.window
-@click.option(
-    "--out", type=shared.PATH, metavar="DIR", help="For the report; a rerun resumes there. Default: study-NAME."
-)
-@click.option("--quick", is_flag=True, help="Five examples, two seeds and short training: a trial, not a result.")
-@shared.augmenting
-@shared.site
-def compare(site: Site, path: Path, options: ReadOptions, out: Path | None, quick: bool) -> None:
-    """Run the augmentation study on labelled data.
-
-    PATH is as for `label`, or a folder with a sub-folder of recordings or spectrogram images for each class,
-    or the word "interference" for a synthetic LTE uplink. It needs the extra `train`.
-    """
-    try:
-        from llmaug_edge.study.compare import compare
-    except ModuleNotFoundError as error:
-        raise InputError(f"compare needs {error.name}; in the checkout, run `pip install '.[train]'`") from error
-
-    out = out or Path(f"study-{file_stem(path.resolve().stem)}{'-quick' * quick}")
-    columns = ("encoder", "method", "shots", "f1", "f1_interval", "f1_over_oracle", "f1_low_snr")
-    show(
-        site.settings.format,
-        [{key: row.get(key) for key in columns} for row in compare(site, path, options, out, quick)["summary"]],
-    )
-    log.info("wrote %s and %s", out / "report.html", out / "results.json")

@@ -10,12 +10,15 @@ from typing import IO
 import numpy as np
 
 from llmaug_edge.core.errors import InputError
-from llmaug_edge.formats.recording import BLOCK_SAMPLES, Annotation, Recording, Segment
+from llmaug_edge.formats.options import ReadOptions
+from llmaug_edge.formats.recording import BLOCK_SAMPLES, ENDLESS, Annotation, Recording, Segment
 from llmaug_edge.formats.sample_types import SampleType
+from llmaug_edge.formats.type_check import WINDOW_BYTES, likelier_type
 
 log = logging.getLogger(__name__)
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+_CHECKED_WINDOWS = 32
 
 
 def file_opener(path: Path) -> Opener:
@@ -52,14 +55,46 @@ class BinaryRecording(Recording):
 
     def _samples(self, segment: Segment, skip: int, count: int) -> Iterator[np.ndarray]:
         channel, channel_count = self._channel
-        stride = self._type.byte_count * channel_count
         with self._opener() as file:
-            if position := segment.position + skip * stride:
+            if position := segment.position + skip * self._stride:
                 file.seek(position)
-            while count > 0 and (raw := file.read(min(count, BLOCK_SAMPLES // channel_count) * stride)):
-                whole = len(raw) // stride
-                count -= whole
+            while count > 0 and (raw := file.read(min(count, BLOCK_SAMPLES // channel_count) * self._stride)):
+                if not skip and segment.sample_count >= ENDLESS:
+                    warn_of_wrong_type(self.source, raw, self._type)
+                whole = len(raw) // self._stride
+                count, skip = count - whole, skip + whole
                 if whole:
-                    iq = self._type.decode(memoryview(raw)[: whole * stride])
+                    iq = self._type.decode(memoryview(raw)[: whole * self._stride])
                     iq = np.ascontiguousarray(iq[channel::channel_count])
                     yield iq if self._type.step else self.clean(iq)
+
+    @property
+    def _stride(self) -> int:
+        return self._type.byte_count * self._channel[1]
+
+    def check_type(self, options: ReadOptions, stated: SampleType | None) -> None:
+        """Refuse samples that are clearly of another type, unless the user confirms the one that the file `stated`."""
+        if options.sample_type and self._type == stated:
+            return
+        if likely := likelier_type(self._windows(), self._type):
+            raise InputError(f"{self.source} {_wrong_type(likely, self._type)}")
+
+    def _windows(self) -> Iterator[bytes]:
+        segment = max(self.segments, key=lambda each: each.sample_count)
+        size = min(segment.sample_count * self._stride, ENDLESS if self.can_seek else _CHECKED_WINDOWS * WINDOW_BYTES)
+        step = max(size // _CHECKED_WINDOWS // WINDOW_BYTES, 1) * WINDOW_BYTES
+        with self._opener() as file:
+            for offset in range(0, size, step):
+                file.seek(segment.position + offset)
+                yield file.read(min(WINDOW_BYTES, size - offset))
+
+
+def _wrong_type(likely: str, declared: SampleType) -> str:
+    return f"seems to hold {likely} samples, not {declared.sigmf_name}; give --sample-type {likely}"
+
+
+def warn_of_wrong_type(source: str, first_bytes: bytes | memoryview, declared: SampleType) -> None:
+    """A stream's first moments, while its radio settles, are too little to refuse it on."""
+    windows = (bytes(first_bytes[at : at + WINDOW_BYTES]) for at in range(0, len(first_bytes), WINDOW_BYTES))
+    if likely := likelier_type(windows, declared):
+        log.warning("%s %s", source, _wrong_type(likely, declared))

@@ -1,5 +1,6 @@
 """What the user says about the input."""
 
+import os
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -11,7 +12,7 @@ from llmaug_edge.core.samples import Tuning
 class ReadOptions:
     """`rate_hz` and `centre_hz` override a file's own; the `default_` ones serve when it has none.
 
-    `classes`, `snr_range_db` and `per_class` choose among a dataset's frames.
+    `classes`, `snr_range_db` and `per_class` choose among a dataset's frames; `labels` is a .npy file that names them.
     """
 
     rate_hz: float | None = None
@@ -22,6 +23,7 @@ class ReadOptions:
     per_class: int | None = None
     default_rate_hz: float | None = None
     default_centre_hz: float | None = None
+    labels: str | os.PathLike[str] | None = None
 
     def with_defaults(self, rate_hz: float | None, centre_hz: float | None) -> Self:
         return replace(self, default_rate_hz=rate_hz, default_centre_hz=centre_hz)

@@ -2,6 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import inf
@@ -32,6 +33,11 @@ class Segment:
     @property
     def sample_stop(self) -> int:
         return self.sample_start + self.sample_count
+
+
+def segment_at(segments: Sequence[Segment], sample: int) -> Segment:
+    """The one that holds the sample, or else the nearest."""
+    return segments[max(bisect_right(segments, sample, key=lambda segment: segment.sample_start) - 1, 0)]
 
 
 class ReadyCut(NamedTuple):
@@ -75,6 +81,9 @@ class Recording(ABC):
     def sample_count(self) -> int:
         return sum(segment.sample_count for segment in self.segments)
 
+    def segment_at(self, sample: int) -> Segment:
+        return segment_at(self.segments, sample)
+
     def excerpt(self, start: int, stop: int) -> Self:
         """A light copy, for reading only this range."""
         part = copy.copy(self)
@@ -102,8 +111,16 @@ class Recording(ABC):
 
 
 class Dataset(ABC):
+    """`recordings` tells, where that is known, from which recording each frame was cut."""
+
     source: str
     sample_count: int
+    is_labelled: bool
+    has_snrs: bool
+    recordings: np.ndarray | None = None
+
+    @abstractmethod
+    def names_of(self, indices: np.ndarray) -> list[str]: ...
 
     @abstractmethod
     def read(self) -> Iterator[Frames]: ...

@@ -11,12 +11,12 @@ from llmaug_edge.core.errors import InputError
 log = logging.getLogger(__name__)
 
 NICKNAMES = {
-    **dict.fromkeys(["cfile", "fc32", "complex", "complex64"], "cf32"),
+    **dict.fromkeys(["cfile", "fc32", "complex", "complex64", "f32"], "cf32"),
     **dict.fromkeys(["fc64", "complex128"], "cf64"),
     **dict.fromkeys(["cs32", "sc32"], "ci32"),
-    **dict.fromkeys(["cs16", "sc16", "c16", "complex32s"], "ci16"),
-    **dict.fromkeys(["cs8", "sc8", "c8", "complex16s"], "ci8"),
-    **dict.fromkeys(["uc8", "complex16u"], "cu8"),
+    **dict.fromkeys(["cs16", "sc16", "c16", "complex32s", "s16"], "ci16"),
+    **dict.fromkeys(["cs8", "sc8", "c8", "complex16s", "s8"], "ci8"),
+    **dict.fromkeys(["uc8", "complex16u", "u8"], "cu8"),
     "complex32u": "cu16",
 }
 _NAME = re.compile(r"([cr])(f32|f64|i32|i16|i8|u32|u16|u8)(_le|_be)?")
@@ -26,13 +26,21 @@ _LARGEST_PLAUSIBLE = 1e12
 
 @dataclass(frozen=True)
 class SampleType:
-    """Pairs of I and Q, each of type `part`."""
+    """Pairs of I and Q, each of type `part`. With `bits`, only so many of its low bits are used; if it `is_packed`,
+    only those are stored.
+    """
 
     part: np.dtype
+    bits: int | None = None
+    is_packed: bool = False
+
+    @property
+    def is_plain(self) -> bool:
+        return self.bits is None
 
     @property
     def byte_count(self) -> int:
-        return 2 * self.part.itemsize
+        return self.bits // 4 if self.bits and self.is_packed else 2 * self.part.itemsize
 
     @property
     def sigmf_name(self) -> str:
@@ -41,11 +49,11 @@ class SampleType:
 
     @property
     def step(self) -> float:
-        return 0.0 if self.part.kind == "f" else 2.0 ** (1 - 8 * self.part.itemsize)
+        return 0.0 if self.part.kind == "f" else 2.0 ** (1 - (self.bits or 8 * self.part.itemsize))
 
     def decode(self, raw: bytes | memoryview | np.ndarray) -> np.ndarray:
         """Whole samples to complex64, with integers scaled to a full scale of 1."""
-        parts = np.frombuffer(raw, self.part)
+        parts = self._unpacked(raw) if self.is_packed else np.frombuffer(raw, self.part)
         if self.part.kind == "f":
             with np.errstate(over="ignore", invalid="ignore"):
                 # A message's header leaves its samples misaligned, which slows all later work on them.
@@ -55,6 +63,12 @@ class SampleType:
         if self.part.kind == "u":
             scaled -= 1 - self.step / 2
         return scaled.view(np.complex64)
+
+    def _unpacked(self, raw: bytes | memoryview | np.ndarray) -> np.ndarray:
+        width, size = self.byte_count // 2, self.part.itemsize
+        stored = np.frombuffer(raw, np.uint8).reshape(-1, width)
+        padded = np.pad(stored, ((0, 0), (0, size - width) if self.part.str[0] == ">" else (size - width, 0)))
+        return padded.view(self.part).ravel() >> 8 * (size - width)
 
 
 def is_sample_type(name: str) -> bool:

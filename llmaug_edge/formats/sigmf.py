@@ -14,9 +14,11 @@ from llmaug_edge.core.errors import InputError
 from llmaug_edge.formats.binary import BinaryRecording, Opener, file_opener
 from llmaug_edge.formats.options import ReadOptions
 from llmaug_edge.formats.recording import Recording
+from llmaug_edge.formats.sample_types import sample_type
 from llmaug_edge.formats.sigmf_meta import Metadata, load_json
 
 META, DATA = ".sigmf-meta", ".sigmf-data"
+COLLECTION = ".sigmf-collection"
 ARCHIVE_SUFFIXES = (".sigmf", ".sigmf.gz", ".sigmf.xz", ".sigmf.zip")
 MAX_ARCHIVE_MEMBERS = 100_000
 _ARCHIVE_ERRORS = (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError)
@@ -48,8 +50,28 @@ def open_pair(path: Path, options: ReadOptions) -> list[Recording]:
         raise InputError(f"{meta} has no samples: {data.name} is missing; put it in the same folder")
     recordings = _recordings(str(path), metadata, file_opener(data), data.stat().st_size, options)
     if metadata.is_conforming:
+        header = metadata.document["global"]
+        if options.sample_type:
+            header["core:datatype"] = sample_type(options.sample_type, str(path)).sigmf_name
         recordings[0].as_sigmf = (data, metadata.document)
     return recordings
+
+
+def collection_members(path: Path) -> list[Path]:
+    """The metadata of each recording that a collection names."""
+    with path.open("rb") as file:
+        collection = load_json(file, str(path)).get("collection")
+    streams = collection.get("core:streams") if isinstance(collection, dict) else None
+    names = []
+    for stream in streams if isinstance(streams, list) else ():
+        match stream:
+            case {"name": str(name)} | [str(name), *_] if name and "\0" not in name:  # Version 1.0 had the lists.
+                names.append(name)
+            case _:
+                raise InputError(f"{path} lists a recording without a name; correct its core:streams")
+    if not names:
+        raise InputError(f"{path} lists no recordings; a collection names them in core:streams")
+    return [meta_path(path.parent / name) for name in names]
 
 
 def open_archive(path: Path, options: ReadOptions) -> list[Recording]:
@@ -66,9 +88,7 @@ def open_archive(path: Path, options: ReadOptions) -> list[Recording]:
         if data not in members:
             raise InputError(f"{source} has no samples: {data} is not in the archive; make the archive again")
         size, opener = members[data]
-        recordings += _recordings(source, metadata, opener, size, options)
-    for recording in recordings:
-        recording.can_seek = path.suffix.lower() == ".sigmf"
+        recordings += _recordings(source, metadata, opener, size, options, can_seek=path.suffix.lower() == ".sigmf")
     return recordings
 
 
@@ -112,15 +132,18 @@ def _open_member(path: Path, entry: zipfile.ZipInfo | tarfile.TarInfo) -> Iterat
                 yield tar.fileobject(tar, entry)
 
 
-def _recordings(source: str, metadata: Metadata, opener: Opener, size: int, options: ReadOptions) -> list[Recording]:
+def _recordings(
+    source: str, metadata: Metadata, opener: Opener, size: int, options: ReadOptions, can_seek: bool = True
+) -> list[Recording]:
     """One for each channel."""
     kind, count = metadata.sample_type(options, size), metadata.channel_count
     segments = metadata.segments(options, kind, size)
     annotations = metadata.annotations(segments, options)
     names = [source] if count == 1 else [f"{source}#channel{channel}" for channel in range(count)]
-    recordings: list[Recording] = [
-        BinaryRecording(n, opener, kind, segments, annotations, (c, count)) for c, n in enumerate(names)
-    ]
+    recordings = [BinaryRecording(n, opener, kind, segments, annotations, (c, count)) for c, n in enumerate(names)]
+    originals = metadata.annotations_at(segments)
     for recording in recordings:
-        recording.original_annotations = metadata.raw_annotations
-    return recordings
+        recording.original_annotations, recording.can_seek = originals, can_seek
+    if not any(note.ready_cut for note in annotations):  # Those were written here.
+        recordings[0].check_type(options, metadata.stated_type())
+    return [*recordings]

@@ -5,23 +5,29 @@ The `sigmf` library is not used for reading: it misreads header bytes and archiv
 
 import json
 import math
-from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import accumulate
+from pathlib import PurePath
 from typing import IO, Any
 
 from llmaug_edge.core.errors import InputError
+from llmaug_edge.core.samples import Tuning
 from llmaug_edge.core.units import parse_rate_hz
 from llmaug_edge.formats.binary import whole_samples
 from llmaug_edge.formats.options import ReadOptions
-from llmaug_edge.formats.recording import Annotation, ReadyCut, Segment
+from llmaug_edge.formats.recording import Annotation, ReadyCut, Segment, segment_at
 from llmaug_edge.formats.sample_types import SampleType, sample_type
 
 MAX_METADATA_BYTES = 64 * 2**20
 MAX_CHANNELS = 256
 
-# This program's own annotation fields.
+# This program's own fields, which docs/llmaug.sigmf-ext.md describes.
 GUESS, PASSBAND, NOISE_POWER, UNTIMED = (f"llmaug:{key}" for key in ("guess", "passband", "noise_power", "untimed"))
+RATE, ORIGINAL = "llmaug:sample_rate", "llmaug:original"
+_EDGES = ("core:freq_lower_edge", "core:freq_upper_edge")
 
 Fields = dict[str, Any]
 
@@ -58,6 +64,7 @@ class Metadata:
             raise InputError(f'{source} is not SigMF metadata; it needs "global", "captures" and "annotations"')
         self._header: Fields = self._global
         self.dataset_name = str(self._header.get("core:dataset") or "")
+        self.original_name = PurePath(str(self._header.get(ORIGINAL) or "")).name.replace("\0", "")
         self.channel_count = self._count(self._header, "core:num_channels") or 1
         if self.channel_count > MAX_CHANNELS:
             raise InputError(f"{source} has {self.channel_count} channels; at most {MAX_CHANNELS} are read")
@@ -74,22 +81,23 @@ class Metadata:
             name = "cf64"
         return sample_type(str(name), self._source)
 
+    def stated_type(self) -> SampleType | None:
+        try:
+            return sample_type(str(self._header.get("core:datatype")), self._source)
+        except InputError:
+            return None
+
     def segments(self, options: ReadOptions, kind: SampleType, data_bytes: int) -> list[Segment]:
         stride = kind.byte_count * self.channel_count
-        captures = sorted(self._captures, key=self._start) or [{}]
+        captures = sorted(self._captures, key=self.start) or [{}]
         headers = [self._count(capture, "core:header_bytes") or 0 for capture in captures]
         trailing = self._count(self._header, "core:trailing_bytes") or 0
         stop = self._offset + whole_samples(self._source, data_bytes - sum(headers) - trailing, stride)
-        starts = [self._offset, *map(self._start, captures[1:])]
+        starts = [self._offset, *map(self.start, captures[1:])]
         if starts[-1] > stop:
             raise InputError(f"{self._source} describes samples beyond its data; the data file is cut short")
-        stated_hz = self._header.get("core:sample_rate")
-        try:
-            rate_hz = None if stated_hz is None or options.rate_hz else parse_rate_hz(stated_hz)
-            if rate_hz is None and self.raw_annotations and all(each.get(UNTIMED) for each in self.raw_annotations):
-                rate_hz = 1.0  # Dataset frames have none.
-        except InputError as error:
-            raise InputError(f"{self._source}: core:sample_rate {error}, or give --rate") from error
+        rate_hz = None if options.rate_hz else self._rate_hz(self._header, "core:sample_rate")
+        untimed = {self.start(each) for each in self.raw_annotations if each.get(UNTIMED)}
         segments, position, lead, centre_hz = [], 0, None, None
         for capture, header, start, end in zip(captures, headers, starts, [*starts[1:], stop], strict=True):
             frequency_hz = self._number(capture, "core:frequency" if "core:frequency" in capture else "frequency")
@@ -98,28 +106,65 @@ class Metadata:
             index = self._count(capture, "core:global_index")
             new_lead = lead if index is None else index - start
             lost = 0 if lead is None or new_lead is None else max(new_lead - lead, 0)
-            tuning = options.tuning(self._source, rate_hz, centre_hz, kind.step)
+            # Dataset frames have no rate.
+            own_rate_hz = self._rate_hz(capture, RATE) or rate_hz or (1.0 if start in untimed else None)
+            tuning = options.tuning(self._source, own_rate_hz, centre_hz, kind.step)
             segments.append(Segment(start, end - start, tuning, position + header, _unix_time(capture), lost))
             position, lead = position + header + (end - start) * stride, new_lead
         return segments
 
     def annotations(self, segments: list[Segment], options: ReadOptions) -> list[Annotation]:
         """Those with a name. Their edges become offsets from the centre of their segment."""
-        starts, found = [segment.sample_start for segment in segments], []
+        found = []
         stated = segments if options.centre_hz is None else self._stated_centres(segments)
         for fields in self.raw_annotations:
             texts = (fields.get(key) for key in ("core:label", "core:comment", "core:description"))
             names = [str(text).strip().splitlines()[0] for text in texts if text is not None and str(text).strip()]
             if not names:
                 continue
-            start = self._start(fields)
-            segment = stated[max(bisect_right(starts, start) - 1, 0)]
+            start = self.start(fields)
+            segment = segment_at(stated, start)
             count = self._count(fields, "core:sample_count")
-            lower, upper = (self._number(fields, f"core:freq_{edge}_edge") for edge in ("lower", "upper"))
-            edges = None if lower is None or upper is None else _offsets(lower, upper, segment)
+            lower, upper = (self._number(fields, edge) for edge in _EDGES)
+            edges = None if lower is None or upper is None else _offsets(lower, upper, segment.tuning)
             count = segment.sample_stop - start if count is None else count
             found.append(Annotation(names[0], start, count, edges, is_guess(fields), self._ready_cut(fields)))
         return found
+
+    def annotations_at(self, segments: Sequence[Segment]) -> list[Fields]:
+        """The annotations as they stand, but with edges that mark the same samples at the tuning of `segments`."""
+        captures = sorted(self._captures, key=self.start) or [{}]
+        frequencies_hz = [self._number(capture, "core:frequency") for capture in captures]
+        centres: Iterable[float | None] = accumulate(frequencies_hz, lambda old, new: new or old)
+        stated_hz = None
+        with suppress(InputError):  # The user's --rate has replaced it.
+            stated_hz = self._rate_hz(self._header, "core:sample_rate")
+        stated = [
+            Segment(self.start(capture), 0, Tuning(self._rate_hz(capture, RATE) or stated_hz or 0.0, centre_hz))
+            for capture, centre_hz in zip(captures, centres, strict=True)
+        ]
+        return [self._moved(fields, stated, segments) for fields in self.raw_annotations]
+
+    def _moved(self, fields: Fields, stated: Sequence[Segment], segments: Sequence[Segment]) -> Fields:
+        old, new = (segment_at(each, self.start(fields)).tuning for each in (stated, segments))
+        old = replace(old, rate_hz=old.rate_hz or new.rate_hz)
+        if old.rate_hz == new.rate_hz and new.centre_hz in (None, old.centre_hz):
+            return fields
+        lower_hz, upper_hz = (self._number(fields, edge) for edge in _EDGES)
+        if lower_hz is None or upper_hz is None:
+            return fields
+        centre_hz = (old.centre_hz or 0.0) if new.centre_hz is None else new.centre_hz
+        # Edges that suit only the new centre were absolute all along.
+        is_absolute = old.centre_hz is None and abs(lower_hz - centre_hz) < new.rate_hz < abs(lower_hz)
+        offsets_hz = _offsets(lower_hz, upper_hz, replace(old, centre_hz=centre_hz) if is_absolute else old)
+        edges = (round(centre_hz + offset_hz * new.rate_hz / old.rate_hz, 1) for offset_hz in offsets_hz)
+        return fields | dict(zip(_EDGES, edges, strict=True))
+
+    def _rate_hz(self, fields: Fields, key: str) -> float | None:
+        try:
+            return None if fields.get(key) is None else parse_rate_hz(fields[key])
+        except InputError as error:
+            raise InputError(f"{self._source}: {key} {error}, or give --rate") from error
 
     def _ready_cut(self, fields: Fields) -> ReadyCut | None:
         passband, noise_power = (self._number(fields, key) for key in (PASSBAND, NOISE_POWER))
@@ -129,13 +174,13 @@ class Metadata:
 
     def _stated_centres(self, segments: list[Segment]) -> list[Segment]:
         """Edges refer to the file's own centre, whatever the user says that it should have been."""
-        centres = [self._number(c, "core:frequency") for c in sorted(self._captures, key=self._start) or [{}]]
+        centres = [self._number(c, "core:frequency") for c in sorted(self._captures, key=self.start) or [{}]]
         return [
             segment if centre is None else replace(segment, tuning=replace(segment.tuning, centre_hz=centre))
             for segment, centre in zip(segments, centres, strict=True)
         ]
 
-    def _start(self, fields: Fields) -> int:
+    def start(self, fields: Fields) -> int:
         """Indices include the offset; some writers leave it out, which shows as an index below it."""
         start = self._count(fields, "core:sample_start") or 0
         return start + self._offset if start < self._offset else start
@@ -158,10 +203,10 @@ class Metadata:
         return None if number is None else fields[key] if isinstance(fields[key], int) else int(number)
 
 
-def _offsets(lower_hz: float, upper_hz: float, segment: Segment) -> tuple[float, float]:
+def _offsets(lower_hz: float, upper_hz: float, tuning: Tuning) -> tuple[float, float]:
     """Edges should be absolute, but some tools write offsets although the centre is known."""
     lower_hz, upper_hz = sorted((lower_hz, upper_hz))
-    centre_hz, half_hz = segment.tuning.centre_hz or 0.0, segment.tuning.rate_hz / 2
+    centre_hz, half_hz = tuning.centre_hz or 0.0, tuning.rate_hz / 2
     is_absolute = lower_hz < centre_hz + half_hz and upper_hz > centre_hz - half_hz
     return (lower_hz - centre_hz, upper_hz - centre_hz) if is_absolute else (lower_hz, upper_hz)
 

@@ -1,28 +1,40 @@
-"""Write what `replay` found as SigMF annotations, keeping every annotation that a person made or corrected."""
+"""Write what `replay` found as SigMF annotations, keeping every annotation that a person made or touched."""
 
 import copy
-import filecmp
+import json
 import logging
-import shutil
+from itertools import count
 from pathlib import Path, PurePath
 
-from llmaug_edge.core.errors import InputError
+from llmaug_edge.core.errors import InputError, OutputError, writing_to
 from llmaug_edge.core.events import Signal
 from llmaug_edge.core.names import file_stem
-from llmaug_edge.core.samples import Block
+from llmaug_edge.core.units import MIN_RATE_HZ
+from llmaug_edge.formats.copies import begins_copy, copy_bytes, write_copy
 from llmaug_edge.formats.recording import ENDLESS, Dataset, Recording
 from llmaug_edge.formats.sigmf import DATA, META, meta_path, read_pair
-from llmaug_edge.formats.sigmf_meta import Fields, is_guess
-from llmaug_edge.formats.sigmf_writer import StreamRecording, guess_fields, new_document, save_document
+from llmaug_edge.formats.sigmf_meta import GUESS, ORIGINAL, RATE, Fields, Metadata
+from llmaug_edge.formats.sigmf_writer import (
+    RECORDER,
+    annotations_that_fit,
+    capture_fields,
+    guess_fields,
+    is_untouched_guess,
+    new_document,
+    save_document,
+)
 
 log = logging.getLogger(__name__)
 
 
 class Annotations:
-    """The annotations of one recording, on their way to the metadata at `path`."""
+    """The annotations of one recording, on their way to the metadata at `path`.
 
-    def __init__(self, recording: Recording, path: Path) -> None:
-        self._recording, self._path = recording, path
+    If that is not the recording's own, `original` is the file that the recording came from.
+    """
+
+    def __init__(self, recording: Recording, path: Path, original: Path | None) -> None:
+        self._recording, self._path, self._original = recording, path, original
         self._found: list[Fields] = []
 
     def add(self, signal: Signal) -> None:
@@ -31,48 +43,75 @@ class Annotations:
 
     def save(self) -> None:
         # Read it now rather than at the start: someone may have been annotating meanwhile.
-        document = read_pair(self._path)[0].document if self._path.exists() else self._begin_document()
-        theirs = [each for each in document.get("annotations") or [] if not is_guess(each)]
-        theirs += [each for each in self._recording.original_annotations if not is_guess(each) and each not in theirs]
-        document["annotations"] = sorted(
-            theirs + self._found, key=lambda each: float(each.get("core:sample_start") or 0)
-        )
-        save_document(self._path, document)
+        earlier = read_pair(self._path)[0] if self._path.exists() else None
+        document = earlier.document if earlier else self._new_document()
+        document["annotations"] = theirs = self._theirs(earlier)
+        self._state_how_it_was_read(document)
+        kept = {_guess_key(each) for each in theirs if each.get(GUESS) == each.get("core:label")}
+        found = [each for each in self._found if _guess_key(each) not in kept]
+        fitting = annotations_that_fit(document, found)
+        if len(fitting) < len(found):
+            log.warning("only %d of %d signals fit in %s; split the recording", len(fitting), len(found), self._path)
+        document["annotations"] = sorted(theirs + fitting, key=lambda each: float(each.get("core:sample_start") or 0))
+        self._write(document)
 
-    def _begin_document(self) -> Fields:
-        """Put the samples beside the metadata, where viewers look for them."""
-        data, first = self._path.with_suffix(DATA), self._recording.segments[0]
-        if self._recording.as_sigmf is None:
-            return self._converted()
-        original, document = copy.deepcopy(self._recording.as_sigmf)
-        if not data.exists():
-            try:
-                data.hardlink_to(original.resolve())
-            except OSError:  # Another disk, or one without links.
-                shutil.copyfile(original, data)
-        defaults = new_document(first.tuning.rate_hz)["global"]
-        document["global"] = defaults | document["global"] | {"core:sample_rate": first.tuning.rate_hz}
-        if document["global"].pop("core:dataset", None):
-            document["global"]["core:dataset"] = data.name
+    def _write(self, document: Fields) -> None:
+        """The samples go beside the metadata, where viewers look for them."""
+        data = self._path.with_suffix(DATA)
+        is_new = self._original and not data.exists()
+        if self._original and (is_new or data.stat().st_size != copy_bytes(self._recording)):
+            write_copy(data, self._recording)
+        try:
+            save_document(self._path, document)
+        except (OutputError, KeyboardInterrupt):
+            if is_new:
+                data.unlink()
+            raise
+
+    def _theirs(self, earlier: Metadata | None) -> list[Fields]:
+        kept = earlier.annotations_at(self._recording.segments) if earlier else []
+        known = {json.dumps(each, sort_keys=True) for each in kept}
+        originals = self._recording.original_annotations if self._original else ()
+        kept += [each for each in originals if json.dumps(each, sort_keys=True) not in known]
+        return [each for each in kept if not is_untouched_guess(each)]
+
+    def _new_document(self) -> Fields:
+        segments, document = self._recording.segments, new_document(None)
+        if self._recording.as_sigmf:
+            own = copy.deepcopy(self._recording.as_sigmf[1])
+            if own["global"].pop("core:dataset", None):
+                own["global"]["core:dataset"] = self._path.with_suffix(DATA).name
+            document = document | own | {"global": document["global"] | own["global"]}
+        elif segments[0].sample_start:
+            document["global"]["core:offset"] = segments[0].sample_start
+        if not document["captures"]:
+            document["captures"], lost = [], 0
+            for segment in segments:
+                start, lost = segment.sample_start, lost + segment.samples_lost_before
+                document["captures"].append(capture_fields(start, start + lost, None, segment.time_s))
+        return document
+
+    def _state_how_it_was_read(self, document: Fields) -> None:
+        """A corrected --rate, --freq or --sample-type replaces what an earlier run wrote."""
+        header, first = document["global"], self._recording.segments[0]
+        if self._original:
+            header[ORIGINAL] = self._original.name
+        if self._recording.as_sigmf:
+            header["core:datatype"] = self._recording.as_sigmf[1]["global"]["core:datatype"]
+        if first.tuning.rate_hz >= MIN_RATE_HZ:
+            header["core:sample_rate"] = first.tuning.rate_hz
+        metadata = Metadata(document, str(self._path))
         document["captures"] = document.get("captures") or [{"core:sample_start": first.sample_start}]
-        for capture, segment in zip(document["captures"], self._recording.segments, strict=True):
-            if segment.tuning.centre_hz is not None:
-                capture["core:frequency"] = segment.tuning.centre_hz
-        return document
+        for capture in document["captures"]:
+            tuning = self._recording.segment_at(metadata.start(capture)).tuning
+            if tuning.centre_hz is not None:
+                capture["core:frequency"] = tuning.centre_hz
+            if RATE in capture or MIN_RATE_HZ <= tuning.rate_hz != first.tuning.rate_hz:
+                capture[RATE] = tuning.rate_hz
 
-    def _converted(self) -> Fields:
-        """A copy as cf32, for forms that no viewer opens as they stand."""
-        copied, offset = StreamRecording(self._path.with_suffix("")), self._recording.segments[0].sample_start
-        for item in self._recording.read():
-            if isinstance(item, Block):
-                copied.write(item)
-        copied.close()
-        document = read_pair(self._path)[0].document
-        if offset:
-            document["global"]["core:offset"] = offset
-            for capture in document["captures"]:
-                capture["core:sample_start"] += offset
-        return document
+
+def _guess_key(annotation: Fields) -> str:
+    return str([annotation.get(key) for key in ("core:sample_start", "core:sample_count", GUESS)])
 
 
 class Annotator:
@@ -88,20 +127,48 @@ class Annotator:
             return None
         own, name = meta_path(Path(source.source)), PurePath(source.source).name
         is_pair = own.is_file() and source.as_sigmf is not None
-        stem = own.stem if is_pair else file_stem(name) if "#" in source.source else PurePath(name).stem
+        if is_pair and self._folder is None:
+            return Annotations(source, own, None)
+        original = _file_of(source.source)
+        stem = own.stem if is_pair else PurePath(name).stem if str(original) == source.source else file_stem(name)
         if self._folder is None:
-            beside = Path(source.source.partition("#")[0] if not Path(source.source).exists() else source.source).parent
-            path = own if is_pair else beside / f"{stem}{'' if source.as_sigmf else '-annotated'}{META}"
-        else:
-            path = self._folder / f"{stem}{META}"
+            return Annotations(
+                source, self._place(original.parent, stem + "-annotated" * (not source.as_sigmf), source), original
+            )
+        with writing_to(self._folder):
             self._folder.mkdir(parents=True, exist_ok=True)
-            if path.exists() and own.exists() and path.samefile(own):
-                raise InputError(f"{own} is an input; give --annotate another folder, or ask for --annotate-in-place")
-            copy_number = 1
-            while path in self._taken:
-                path, copy_number = self._folder / f"{stem}-{copy_number + 1}{META}", copy_number + 1
-        data = path.with_suffix(DATA)
-        if path != own and source.as_sigmf and data.exists() and not filecmp.cmp(data, source.as_sigmf[0]):
-            raise InputError(f"{data} holds another recording; annotate into another folder")
+        if is_pair and own.parent.samefile(self._folder):
+            raise InputError(f"{own} is an input; give --annotate another folder, or ask for --annotate-in-place")
+        return Annotations(source, self._place(self._folder, stem, source), original)
+
+    def _place(self, folder: Path, stem: str, recording: Recording) -> Path:
+        """The first of STEM, STEM-2 and so on that holds no other recording."""
+        paths = (folder / f"{stem}{f'-{number}' * (number > 1)}{META}" for number in count(1))
+        path = next(each for each in paths if each not in self._taken and _is_free_for(each, recording))
         self._taken.add(path)
-        return Annotations(source, path)
+        return path
+
+
+def _file_of(source: str) -> Path:
+    """A source may go on, after a #, to name a part of its file."""
+    wholes = [source, *(source[:at] for at in reversed(range(len(source))) if source[at] == "#")]
+    return next((Path(each) for each in wholes if Path(each).exists() or meta_path(Path(each)).exists()), Path(source))
+
+
+def _is_free_for(meta: Path, recording: Recording) -> bool:
+    data = meta.with_suffix(DATA)
+    if data.exists() and not begins_copy(data, recording):
+        return False
+    if not meta.exists():
+        return True
+    try:
+        metadata, described = read_pair(meta)
+    except InputError:
+        return False
+    if described != data or not metadata.is_conforming:
+        return False
+    header = metadata.document["global"]
+    if not data.exists():
+        return header.get(ORIGINAL) == _file_of(recording.source).name
+    # A short copy is made again, if it was made here.
+    return data.stat().st_size == copy_bytes(recording) or ORIGINAL in header or header.get("core:recorder") == RECORDER

@@ -21,8 +21,9 @@ _MIN_SAMPLES = 16
 
 def annotated_cutouts(recording: Recording, note: Annotation, method: Method) -> list[tuple[int, Cutout]]:
     """Cutouts with their first samples: one, or one for each window."""
-    segment = next((s for s in recording.segments if s.sample_start <= note.sample_start < s.sample_stop), None)
-    if segment is None or note.sample_start + note.sample_count > recording.segments[-1].sample_stop + 1:
+    segment = recording.segment_at(note.sample_start)
+    is_inside = segment.sample_start <= note.sample_start < segment.sample_stop
+    if not is_inside or note.sample_start + note.sample_count > recording.segments[-1].sample_stop + 1:
         raise InputError(f"{recording.source} has an annotation beyond its samples; the data file is cut short")
     start, stop = note.sample_start, min(note.sample_start + note.sample_count, segment.sample_stop)
     if stop - start < _MIN_SAMPLES:

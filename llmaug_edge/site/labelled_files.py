@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from llmaug_edge.core.errors import InputError
-from llmaug_edge.core.names import UNKNOWN, class_name, is_unknown
+from llmaug_edge.core.names import UNKNOWN, class_name, file_stem, is_unknown
 from llmaug_edge.core.progress import progress
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.detect.finders import Method
 from llmaug_edge.formats.options import ReadOptions
 from llmaug_edge.formats.recording import Annotation, Dataset, Recording
 from llmaug_edge.site.annotated_cutouts import annotated_cutouts
-from llmaug_edge.sources.files import expand, recordings_in
+from llmaug_edge.sources.files import Input, expand, recordings_in
 from llmaug_edge.sources.inputs import Inputs
 from llmaug_edge.store.examples import Example
 from llmaug_edge.stream.search import signals_in
@@ -39,10 +39,10 @@ class NameRule:
 class LabelledFiles:
     """`silent` lists the class of each capture that held no signal, and `failed` the files that could not be read."""
 
-    def __init__(self, paths: Sequence[Path], rule: NameRule, options: ReadOptions, method: Method) -> None:
+    def __init__(self, paths: Sequence[Input], rule: NameRule, options: ReadOptions, method: Method) -> None:
         if rule.name is not None and rule.by_folder:
             raise InputError("--as and --by-folder both name the class; give only one")
-        self._names: dict[Path, str | None] = {}
+        self._names: dict[Input, str | None] = {}
         if rule.by_folder:
             for folder in paths:
                 self._names |= _folder_names(folder, rule, options)
@@ -59,9 +59,14 @@ class LabelledFiles:
                 advance(1)
                 yield example
 
-    def _examples(self, path: Path, source: Recording | Dataset) -> Iterator[Example]:
+    def _examples(self, path: Input, source: Recording | Dataset) -> Iterator[Example]:
         name = self._names[path]
+        if isinstance(source, Recording) and self._rule.by_folder:
+            # `--save` spells a folder otherwise if its label cannot be a folder's name.
+            name = next((n.name for n in source.annotations if n.ready_cut and file_stem(n.name) == name), name)
         if isinstance(source, Dataset):
+            if not name and not source.is_labelled:
+                raise InputError(f"{source.source} has no labels; add an array named y, or give --labels or --as NAME")
             for frames in source.read():
                 names = {label: name or self._rule.checked(label) for label in set(frames.names)}
                 for index, label, iq in zip(frames.indices.tolist(), frames.names, frames.iq, strict=True):
@@ -93,8 +98,10 @@ class LabelledFiles:
                     yield Example(name or self._rule.checked(note.name), cutout, recording.source, start)
 
 
-def _folder_names(folder: Path, rule: NameRule, options: ReadOptions) -> dict[Path, str | None]:
+def _folder_names(folder: Input, rule: NameRule, options: ReadOptions) -> dict[Input, str | None]:
     """A folder with no sub-folders of recordings is itself one class."""
+    if not isinstance(folder, Path):
+        raise InputError("an array has no folders; give a label for each of its frames")
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder; --by-folder needs one with a sub-folder for each class")
     files = recordings_in(folder, options)

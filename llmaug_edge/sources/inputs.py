@@ -10,7 +10,7 @@ from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.progress import progress
 from llmaug_edge.formats.options import ReadOptions
 from llmaug_edge.formats.recording import Dataset, Recording
-from llmaug_edge.sources.files import open_file
+from llmaug_edge.sources.files import Input, open_file
 
 log = logging.getLogger(__name__)
 
@@ -21,32 +21,36 @@ T = TypeVar("T")
 class OpenFile:
     """An `error` met while reading ahead waits here for the file's turn."""
 
-    path: Path
+    given: Input
     sources: Sequence[Recording | Dataset]
     error: InputError | OSError | None = None
+
+    @property
+    def path(self) -> Path:
+        return self.given if isinstance(self.given, Path) else Path(self.given.source)
 
 
 class Inputs:
     """A bad file among several is logged and noted in `failed`. If it is the only file, its error is raised."""
 
-    def __init__(self, files: Sequence[Path], options: ReadOptions) -> None:
+    def __init__(self, files: Sequence[Input], options: ReadOptions) -> None:
         self.files, self.options = files, options
         self.failed: list[str] = []
         self.failed_sources: list[str] = []
 
-    def each(self, work: Callable[[Path, Recording | Dataset], Iterable[T]]) -> Iterator[T]:
+    def each(self, work: Callable[[Input, Recording | Dataset], Iterable[T]]) -> Iterator[T]:
         def of(file: OpenFile) -> Iterator[T]:
             for source in file.sources:
-                yield from work(file.path, source)
+                yield from work(file.given, source)
 
         return self.attempt((file, of(file)) for file in self.opened())
 
     def opened(self) -> Iterator[OpenFile]:
-        for path in self.files:
+        for given in self.files:
             try:
-                yield OpenFile(path, open_file(path, self.options))
+                yield OpenFile(given, open_file(given, self.options) if isinstance(given, Path) else [given])
             except (InputError, OSError) as error:
-                yield OpenFile(path, (), error)
+                yield OpenFile(given, (), error)
 
     def attempt(self, work: Iterable[tuple[OpenFile, Iterable[T]]]) -> Iterator[T]:
         """The results of each file in turn, as far as they go."""

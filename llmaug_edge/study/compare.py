@@ -1,6 +1,7 @@
 """From a path to a finished report."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,15 @@ log = logging.getLogger(__name__)
 _LLM_DEADLINE_S = 24 * 3600
 
 
-def compare(site: Site, path: Path, options: ReadOptions, out: Path, quick: bool) -> Result:
+def compare(
+    site: Site,
+    path: Path,
+    options: ReadOptions,
+    out: Path,
+    quick: bool,
+    shots: Sequence[int] = (),
+    seed_count: int | None = None,
+) -> Result:
     settings, llm = site.settings, None
     if settings.augmenter in ("auto", "ollama"):
         try:
@@ -31,5 +40,6 @@ def compare(site: Site, path: Path, options: ReadOptions, out: Path, quick: bool
             log.warning("leaving the LLM out: %s", error)
     task = load_task(site, path, options)
     prompting = Prompting(settings.llm_prompt, settings.llm_examples, settings.llm_dimensions)
-    study = Study(task, make_plan(int(np.bincount(task.pool.classes).min()), settings.seed, prompting, quick), out)
+    most_shots = int(np.bincount(task.pool.classes).min())
+    study = Study(task, make_plan(most_shots, settings.seed, prompting, quick, shots, seed_count), out)
     return write_report(study, run_study(study, llm), llm.name if llm else None)

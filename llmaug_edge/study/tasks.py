@@ -1,7 +1,7 @@
 """Labelled data, split once into a pool to teach from and a test set that nothing else touches."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,14 +17,16 @@ from llmaug_edge.core.samples import Cutout
 from llmaug_edge.detect.windows import whole_band
 from llmaug_edge.formats.options import ReadOptions
 from llmaug_edge.formats.recording import Dataset
-from llmaug_edge.sources.files import open_file
+from llmaug_edge.sources.files import expand, open_file
 from llmaug_edge.store.cutouts import digest_of
+from llmaug_edge.store.examples import Example
+from llmaug_edge.study.split import recordings_of, tested
 from llmaug_edge.synth import uplink
 
 SIDE = 32
 INTERFERENCE = "interference"
 _RANGE_DB = 40
-_MOST_PER_CLASS, _TEST_SHARE = 500, 0.5
+_MOST_PER_CLASS = 500
 _HIGH_SNR_DB, _LOW_SNR_DB = (6.0, 100.0), (-4.0, 0.0)
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg")
 
@@ -77,50 +79,60 @@ def load_task(site: Site, path: Path, options: ReadOptions) -> Task:
     images = sorted(each for each in path.glob("*/*") if each.suffix.lower() in _IMAGE_SUFFIXES and each.name[0] != ".")
     if images:
         return _images(path, images)
-    if not path.is_dir() and isinstance(open_file(path, options)[0], Dataset):
+    dataset = open_file(path, options)[0] if expand([path], options) == [path] else None
+    if isinstance(dataset, Dataset) and dataset.has_snrs:
         high = replace(
             options, snr_range_db=options.snr_range_db or _HIGH_SNR_DB, per_class=options.per_class or _MOST_PER_CLASS
         )
-        names, whole = _labelled(site, path, high)
+        names, whole, recordings = _labelled(site, path, high)
+        task, pooled = _split(path.name, names, whole, recordings)
         try:
-            low_names, low = _labelled(
-                site, path, replace(high, snr_range_db=_LOW_SNR_DB, per_class=_MOST_PER_CLASS // 2)
-            )
-            is_apart = high.snr_range_db and (
-                high.snr_range_db[0] > _LOW_SNR_DB[1] or high.snr_range_db[1] < _LOW_SNR_DB[0]
-            )
+            low_options = replace(high, snr_range_db=_LOW_SNR_DB, per_class=_MOST_PER_CLASS // 2)
+            low_names, low, low_recordings = _labelled(site, path, low_options)
         except InputError:  # The file has no frames at so low an SNR.
-            return _split(path.name, names, whole)
-        return replace(_split(path.name, names, whole), shifted=low if low_names == names and is_apart else None)
-    task, rng = _split(path.name, *_labelled(site, path, options)), np.random.default_rng(0)
+            return task
+        lowest_db, highest_db = high.snr_range_db or _HIGH_SNR_DB
+        low = low[np.flatnonzero([recording not in pooled for recording in low_recordings])]
+        is_apart = lowest_db > _LOW_SNR_DB[1] or highest_db < _LOW_SNR_DB[0]
+        return replace(task, shifted=low if low_names == names and is_apart and len(low.classes) else None)
+    task, rng = _split(path.name, *_labelled(site, path, options))[0], np.random.default_rng(0)
     noisy = [(copies_at(cutout, [6.0], rng) or [cutout])[0] for cutout in task.test.cutouts or []]
     return replace(task, shifted=part_of(task.test.classes, noisy))
 
 
-def _labelled(site: Site, path: Path, options: ReadOptions) -> tuple[list[str], Part]:
-    """An example that occurs twice is kept once, so that it cannot lie on both sides of the split."""
-    by_name: dict[str, list[Cutout]] = defaultdict(list)
+def _labelled(site: Site, path: Path, options: ReadOptions) -> tuple[list[str], Part, list[Hashable]]:
+    """The classes, their examples, and the recording of each.
+
+    An example that occurs twice is kept once, so that it cannot lie on both sides of the split. Of too many, a random
+    share is kept, since the first might all be from one recording.
+    """
+    by_name: dict[str, list[Example]] = defaultdict(list)
     by_folder, seen = path.is_dir() and any(each.is_dir() for each in path.iterdir()), set()
+    most, counts, rng = options.per_class or _MOST_PER_CLASS, Counter[str](), np.random.default_rng(0)
     for example in site.labelled_files(path, None, by_folder, options):
-        if (
-            len(by_name[example.class_name]) < (options.per_class or _MOST_PER_CLASS)
-            and (digest := digest_of(example.cutout)) not in seen
-        ):
-            seen.add(digest)
-            by_name[example.class_name].append(example.cutout)
+        if (digest := digest_of(example.cutout)) in seen:
+            continue
+        seen.add(digest)
+        counts[example.class_name] += 1
+        if len(kept := by_name[example.class_name]) < most:
+            kept.append(example)
+        elif (place := rng.integers(counts[example.class_name])) < most:
+            kept[place] = example
     names = sorted(by_name)
     classes = [index for index, name in enumerate(names) for _ in by_name[name]]
-    return names, part_of(classes, [cutout for name in names for cutout in by_name[name]])
+    examples = [example for name in names for example in by_name[name]]
+    recordings = recordings_of(examples, expand([path], options), options, is_windowed=bool(site.settings.window))
+    return names, part_of(classes, [example.cutout for example in examples]), recordings
 
 
-def _split(title: str, names: list[str], whole: Part) -> Task:
+def _split(title: str, names: list[str], whole: Part, recordings: Sequence[Hashable]) -> tuple[Task, set[Hashable]]:
+    """The task, and the recordings in its pool."""
     counts = np.bincount(whole.classes.astype(int), minlength=len(names))
     if len(names) < 2 or counts.min() < 2:
         raise InputError(f"{title} is too small to compare on; give at least two classes with two examples each")
-    rng, is_test = np.random.default_rng(0), np.zeros(len(whole.classes), bool)
-    for index, count in enumerate(counts):
-        is_test[rng.permutation(np.flatnonzero(whole.classes == index))[: int(count * _TEST_SHARE)]] = True
-    return Task(title, names, whole[np.flatnonzero(~is_test)], whole[np.flatnonzero(is_test)], None)
+    is_test = tested([names[index] for index in whole.classes], recordings)
+    pool = np.flatnonzero(~is_test)
+    return Task(title, names, whole[pool], whole[np.flatnonzero(is_test)], None), {recordings[i] for i in pool.tolist()}
 
 
 def _images(folder: Path, paths: list[Path]) -> Task:
@@ -129,7 +141,7 @@ def _images(folder: Path, paths: list[Path]) -> Task:
     for path in paths:
         with Image.open(path) as image:
             pictures.append(np.asarray(image.convert("L").resize((SIDE, SIDE), Image.Resampling.BOX), np.float32))
-    return _split(folder.name, names.tolist(), Part(classes, np.array(pictures) / 127.5 - 1, None))
+    return _split(folder.name, names.tolist(), Part(classes, np.array(pictures) / 127.5 - 1, None), paths)[0]
 
 
 def _interference() -> Task:

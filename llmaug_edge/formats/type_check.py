@@ -1,0 +1,158 @@
+"""Tell from the bytes themselves that samples are not of the type that was declared.
+
+Each test looks for something that one type shows and no honest recording of another does, however it is clipped,
+offset or silent. Where none speaks, the declared type stands.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from llmaug_edge.formats.sample_types import SampleType
+
+WINDOW_BYTES = 8192
+# Fewer bytes than this show no distribution.
+_LEAST_BYTES = 2048
+_NAMES = {"<f4": "cf32", "<f8": "cf64", "|u1": "cu8", "|i1": "cs8", "<i2": "cs16", "<u2": "cu16"}
+# From far below any receiver's noise to unscaled 24-bit samples.
+_USUAL_FLOATS = (1e-10, 1e7)
+# Integers read as floats lie beyond these, and the faintest tail of a simulated filter seldom does.
+_ABSURD_FLOATS = (1e-30, 1e12)
+# Fewer values than this may be a noiseless constellation.
+_LEAST_VALUES = 6
+# Wrapped bytes are this many times denser beside the rails than in the middle. A full-scale tone reaches 6, and
+# softly limited noise 30.
+_HOLLOWNESS = 50
+# Clipping piles more than this on the rails, against the levels next to them.
+_PILE = 20
+# A saturated signal is this much more predictable than its ripple; wrapping makes nothing more predictable.
+_COHERENCE_MARGIN = 0.1
+# The strengths of a receiver's I and Q are nearer than this.
+_IMBALANCE = 1.2
+
+
+def likelier_type(windows: Iterable[bytes], declared: SampleType) -> str | None:
+    """None as soon as one window bears the declared type out, or if none speaks against it."""
+    if (name := _NAMES.get(declared.part.str)) is None or not declared.is_plain:
+        return None
+    verdicts = Counter[str]()
+    for window in windows:
+        raw = np.frombuffer(window, np.uint8)[: len(window) // 16 * 16]
+        if len(raw) >= _LEAST_BYTES and (verdict := _verdict(raw, name)):
+            if verdict == name:
+                return None
+            verdicts[verdict] += 1
+    return verdicts.most_common(1)[0][0] if verdicts else None
+
+
+def _verdict(raw: np.ndarray, declared: str) -> str | None:
+    with np.errstate(all="ignore"):
+        if _are_singles(raw):
+            return "cf32"
+        if _are_doubles(raw):
+            return "cf64"
+        if declared.startswith("cf") and not _are_absurd(raw.view("<f4" if declared == "cf32" else "<f8")):
+            return None
+    if _are_shorts(raw[::2], raw[1::2]):
+        return "cs16"
+    if declared.endswith("16"):
+        return _short_verdict(raw[::2], raw[1::2])
+    return _byte_type(raw)
+
+
+def _short_verdict(low: np.ndarray, high: np.ndarray) -> str | None:
+    if _are_shorts(low, high ^ 0x80):
+        return "cu16"
+    if _are_shorts(high, low):
+        return "ci16_be"
+    if (kind := _byte_type(low)) is None or kind != _byte_type(high):
+        return None
+    # Bytes that were scaled up to 16 bits have a low byte too, but it follows from the high one or is mere dither.
+    are_apart = _count(low.astype(int) * 256 + high) > 2 * _count(high) >= 2 * _LEAST_VALUES
+    spreads = [(each if kind == "cu8" else each.view(np.int8)).std() for each in (low, high)]
+    return kind if are_apart and max(spreads) < _IMBALANCE * min(spreads) else None
+
+
+def _count(values: np.ndarray) -> int:
+    return len(np.unique(values))
+
+
+def _are_usual(floats: np.ndarray) -> bool:
+    sizes = np.abs(floats)
+    is_usual = (sizes == 0) | ((_USUAL_FLOATS[0] < sizes) & (sizes < _USUAL_FLOATS[1]))
+    return bool(is_usual.mean() > 0.995 and min((floats > 0).mean(), (floats < 0).mean()) > 0.05) and (
+        _count(floats) >= _LEAST_VALUES
+    )
+
+
+def _are_singles(raw: np.ndarray) -> bool:
+    floats = raw.view("<f4")
+    if not (_are_usual(floats[::2]) and _are_usual(floats[1::2])):
+        return False
+    # Integers that keep near half of full scale pass for floats: wherever one starts reading, or, if only Q is
+    # there, with a quiet I where a mantissa would be zero or anything.
+    mantissas = raw.view("<i2")[::2]
+    is_quiet = np.abs(mantissas.astype(int)).mean() < 2**13 and _count(raw[::4]) >= _LEAST_VALUES
+    return not is_quiet and not _are_usual(raw[2:-2].view("<f4"))
+
+
+def _are_doubles(raw: np.ndarray) -> bool:
+    """Singles near 1 pass for doubles, but a double's lower half is no single."""
+    lower_halves = np.abs(raw.view("<f4")[::2])
+    are_singles = lower_halves.any() and lower_halves.max() < _ABSURD_FLOATS[1]
+    return not are_singles and _are_usual(raw.view("<f8")) and not _are_usual(raw[4:-4].view("<f8"))
+
+
+def _are_absurd(floats: np.ndarray) -> bool:
+    sizes = np.abs(floats)
+    is_sane = (sizes == 0) | ((_ABSURD_FLOATS[0] < sizes) & (sizes < _ABSURD_FLOATS[1]))
+    return bool(is_sane.mean() < 0.5)
+
+
+def _are_shorts(low: np.ndarray, high: np.ndarray) -> bool:
+    """Signed 16-bit values: either the high byte is only the low one's sign, or it is small and the low one flat."""
+    low, high = low.view(np.int8), high.view(np.int8)
+    if not 0.05 < (high < 0).mean() < 0.95:
+        return False
+    if (high == low >> 7).mean() > 0.95:
+        return bool((low != high).mean() > 0.5)
+    sixteenths = np.bincount(low.view(np.uint8) >> 4, minlength=16) * 16 / len(low)
+    return bool(sixteenths.min() > 0.4 and sixteenths.max() < 1.7 and np.abs(high.astype(int)).mean() < 24)
+
+
+def _byte_type(raw: np.ndarray) -> str | None:
+    if _wraps(raw) or _clips_in_the_middle(raw):
+        return "cs8"
+    return "cu8" if _wraps(raw ^ 0x80) or _clips_in_the_middle(raw ^ 0x80) else None
+
+
+def _clips_in_the_middle(levels: np.ndarray) -> bool:
+    """Whether unsigned levels fill their range and pile up, not on the rails, but where signed ones would.
+
+    Silence piles up there too, but in I and Q at the same moments.
+    """
+    counts = np.bincount(levels, minlength=256)
+    usual = np.median(counts)
+    if counts.min() == 0 or counts[[0, 255]].max() > 4 * usual or counts[[127, 128]].min() < _PILE / 2 * usual:
+        return False
+    i, q = ((levels[part::2] == 127) | (levels[part::2] == 128) for part in (0, 1))
+    return bool((i & q).mean() < 2 * i.mean() * q.mean() and max(i.mean(), q.mean()) < 0.4)
+
+
+def _wraps(levels: np.ndarray) -> bool:
+    """Whether unsigned levels run on from 255 to 0 and leave the middle empty, as signed ones would."""
+    counts = np.bincount(levels, minlength=256)
+    rails, shoulders = counts[[0, 255]], counts[[1, 2, 253, 254]]
+    # The two in the very middle are where the other type clips.
+    middle = (counts[112:127].sum() + counts[129:144].sum() + 1) / 30
+    if not rails.all() or shoulders.mean() < max(_HOLLOWNESS * middle, 4) or rails.sum() > _PILE * shoulders.sum():
+        return False
+    return _coherence(levels) < _coherence(levels ^ 0x80) + _COHERENCE_MARGIN
+
+
+def _coherence(levels: np.ndarray) -> float:
+    """How well each sample follows from the one before, from 0 to 1."""
+    iq = levels.astype(np.float32).view(np.complex64)
+    iq = iq - iq.mean()
+    return float(abs(np.vdot(iq[:-1], iq[1:])) / (np.vdot(iq, iq).real + 1))
