@@ -1,8 +1,7 @@
 """Search shards on several workers, and hand over their findings in order."""
 
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import Future
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -11,7 +10,6 @@ from typing import TypeVar
 import numpy as np
 
 from llmaug_edge.batch.shards import Batch, Shard
-from llmaug_edge.batch.workers import MAX_JOBS, cluster_workers, local_workers
 from llmaug_edge.core.errors import InputError, WorkerError
 from llmaug_edge.core.events import Signal
 from llmaug_edge.core.samples import Cutout, Frames
@@ -22,7 +20,7 @@ Tag = TypeVar("Tag")
 
 # Small shards travel together until they are about this much work, counted in samples of a recording.
 _JOB_WORK, _LEAST_WORK, _WORK_PER_FRAME_SAMPLE = 2**22, 2**17, 16
-_JOBS_AHEAD_PER_WORKER = 2
+_JOBS_AHEAD_PER_WORKER, MAX_JOBS = 2, 256
 _NO_CUTOUT = Cutout(np.empty(0, np.complex64))
 
 
@@ -73,10 +71,10 @@ def _worker_errors() -> Iterator[None]:
         ) from error
 
 
-def _received(job: Future[list[_Findings]], index: int, shard: Shard) -> Iterator[Batch]:
+def _received(job: Callable[[], list[_Findings]], index: int, shard: Shard) -> Iterator[Batch]:
     """As `shard.search()` would have gone here."""
     with _worker_errors():
-        findings = job.result()[index]
+        findings = job()[index]
     if findings.has_zeroed and isinstance(shard.samples, Recording):
         shard.samples.clean.note_zeroing()
     yield from findings.batches
@@ -119,6 +117,8 @@ class Dispatcher:
         if len(leading) < 2 and not self.scheduler:
             yield from ((tag, shard, shard.search() if shard else ()) for group in groups for tag, shard in group)
             return
+        from llmaug_edge.batch.workers import cluster_workers, local_workers
+
         with cluster_workers(self.scheduler) if self.scheduler else local_workers(len(leading)) as (submit, count):
             ahead: deque[list[tuple[Tag, Shard | None, Iterable[Batch]]]] = deque()
             for group in groups:

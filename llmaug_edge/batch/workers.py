@@ -7,8 +7,9 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
+from functools import partial
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
 from typing import Any
@@ -17,10 +18,10 @@ from llmaug_edge.core.errors import WorkerError
 
 log = logging.getLogger(__name__)
 
-Submit = Callable[[Callable[[Any], Any], Any], Future[Any]]
+# It takes a function and its argument, and gives a function that waits for the result.
+Submit = Callable[[Callable[[Any], Any], Any], Callable[[], Any]]
 
-MAX_JOBS = 256
-_CONNECT_S = 10
+_CONNECT_S, _CHECK_S = 10, 0.5
 
 
 def _serve(parent: Connection) -> None:
@@ -62,7 +63,7 @@ def local_workers(count: int) -> Iterator[tuple[Submit, int]]:
                 (process := context.Process(target=_serve, args=[theirs], daemon=True)).start()
             processes.append(process)
             idle.put(ours)
-        yield lambda work, job: threads.submit(on_a_worker, work, job), count
+        yield lambda work, job: threads.submit(on_a_worker, work, job).result, count
     finally:
         for process in processes:
             process.kill()
@@ -85,9 +86,22 @@ def cluster_workers(scheduler: str) -> Iterator[tuple[Submit, int]]:
         raise WorkerError(
             f"no Dask scheduler answers at {scheduler}; start `dask scheduler` and give the address that it prints"
         ) from error
+    connection, executor = client.scheduler_comm, client.get_executor(pure=False)
+
+    def result(job: Future[Any]) -> Any:
+        """Dask never ends a job that was submitted, or was being fetched, just as the connection broke."""
+        while wait([job], _CHECK_S).not_done:
+            if client.scheduler_comm is not connection or client.status != "running":
+                raise ConnectionError("the scheduler was lost")
+        return job.result()
+
     # Dask would print tracebacks beside our own one line about a failure.
-    with silence_logging_cmgr(logging.CRITICAL + 1), client:
-        if not client.nthreads():
-            log.warning("%s has no workers; waiting for `dask worker`", scheduler)
-            client.wait_for_workers(1)
-        yield client.get_executor(pure=False).submit, sum(client.nthreads().values())
+    with silence_logging_cmgr(logging.CRITICAL + 1):
+        try:
+            if not client.nthreads():
+                log.warning("%s has no workers; waiting for `dask worker`", scheduler)
+                client.wait_for_workers(1)
+            yield lambda work, job: partial(result, executor.submit(work, job)), sum(client.nthreads().values())
+        finally:
+            with suppress(OSError):
+                client.close(_CONNECT_S)

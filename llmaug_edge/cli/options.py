@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -41,9 +42,12 @@ def _open_site(command: Command) -> Command:
     @functools.wraps(command)
     def run(site: Path | None, **arguments: Any) -> Any:
         from llmaug_edge.api import Site
+        from llmaug_edge.site.typos import pointing_out
 
         overrides = {key: arguments.pop(key) for key in Settings.__dataclass_fields__ if key in arguments}
-        return command(site=Site(site, **overrides), **arguments)
+        opened = Site(site, **overrides)
+        with pointing_out(opened.folder, is_urgent="address" in arguments) if site else nullcontext():
+            return command(site=opened, **arguments)
 
     return run
 

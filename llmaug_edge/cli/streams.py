@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,7 +15,7 @@ import click
 
 from llmaug_edge.cli import options as shared
 from llmaug_edge.core.errors import InputError
-from llmaug_edge.core.names import UNKNOWN, class_name
+from llmaug_edge.core.names import UNKNOWN, class_name, is_unknown
 
 if TYPE_CHECKING:
     from llmaug_edge import Event, ReadOptions, Site
@@ -59,8 +59,11 @@ def _sinks(
         sinks += [partial(MqttSink, url) for url in mqtt]
     if save:
         from llmaug_edge.sinks.snippets import SnippetSink
+        from llmaug_edge.site.typos import check_labels
 
-        sinks.append(partial(SnippetSink, save, {name if name == UNKNOWN else class_name(name) for name in save_label}))
+        labels = {UNKNOWN if is_unknown(name) else class_name(name) for name in save_label}
+        check_labels(site.database, labels)
+        sinks.append(partial(SnippetSink, save, labels))
     return sinks
 
 
@@ -70,17 +73,31 @@ def _exit_status(events: Iterable[Event]) -> int:
     return int(bool(getattr(summary, "failed", None)))
 
 
+def _on_termination(handle: Callable[[int, object], None]) -> None:
+    """A signal that is ignored, as SIGHUP is under `nohup`, stays so."""
+    for number in (getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, handle)
+
+
+def _unwind(number: int, frame: object) -> None:
+    """End as Ctrl-C does, so that what was collected is saved. Shells and `timeout` send a signal twice."""
+    signal.signal(number, signal.SIG_IGN)
+    sys.exit(128 + number)
+
+
 def _go_live() -> threading.Event:
-    """Print each line at once. The first SIGINT or SIGTERM sets the event, and a second one kills."""
+    """Print each line at once. SIGINT, SIGTERM or SIGHUP sets the event; a second of the first two kills."""
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     stop = threading.Event()
 
     def handle(number: int, frame: object) -> None:
-        signal.signal(number, signal.SIG_DFL)
+        if number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_DFL)
         stop.set()
 
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, handle)
+    signal.signal(signal.SIGINT, handle)
+    _on_termination(handle)
     return stop
 
 
@@ -113,6 +130,7 @@ def replay(
         raise InputError("give --annotate or --annotate-in-place, not both")
     if not all(path.is_file() or path.is_dir() for path in paths):
         sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    _on_termination(_unwind)
     from llmaug_edge.core.cores import core_count
 
     needs_samples = collect or bool(outputs["save"])

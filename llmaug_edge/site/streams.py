@@ -19,6 +19,7 @@ from llmaug_edge.stream.listener import live_batches
 from llmaug_edge.stream.loop import Consumer, consume
 from llmaug_edge.stream.namer import Namer
 from llmaug_edge.stream.outlet import Outlet, SinkMaker
+from llmaug_edge.stream.post import Post
 from llmaug_edge.stream.waterfall import Waterfall
 
 
@@ -32,18 +33,22 @@ class Stream:
     def listen(
         self, source: LiveSource, stop: threading.Event, duration_s: float | None, adapt: bool
     ) -> Iterator[Event]:
-        waterfall = Waterfall(self._database.site)
-        extras = [waterfall, Adapter(self._database, self._settings)] if adapt else [waterfall]
-        consumers = self._consumers(extras, is_live=True)
-        yield from consume(live_batches(source, self._method, waterfall, self._summary, stop, duration_s), consumers)
+        site, namer = self._database.site, Namer(self._database, self._summary, follows_site=True)
+        post = Post(site, source.source, self._keepers(namer, is_live=True))
+        waterfall = Waterfall(site, source.source, lambda: post.is_second)
+        adapters = [Adapter(self._database, self._settings)] if adapt else []
+        batches = live_batches(source, self._method, waterfall, self._summary, stop, duration_s)
+        yield from consume(batches, self._consumers(namer, post, waterfall, *adapters))
 
     def replay(self, inputs: Inputs, dispatcher: Dispatcher, annotator: Annotator | None) -> Iterator[Event]:
-        annotating = Annotating(annotator)
-        consumers = self._consumers([annotating], is_live=False)
+        namer, annotating = Namer(self._database, self._summary, follows_site=False), Annotating(annotator)
+        consumers = self._consumers(namer, *self._keepers(namer, is_live=False), annotating)
         with file_batches(inputs, self._method, dispatcher, annotating, self._summary) as batches:
             yield from consume(batches, consumers)
 
-    def _consumers(self, extras: Sequence[Consumer], is_live: bool) -> list[Consumer]:
-        namer = Namer(self._database, self._summary, is_live)
-        keepers = [Collector(self._database, self._settings.pool_mb, is_live, namer.model)] if self._collect else []
-        return [namer, Alarms(), *keepers, *extras, Outlet(self._sinks)]
+    def _consumers(self, namer: Namer, *between: Consumer) -> list[Consumer]:
+        return [namer, Alarms(), *between, Outlet(self._sinks)]
+
+    def _keepers(self, namer: Namer, is_live: bool) -> list[Consumer]:
+        """The consumers that write what is heard into the site."""
+        return [Collector(self._database, self._settings.pool_mb, is_live, namer.model)] if self._collect else []

@@ -1,6 +1,5 @@
 """The review page's routes, and its server."""
 
-import contextlib
 import logging
 import os
 import secrets
@@ -94,9 +93,7 @@ def create_app(site: Site, token: str | None = None) -> Flask:
 
     @app.get("/api/live")
     def live() -> Response:
-        with contextlib.suppress(OSError):  # A read-only site has no listener to draw for it.
-            return Response(waterfall.view(site.folder), mimetype="application/json")
-        return jsonify(None)
+        return jsonify(waterfall.view(site.folder))
 
     @app.post(f"/api/groups/<{_ID}:group>/name")
     def name_group(group: int) -> Response:

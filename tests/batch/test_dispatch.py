@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import tarfile
+from concurrent.futures import Future
 from pathlib import Path
 
 import numpy as np
@@ -207,6 +208,16 @@ def test_a_lost_scheduler_is_one_line(taught, tmp_path, cluster):
         scheduler.kill()
         (line,) = process.communicate(timeout=90)[1].splitlines()
     assert (process.returncode, line[:22]) == (1, "error: a worker failed")
+
+
+def test_the_wait_is_bounded_for_a_job_that_dask_forgets(cluster, monkeypatch):
+    """As it does one that is submitted just as the connection breaks."""
+    address, scheduler, _ = cluster
+    monkeypatch.setattr("distributed.cfexecutor.ClientExecutor.submit", lambda *_: Future())
+    with workers.cluster_workers(address) as (submit, _), pytest.raises(ConnectionError, match="was lost"):
+        result = submit(abs, -1)
+        scheduler.kill()
+        result()
 
 
 def test_a_missing_scheduler_and_a_senseless_count_are_refused(taught, tmp_path, monkeypatch):
