@@ -6,7 +6,7 @@ from typing import Any
 
 from llmaug_edge.bits.flex import flex_spec
 from llmaug_edge.bits.vote import preamble_length
-from llmaug_edge.core.packet import NRZ, PPM, PWM, RZ, Packet, Pulse, as_code
+from llmaug_edge.core.packet import PPM, PWM, RZ, Packet, Pulse, as_code
 
 _MOST_ROWS_SHOWN = 12
 # Two widths that differ by less than this share are meant to be the same.
@@ -71,8 +71,7 @@ def recipe_keys(packet: Packet) -> dict[str, object]:
         times_s = {"short_us": short.mark_s, "long_us": long.mark_s} | rest
     elif coding.line_code == PPM:
         times_s = {"pulse_us": short.mark_s, "short_us": short.space_s, "long_us": long.space_s}
-    elif coding.line_code == RZ:  # A recipe has no such code, but this has the same pulses and length.
-        keys |= {"line_code": NRZ, "bits": 2 * len(packet.message)}
+    elif coding.line_code == RZ:
         times_s = {"short_us": short.period_s / 2}
     pause_s = packet.pause_s
     if syncs := _syncs(packet):

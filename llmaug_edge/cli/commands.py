@@ -10,6 +10,7 @@ _SECTIONS = {
     "Teach": [
         lessons.label,
         lessons.retrain,
+        lessons.confirm,
         lessons.evaluate,
         utilities.review,
         groups.groups,

@@ -10,18 +10,20 @@ import click
 from llmaug_edge.cli import options as shared
 from llmaug_edge.cli.reports import Report, short_time, show, table
 from llmaug_edge.core.errors import InputError
+from llmaug_edge.core.packet import short_code
 from llmaug_edge.core.units import format_hz
+from llmaug_edge.core.wording import counted
 
 if TYPE_CHECKING:
     from llmaug_edge import Site
 
 _MEMBER_COLUMNS = (
     *("id", "source", "sample_start", "freq_lower_hz", "freq_upper_hz"),
-    *("duration_s", "snr_db", "modulation"),
+    *("duration_s", "snr_db", "modulation", "code"),
 )
 
 
-def _groups_text(groups: list[Report]) -> Iterator[str]:
+def _groups_text(groups: list[Report], scrap_count: int) -> Iterator[str]:
     yield from table(
         [
             {key: group[key] for key in ("group", "label", "heard", "kept", "modulation")}
@@ -30,13 +32,16 @@ def _groups_text(groups: list[Report]) -> Iterator[str]:
                 "width": format_hz(group["bandwidth_hz"], 3),
                 "length": f"{group['duration_s'] * 1e3:.1f} ms",
                 "SNR": f"{group['snr_db']} dB",
+                "code": group["code"] and short_code(group["code"]),
                 "last_heard": short_time(group["last_heard"]),
             }
             for group in groups
         ]
     )
+    if scrap_count:
+        yield f"And {counted(scrap_count, 'scrap')}, faint or seldom heard; `llmaug-edge groups --scraps` lists all."
     if groups:
-        yield "Name one with `llmaug-edge groups GROUP --as NAME`."
+        yield f"Name one by its number, as in `llmaug-edge groups {groups[0]['group']} --as NAME`."
     else:
         yield "Nothing is waiting. Signals gather here during `listen` and `replay --collect`."
 
@@ -50,9 +55,17 @@ def _groups_text(groups: list[Report]) -> Iterator[str]:
 @click.option("--unit", is_flag=True, help="The class is this one transmitter, not its model.")
 @click.option("--distinct", is_flag=True, help="It only looks like the class that claims it; leave that class alone.")
 @click.option("--ignore", is_flag=True, help="Stop reporting unknown signals of the group's kind.")
+@click.option("--scraps", is_flag=True, help="Also list the groups that are faint or seldom heard.")
 @shared.site
 def groups(
-    site: Site, group: int | None, name: str | None, leave_out: list[int], unit: bool, distinct: bool, ignore: bool
+    site: Site,
+    group: int | None,
+    name: str | None,
+    leave_out: list[int],
+    unit: bool,
+    distinct: bool,
+    ignore: bool,
+    scraps: bool,
 ) -> None:
     """List the collected signals by kind, or name one group."""
     if (name is not None and group is None) or (name is None and (leave_out or unit or distinct)):
@@ -60,11 +73,13 @@ def groups(
     if ignore and (group is None or name is not None):
         raise InputError("ignore a group like this: llmaug-edge groups 7 --ignore")
     if group is None:
-        show(site.settings.format, site.groups(), _groups_text)
+        every = site.groups()
+        listed = [each for each in every if scraps or not each["scrap"]]
+        show(site.settings.format, listed, lambda _: _groups_text(listed, len(every) - len(listed)))
     elif ignore:
         show(site.settings.format, site.ignore_group(group))
     elif name is None:
-        show(site.settings.format, [{key: member[key] for key in _MEMBER_COLUMNS} for member in site.group(group)])
+        show(site.settings.format, [{key: member.get(key) for key in _MEMBER_COLUMNS} for member in site.group(group)])
     else:
         report = site.name_group(group, name, leave_out=leave_out, unit=unit, distinct=distinct)
         show(site.settings.format, report, lambda _: [report["done"], "Run `llmaug-edge retrain` to use them."])

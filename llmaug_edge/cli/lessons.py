@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 import click
 
 from llmaug_edge.cli import options as shared
-from llmaug_edge.cli.reports import Report, grid, short_time, show, table
-from llmaug_edge.core.errors import InputError
-from llmaug_edge.core.units import format_hz
+from llmaug_edge.cli.reports import Report, grid, show, table
+from llmaug_edge.core.wording import counted
 
 if TYPE_CHECKING:
     from llmaug_edge import ReadOptions, Site
@@ -39,8 +38,29 @@ def label(site: Site, paths: list[Path], options: ReadOptions, name: str | None,
     return int(bool(report["failed"]))
 
 
+def _class_notes(classes: list[Report]) -> Iterator[str]:
+    for each in classes:
+        yield from (f"{each['name']}: {warning}." for warning in each["warnings"])
+        for number in each.get("strays", ()):
+            yield (
+                f"{each['name']}: example {number} is unlike all the others, and is left out. "
+                f"If it belongs, add another like it, or run `llmaug-edge confirm {number}`; "
+                f"if not, `llmaug-edge forget --example {number}`."
+            )
+
+
+def _class_table(classes: list[Report]) -> list[str]:
+    rows = [{key: each[key] for key in each if key not in ("unit", "strays", "warnings")} for each in classes]
+    if any(each["unit"] for each in classes):
+        rows = [
+            row | {"means": "one unit" if each["unit"] else "model"} for row, each in zip(rows, classes, strict=True)
+        ]
+    return table(rows)
+
+
 def _retrain_text(report: Report) -> Iterator[str]:
-    yield from table(report["classes"])
+    yield from _class_table(report["classes"])
+    yield from _class_notes(report["classes"])
     if report["augmenter"] == "none":
         yield "No synthetic rows."
     else:
@@ -53,10 +73,11 @@ def _retrain_text(report: Report) -> Iterator[str]:
             f"{maker}: {report['rows_asked']} rows asked, {report['rows_accepted']} accepted, "
             f"{report['rows_reused']} reused, rejected: {causes or 'none'}; {report['augment_s']:.1f} s{tokens}."
         )
-    yield (
-        f"Model {report['model']} is active: {len(report['classes'])} classes from {report['examples']} examples, "
-        f"in {report['seconds']:.1f} s."
-    )
+    sizes = f"{counted(len(report['classes']), 'class')} from {counted(report['examples'], 'example')}"
+    if report["active"]:
+        yield f"Model {report['model']} is active: {sizes}, in {report['seconds']:.1f} s."
+    else:
+        yield f"Model {report['model']} was made but is not active: an undo or a rollback came meanwhile."
 
 
 @click.command()
@@ -65,6 +86,14 @@ def _retrain_text(report: Report) -> Iterator[str]:
 def retrain(site: Site) -> None:
     """Make the next model from the examples, and activate it."""
     show(site.settings.format, site.retrain(), _retrain_text)
+
+
+@click.command()
+@click.argument("numbers", metavar="NUMBER...", type=shared.NUMBER, nargs=-1, required=True)
+@shared.site
+def confirm(site: Site, numbers: list[int]) -> None:
+    """Keep examples that are unlike the rest of their class."""
+    show(site.settings.format, site.confirm(numbers))
 
 
 def _evaluate_text(report: Report) -> Iterator[str]:
@@ -97,52 +126,3 @@ def evaluate(site: Site, paths: list[Path], options: ReadOptions, name: str | No
     report = site.evaluate(paths, name, by_folder=by_folder, options=options)
     show(site.settings.format, report, _evaluate_text)
     return int(bool(report["failed"]))
-
-
-def _groups_text(groups: list[Report]) -> Iterator[str]:
-    yield from table(
-        [
-            {key: group[key] for key in ("group", "label", "heard", "kept", "modulation")}
-            | {
-                "frequency": format_hz(group["freq_hz"], 7),
-                "width": format_hz(group["bandwidth_hz"], 3),
-                "length": f"{group['duration_s'] * 1e3:.1f} ms",
-                "SNR": f"{group['snr_db']} dB",
-                "last_heard": short_time(group["last_heard"]),
-            }
-            for group in groups
-        ]
-    )
-    if groups:
-        yield "Name one with `llmaug-edge groups GROUP --as NAME`."
-    else:
-        yield "Nothing is waiting. Signals gather here during `listen` and `replay --collect`."
-
-
-@click.command()
-@click.argument("group", type=shared.NUMBER, required=False)
-@click.option("--as", "name", metavar="NAME", help="Add the group's signals as examples of this class.")
-@click.option(
-    "--leave-out", type=shared.NUMBER, metavar="ID", multiple=True, help="A stray signal to drop; repeatable."
-)
-@shared.site
-def groups(site: Site, group: int | None, name: str | None, leave_out: list[int]) -> None:
-    """List the collected signals by kind, or name one group."""
-    if (name is not None and group is None) or (leave_out and name is None):
-        raise InputError("name a group like this: llmaug-edge groups 7 --as doorbell [--leave-out ID]")
-    if group is None:
-        show(site.settings.format, site.groups(), _groups_text)
-    elif name is None:
-        columns = (
-            "id",
-            "source",
-            "sample_start",
-            "freq_lower_hz",
-            "freq_upper_hz",
-            "duration_s",
-            "snr_db",
-            "modulation",
-        )
-        show(site.settings.format, [{key: member[key] for key in columns} for member in site.group(group)])
-    else:
-        show(site.settings.format, site.name_group(group, name, leave_out=leave_out))

@@ -7,7 +7,7 @@ WEIGHTS = Path(__file__).parent / "weights"
 # Pretraining writes a digest of the networks here, before it rounds them: rounding leaves embeddings comparable.
 DIGEST_NAME = "digest.txt"
 # Raise this when a change to the computed views moves embeddings although the weights stay.
-_VIEWS_REVISION = 1
+_VIEWS_REVISION = 2
 
 
 @cache

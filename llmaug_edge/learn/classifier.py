@@ -6,7 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from llmaug_edge.bits.outline import Outline
 from llmaug_edge.core.names import UNKNOWN
+from llmaug_edge.learn.forms import ClassForms, Forms
 from llmaug_edge.learn.kernel import KernelRidge, fit_kernel_ridge
 from llmaug_edge.learn.lessons import Lesson
 from llmaug_edge.learn.scores import macro_f1
@@ -42,22 +44,26 @@ class Classifier:
     ridge: KernelRidge
     reaches: np.ndarray
     sharpness: float
+    forms: Forms
 
-    def predict(self, embeddings: np.ndarray) -> Prediction:
-        scores, distances = self.ridge(embeddings)
+    def predict(self, embeddings: np.ndarray, outlines: Sequence[Outline | None] = ()) -> Prediction:
+        """Without its outline, no signal is taken for a unit."""
+        scores, cosine_distances = self.ridge(embeddings)
+        distances = cosine_distances.clip(0) / self.reaches
+        self.forms.judge(outlines or [None] * len(scores), scores, distances, cosine_distances)
         rows, nearest = np.arange(len(scores)), scores.argmax(axis=1)
-        distances = distances[rows, nearest].clip(0) / self.reaches[nearest]
+        distances = distances[rows, nearest]
         # The chance that `nearest` is right: that it beats the other classes, and that any of them fits.
         confidences = np.exp(_log_softmax(self.sharpness * scores)[rows, nearest]) / (1 + (distances / 1.4) ** 5)
         return Prediction([self.names[index] for index in nearest], confidences, distances)
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return vars(self.ridge) | {"reaches": self.reaches, "sharpness": np.array(self.sharpness)}
+        return vars(self.ridge) | self.forms.arrays() | {"reaches": self.reaches, "sharpness": np.array(self.sharpness)}
 
     @classmethod
     def from_arrays(cls, names: list[str], arrays: dict[str, np.ndarray]) -> Self:
         ridge = KernelRidge(arrays["landmarks"], arrays["firsts"], arrays["coefficients"])
-        return cls(names, ridge, arrays["reaches"], float(arrays["sharpness"]))
+        return cls(names, ridge, arrays["reaches"], float(arrays["sharpness"]), Forms.from_arrays(arrays))
 
 
 @dataclass(frozen=True)
@@ -74,7 +80,8 @@ def fit_classifier(lessons: Sequence[Lesson]) -> Fit:
     weight = _synthetic_weight(lessons)
     ridge = fit_kernel_ridge([lesson.weighted(weight) for lesson in lessons])
     reaches = np.array([_reach(held, index, len(lesson.examples)) for index, lesson in enumerate(lessons)], np.float32)
-    classifier = Classifier(names, ridge, reaches, _sharpness(held))
+    forms = Forms([ClassForms.of(lesson.outlines, lesson.is_unit) for lesson in lessons])
+    classifier = Classifier(names, ridge, reaches, _sharpness(held), forms)
     return Fit(classifier, weight, _real_pairs(held, names))
 
 
@@ -95,6 +102,11 @@ def _reach(held: HeldOut | None, index: int, example_count: int) -> float:
         by_example = np.split(held.own_distances[own], np.flatnonzero(held.is_real[own])[1:])
         # Medians, so that a mislabelled example or a rare form does not open the class to everything.
         spread = max(spread, float(np.median([(each[0] + np.median(each)) / 2 for each in by_example])))
+    return reach_for(spread)
+
+
+def reach_for(spread: float) -> float:
+    """`spread` is the usual distance from one of a class's examples to the nearest other."""
     return float(np.clip(_REACH * spread**0.5, _LEAST_REACH, _MOST_REACH))
 
 

@@ -1,9 +1,11 @@
 """What a classifier is taught from."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from llmaug_edge.bits.outline import Outline
 from llmaug_edge.learn.kernel import WeightedRows
 
 _COPIES_SHARE = 0.6
@@ -13,13 +15,28 @@ _COPIES_SHARE = 0.6
 class Lesson:
     """One class. Each example is an array: its own embedding, then those of its impaired copies.
 
-    `synthetic` rows were made from the first `prompted` examples alone.
+    `synthetic` rows were made from the first `prompted` examples alone. `outlines` are those of the first few
+    examples, with None for one that is no packet, and `confirmed` numbers those that the user has vouched for.
     """
 
     name: str
     examples: list[np.ndarray]
     synthetic: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.float32))
     prompted: int = 0
+    outlines: Sequence[Outline | None] = ()
+    is_unit: bool = False
+    confirmed: Collection[int] = ()
+
+    def without(self, numbers: Collection[int]) -> "Lesson":
+        """Synthetic rows go too, since any example may have had a part in them."""
+        kept = [number for number in range(len(self.examples)) if number not in numbers]
+        return Lesson(
+            self.name,
+            [self.examples[number] for number in kept],
+            outlines=[outline for number, outline in enumerate(self.outlines) if number not in numbers],
+            is_unit=self.is_unit,
+            confirmed={place for place, number in enumerate(kept) if number in self.confirmed},
+        )
 
     def weighted(self, synthetic_weight: float) -> WeightedRows:
         """With `synthetic_weight` at 1, a synthetic row counts for as much as a real example."""

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from llmaug_edge.bits.outline import outlines_of
 from llmaug_edge.core.errors import InputError, SiteError
 from llmaug_edge.core.names import UNKNOWN
 from llmaug_edge.encoder.encoder import encode
@@ -46,7 +47,8 @@ def evaluate(database: Database, files: LabelledFiles) -> dict[str, Any]:
         twins = Twins(db)
     truth, nearest, labels, confidences, seen = [], [], [], [], 0
     for batch in _batches(files):
-        guess = model.classifier.predict(encode([example.cutout for example in batch]).embeddings)
+        encoded = encode([example.cutout for example in batch])
+        guess = model.classifier.predict(encoded.embeddings, outlines_of(encoded.packets))
         truth += [example.class_name for example in batch]
         nearest += guess.nearest
         labels += guess.labels

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from llmaug_edge.bits.outline import Outline, outlines_of
 from llmaug_edge.core.errors import InputError, SiteError
 from llmaug_edge.core.events import iso_time
 from llmaug_edge.core.names import UNKNOWN, class_name
@@ -27,43 +28,64 @@ from llmaug_edge.stream.model import active_model
 
 # A class with more examples than this is not outvoted by one group, so none of them is moved.
 _MOST_CORRECTED = 200
+_SHORT_LIST = 12
+# Clicks and the faint edges of other signals all look alike, so a group of them proves less.
+_FAINT_SNR_DB, _BLIP_S = 10.0, 0.05
+_LEAST_HEARD, _LEAST_BLIPS_HEARD = 3, 50
 
 
-def _embedded(db: Connection, rows: Sequence[Row]) -> np.ndarray:
-    """Of pool signals or of examples."""
-    return np.concatenate([encode([load_cutout(db, row["digest"])]).embeddings for row in rows])
+def _examined(db: Connection, rows: Sequence[Row]) -> tuple[np.ndarray, Outline | None]:
+    """The embeddings of pool signals or of examples, and the outline of the first that is a packet."""
+    encoded = [encode([load_cutout(db, row["digest"])]) for row in rows]
+    outlines = outlines_of([each.packets[0] for each in encoded])
+    return np.concatenate([each.embeddings for each in encoded]), next(filter(None, outlines), None)
 
 
-def _latest_embeddings(database: Database, groups: Sequence[Row]) -> np.ndarray:
-    """Groups from another encoder are embedded again, and saved if the site can be written."""
+def _latest(database: Database, groups: Sequence[Row]) -> tuple[np.ndarray, list[Outline | None]]:
+    """Their embeddings and outlines. Groups from another encoder are examined again, and saved if the site can be."""
     fresh = {}
     for group in groups:
         if group["encoder"] != encoder_id() or group["latest_embedding"] is None:
             with database.reading() as db:
-                fresh[group["id"]] = _embedded(db, pool.members(db, group["id"])[:3])
+                fresh[group["id"]] = _examined(db, pool.members(db, group["id"])[:3])
     if fresh:
         with suppress(SiteError), database.writing() as db:
-            for number, embeddings in fresh.items():
-                pool.set_embeddings(db, number, embeddings, encoder_id())
-    rows = [fresh[g["id"]][0] if g["id"] in fresh else np.frombuffer(g["latest_embedding"], "<f2") for g in groups]
-    return np.array(rows, np.float32)
+            for number, examined in fresh.items():
+                pool.set_embeddings(db, number, *examined, encoder_id())
+    rows = [fresh[g["id"]][0][0] if g["id"] in fresh else np.frombuffer(g["latest_embedding"], "<f2") for g in groups]
+    return np.array(rows, np.float32), [
+        fresh[g["id"]][1] if g["id"] in fresh else pool.group_outline(g) for g in groups
+    ]
 
 
 def list_groups(database: Database) -> list[Report]:
-    """Unknown groups come first, the most useful at the top: often heard, strong, and with enough to teach."""
+    """Unknown groups come first, the most useful at the top: often heard, strong, and with enough to teach.
+
+    Scraps come last: groups that are too slight to earn a place, unless the list is short.
+    """
     with database.reading() as db:
         ranges, hidden = ignored_ranges(db), {each["group"] for each in dismissed.dismissed_groups(db)}
         rows = [row for row in pool.groups(db) if not is_ignored(json.loads(row["latest"]), ranges)]
     if not rows:
         return []
-    embeddings = _latest_embeddings(database, rows)
-    verdicts, covered = active_model(database).verdicts(embeddings), embed_dismissed(database).covers(embeddings)
+    embeddings, outlines = _latest(database, rows)
+    verdicts, covered = (
+        active_model(database).verdicts(embeddings, outlines),
+        embed_dismissed(database).covers(embeddings),
+    )
     reports = [
         _group_report(row, label, nearest)
         for row, (label, nearest), is_dismissed in zip(rows, verdicts, covered, strict=True)
         if label != UNKNOWN or not (is_dismissed or row["id"] in hidden)
     ]
-    return sorted(reports, key=lambda group: (group["label"] != UNKNOWN, -_usefulness(group)))
+    reports.sort(key=lambda group: (_is_slight(group), -_usefulness(group)))
+    marked = [group | {"scrap": place >= _SHORT_LIST and _is_slight(group)} for place, group in enumerate(reports)]
+    return sorted(marked, key=lambda group: (group["scrap"], group["label"] != UNKNOWN))
+
+
+def _is_slight(group: Report) -> bool:
+    is_blip = not group["code"] and group["snr_db"] < _FAINT_SNR_DB and group["duration_s"] < _BLIP_S
+    return group["heard"] < (_LEAST_BLIPS_HEARD if is_blip else _LEAST_HEARD)
 
 
 def _figures(event: Mapping[str, Any]) -> Report:
@@ -106,7 +128,7 @@ def _label_now(database: Database, group: int) -> str:
     with database.reading() as db:
         pool.members(db, group)
         rows = [row for row in pool.groups(db) if row["id"] == group]
-    return active_model(database).verdicts(_latest_embeddings(database, rows))[0][0]
+    return active_model(database).verdicts(*_latest(database, rows))[0][0]
 
 
 def _correct(db: Connection, edit: examples.Edit, old_name: str, name: str, chosen: Sequence[Row]) -> str:
@@ -114,7 +136,7 @@ def _correct(db: Connection, edit: examples.Edit, old_name: str, name: str, chos
     rows = examples.examples_of(db, old_name)
     moved = []
     if len(rows) <= _MOST_CORRECTED:
-        moved = list(compress(rows, are_inseparable(_embedded(db, rows), _embedded(db, chosen))))
+        moved = list(compress(rows, are_inseparable(_examined(db, rows)[0], _examined(db, chosen)[0])))
     for row in moved:
         edit.set_name(row, name)
     left = len(rows) - len(moved)
@@ -152,7 +174,7 @@ def name_group(
         done = f"added {counted(len(chosen), 'example')} of {name}{correction}"
         if strays := [row for row in members if row["id"] in leave_out]:
             new_group = pool.split_off(edit.action, group, strays)
-            pool.set_embeddings(db, new_group, _embedded(db, strays), encoder_id())
+            pool.set_embeddings(db, new_group, *_examined(db, strays), encoder_id())
             done += f"; the {len(strays)} left out went to group {new_group}"
     return {"done": done}
 

@@ -7,14 +7,17 @@ from sqlite3 import Connection, Row
 
 import numpy as np
 
+from llmaug_edge.bits.outline import Outline, outlines_of
 from llmaug_edge.core.dsp import unit_rows
 from llmaug_edge.core.errors import SiteError
 from llmaug_edge.core.events import Signal
+from llmaug_edge.learn.grouping import Groups
 from llmaug_edge.store.cutouts import digest_of, release_cutouts, save_cutout
 from llmaug_edge.store.journal import Action
 
+Judge = Callable[[np.ndarray, list[Outline | None]], list[tuple[str, str | None]]]
+
 GROUP_SIZE, MAX_GROUPS, MAX_SIGNALS = 16, 2000, 10_000
-_SAME_GROUP_COSINE = 0.82
 # A full group takes in one newcomer in this many: it follows the band, yet holds still to be looked at.
 _TURNOVER = 100
 # A signal that has been labelled is out of sight, and comes back if the label is undone.
@@ -26,39 +29,37 @@ _NEW_GROUP = (
 
 def collect(db: Connection, signals: Sequence[Signal], encoder: str, max_bytes: float) -> None:
     """Put each signal in the nearest group of the same label, or in a new one."""
-    groups = db.execute(
-        "SELECT id, label, centre, heard_count FROM pool_groups WHERE encoder = ?", (encoder,)
+    rows = db.execute(
+        "SELECT id, label, centre, heard_count, outline FROM pool_groups WHERE encoder = ?", (encoder,)
     ).fetchall()
-    ids, labels, counts = ([group[key] for group in groups] for key in ("id", "label", "heard_count"))
-    centres = np.zeros((len(groups) + len(signals), len(signals[0].embedding)), np.float32)
-    for centre, group in zip(centres, groups, strict=False):
-        centre[:] = group_centre(group)
+    ids, labels, counts = ([row[key] for row in rows] for key in ("id", "label", "heard_count"))
+    centres = np.array([group_centre(row) for row in rows], np.float32).reshape(-1, len(signals[0].embedding))
+    known = Groups(labels, centres, counts, [group_outline(row) for row in rows])
     latest: dict[int, Signal] = {}
-    for signal in signals:
-        cosines = centres[: len(ids)] @ signal.embedding
-        alike = [int(i) for i in np.flatnonzero(cosines >= _SAME_GROUP_COSINE) if labels[i] == signal.label]
-        if not alike:
-            alike = [len(ids)]
-            row = (signal.label, encoder)
-            ids.append(db.execute(_NEW_GROUP, row).fetchone()[0])
-            labels.append(signal.label)
-            counts.append(0)
-        index = alike[0] if len(alike) == 1 else alike[int(cosines[alike].argmax())]
-        counts[index] += 1
-        centres[index] = unit_rows(centres[index] * min(counts[index] - 1, _TURNOVER) + signal.embedding)
+    for signal, outline in zip(signals, outlines_of(signal.packet for signal in signals), strict=True):
+        index = known.add(signal.label, signal.embedding, outline)
+        if index == len(ids):
+            ids.append(db.execute(_NEW_GROUP, (signal.label, encoder)).fetchone()[0])
         latest[index] = signal
         kept = db.execute(f"SELECT COUNT(*) FROM pool_signals WHERE group_id = ? AND {_UNLABELLED}", (ids[index],))
-        if kept.fetchone()[0] < GROUP_SIZE or counts[index] % _TURNOVER == 0:
+        if kept.fetchone()[0] < GROUP_SIZE or known.counts[index] % _TURNOVER == 0:
             _keep(db, ids[index], signal)
-    db.executemany(
-        "UPDATE pool_groups SET centre = ?, heard_count = ?, last_heard_s = ?, latest = ?, latest_embedding = ?"
-        " WHERE id = ?",
-        (
-            (_blob(centres[index]), counts[index], time.time(), _event(signal), _blob(signal.embedding), ids[index])
-            for index, signal in latest.items()
-        ),
-    )
+    for index, signal in latest.items():
+        figures = (_blob(known.centres[index]), known.counts[index], _text(known.outlines[index]), time.time())
+        db.execute(
+            "UPDATE pool_groups SET centre = ?, heard_count = ?, outline = ?, last_heard_s = ?, latest = ?,"
+            " latest_embedding = ? WHERE id = ?",
+            (*figures, _event(signal), _blob(signal.embedding), ids[index]),
+        )
     _trim(db, max_bytes)
+
+
+def _text(outline: Outline | None) -> str:
+    return json.dumps(outline) if outline else ""
+
+
+def group_outline(group: Row) -> Outline | None:
+    return Outline._make(json.loads(group["outline"])) if group["outline"] else None
 
 
 def _blob(embedding: np.ndarray) -> bytes:
@@ -70,10 +71,12 @@ def _event(signal: Signal) -> str:
     return json.dumps(signal.as_dict() | {"duration_s": signal.duration_s, "start_s": start_s})
 
 
-def set_embeddings(db: Connection, group_id: int, embeddings: np.ndarray, encoder: str) -> None:
+def set_embeddings(
+    db: Connection, group_id: int, embeddings: np.ndarray, outline: Outline | None, encoder: str
+) -> None:
     """Those of some members, the newest first."""
-    row = (_blob(unit_rows(embeddings.mean(axis=0))), _blob(embeddings[0]), encoder, group_id)
-    db.execute("UPDATE pool_groups SET centre = ?, latest_embedding = ?, encoder = ? WHERE id = ?", row)
+    row = (_blob(unit_rows(embeddings.mean(axis=0))), _blob(embeddings[0]), _text(outline), encoder, group_id)
+    db.execute("UPDATE pool_groups SET centre = ?, latest_embedding = ?, outline = ?, encoder = ? WHERE id = ?", row)
 
 
 def split_off(action: Action, group_id: int, strays: Sequence[Row]) -> int:
@@ -88,12 +91,13 @@ def split_off(action: Action, group_id: int, strays: Sequence[Row]) -> int:
     return number
 
 
-def relabel(db: Connection, encoder: str, name: Callable[[np.ndarray], list[str]]) -> None:
-    """A signal joins only a group of its own label, so each group takes the one that `name` gives its latest signal."""
-    query = "SELECT id, latest_embedding FROM pool_groups WHERE encoder = ? AND latest_embedding NOT NULL"
+def relabel(db: Connection, encoder: str, judge: Judge) -> None:
+    """A signal joins only a group of its own label, so each takes the one that `judge` gives its latest signal."""
+    query = "SELECT id, latest_embedding, outline FROM pool_groups WHERE encoder = ? AND latest_embedding NOT NULL"
     if rows := db.execute(query, (encoder,)).fetchall():
-        labels = name(np.array([np.frombuffer(embedding, "<f2") for _, embedding in rows], np.float32))
-        changes = ((label, row["id"]) for label, row in zip(labels, rows, strict=True))
+        embeddings = np.array([np.frombuffer(row["latest_embedding"], "<f2") for row in rows], np.float32)
+        verdicts = judge(embeddings, [group_outline(row) for row in rows])
+        changes = ((label, row["id"]) for (label, _), row in zip(verdicts, rows, strict=True))
         db.executemany("UPDATE pool_groups SET label = ?1 WHERE id = ?2 AND label != ?1", changes)
 
 

@@ -112,7 +112,7 @@ class Collector(Consumer):
         self._anchors |= activity.anchors(db)
         if taken.signals:
             if (model := self._model()) is not self._grouped_by:
-                pool.relabel(db, encoder_id(), lambda rows: [label for label, _ in model.verdicts(rows)])
+                pool.relabel(db, encoder_id(), model.verdicts)
                 self._grouped_by = model
             pool.collect(db, taken.signals, encoder_id(), self._pool_bytes)
         heard = [(self._anchors[label], each) for label, each in taken.heard.items() if label in self._anchors]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from llmaug_edge.bits.outline import Outline, outlines_of
 from llmaug_edge.core.events import Signal
 from llmaug_edge.core.names import UNKNOWN
 from llmaug_edge.learn.classifier import Classifier
@@ -30,17 +31,18 @@ class Model:
         for signal in signals:
             signal.label, signal.model = UNKNOWN, self.version
         if self.classifier:
-            guess = self.classifier.predict(np.array([signal.embedding for signal in signals]))
+            outlines = outlines_of([signal.packet for signal in signals])
+            guess = self.classifier.predict(np.array([signal.embedding for signal in signals]), outlines)
             confidences = guess.confidences.astype(float).round(3).tolist()
             verdicts = zip(guess.labels, guess.nearest, confidences, guess.distances.tolist(), strict=True)
             for signal, verdict in zip(signals, verdicts, strict=True):
                 signal.label, signal.nearest, signal.confidence, signal.distance = verdict
 
-    def verdicts(self, embeddings: np.ndarray) -> list[tuple[str, str | None]]:
+    def verdicts(self, embeddings: np.ndarray, outlines: Sequence[Outline | None]) -> list[tuple[str, str | None]]:
         """The label and the nearest class of each."""
         if self.classifier is None:
             return [(UNKNOWN, None)] * len(embeddings)
-        guess = self.classifier.predict(embeddings)
+        guess = self.classifier.predict(embeddings, outlines)
         return list(zip(guess.labels, guess.nearest, strict=True))
 
 

@@ -6,63 +6,87 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from llmaug_edge.augment.impair import impaired_copies
+from llmaug_edge.augment.relatives import relatives
 from llmaug_edge.augment.request import SCARCE_BELOW
+from llmaug_edge.bits.outline import Outline, are_one_model, outlines_of
 from llmaug_edge.core.progress import progress
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.encoder.encoder import encode
 from llmaug_edge.encoder.version import encoder_id
 from llmaug_edge.learn.lessons import Lesson
+from llmaug_edge.learn.noise import is_noise
 from llmaug_edge.store import cache
 from llmaug_edge.store.cutouts import load_cutout
 from llmaug_edge.store.database import Database
+from llmaug_edge.store.roster import Roster
 
 KEY_PREFIX = "example/"
 # Short transactions leave the site free for other commands.
 _EXAMPLES_PER_READ = 256
-_SAMPLES_PER_BATCH = 2**21
+_SAMPLES_PER_BATCH = 2**18
 
 
 @dataclass
 class Embedded:
-    """`keys` names every cache entry in use, and `fresh` holds those that are not stored yet."""
+    """`keys` names every cache entry in use, and `fresh` holds those that are not stored yet.
+
+    `noisy` holds the digests of the examples that are mere noise.
+    """
 
     lessons: list[Lesson]
     keys: set[str] = field(default_factory=set)
     fresh: dict[str, np.ndarray] = field(default_factory=dict)
+    noisy: set[str] = field(default_factory=set)
 
 
-def embed_examples(database: Database, digests: dict[str, list[str]], heard_snrs_db: Sequence[float]) -> Embedded:
+def embed_examples(database: Database, roster: Roster, heard_snrs_db: Sequence[float]) -> Embedded:
     # Past the first few examples of a class, real variety does the work of impaired copies.
-    copied = {digest for members in digests.values() for digest in members[:SCARCE_BELOW]}
-    keys = {
-        d: f"{KEY_PREFIX}{encoder_id()}/{d}/{list(heard_snrs_db) if d in copied else ''}"
-        for members in digests.values()
-        for d in members
-    }
-    rows, fresh, pending = {}, {}, list(keys)[::-1]
+    copied = {digest for members in roster.digests.values() for digest in members[:SCARCE_BELOW]}
+    keys = {d: f"{KEY_PREFIX}{encoder_id()}/{d}/{list(heard_snrs_db) if d in copied else ''}" for d in roster.names}
+    entries, fresh, pending = {}, {}, list(keys)[::-1]
     with progress("encoding", len(pending), " examples") as advance:
         while pending:
-            count, sample_count, groups = len(pending), 0, {}
+            count, sample_count, cutouts = len(pending), 0, {}
             with database.reading() as db:
                 while pending and count - len(pending) < _EXAMPLES_PER_READ and sample_count < _SAMPLES_PER_BATCH:
                     digest = pending.pop()
                     if (cached := cache.load_rows(db, keys[digest])) is not None:
-                        rows[digest] = cached
-                        continue
-                    cutout = load_cutout(db, digest)
-                    rng = np.random.default_rng(int(digest, 16))
-                    groups[digest] = [
-                        cutout,
-                        *(impaired_copies(cutout, rng, heard_snrs_db) if digest in copied else []),
-                    ]
-                    sample_count += len(cutout.iq) * len(groups[digest])
-            for digest, embeddings in zip(groups, encode_groups(list(groups.values())), strict=True):
-                rows[digest] = fresh[keys[digest]] = embeddings
+                        entries[digest] = cached
+                    else:
+                        cutouts[digest] = load_cutout(db, digest)
+                        sample_count += len(cutouts[digest].iq)
+            for digest, entry in _entries(cutouts, copied, heard_snrs_db).items():
+                entries[digest] = fresh[keys[digest]] = entry
             advance(count - len(pending))
-    lessons = [Lesson(name, [rows[digest] for digest in members]) for name, members in digests.items()]
-    return Embedded(lessons, set(keys.values()), fresh)
+    lessons = [_lesson(name, roster, entries) for name in roster.digests]
+    return Embedded(lessons, set(keys.values()), fresh, {digest for digest in entries if entries[digest][-1, 0]})
 
 
-def encode_groups(groups: list[list[Cutout]]) -> list[np.ndarray]:
-    embeddings = cache.as_stored(encode([cutout for group in groups for cutout in group]).embeddings)
-    return np.split(embeddings, np.cumsum([len(group) for group in groups]))[:-1]
+def _entries(cutouts: dict[str, Cutout], copied: set[str], heard_snrs_db: Sequence[float]) -> dict[str, np.ndarray]:
+    """For each example: its embedding, those of its copies and relatives, and a last row of notes."""
+    own, entries = encode(list(cutouts.values())), {}
+    for (digest, cutout), embedding, family, packet, outline in zip(
+        cutouts.items(), own.embeddings, own.families, own.packets, outlines_of(own.packets), strict=True
+    ):
+        rows, rng = [embedding], np.random.default_rng(int(digest, 16))
+        if digest in copied:
+            rows += list(encode(impaired_copies(cutout, rng, heard_snrs_db)).embeddings)
+        if digest in copied and packet and outline:
+            # A recipe cannot describe every packet, and then what it renders is no relative.
+            kin = encode(relatives(cutout, packet, rng))
+            rows += list(kin.embeddings[are_one_model(outlines_of(kin.packets), outline)])
+        notes = np.append([is_noise(cutout, family), bool(outline)], outline.row() if outline else [])
+        entries[digest] = cache.as_stored(np.array([*rows, np.pad(notes, (0, len(embedding) - len(notes)))]))
+    return entries
+
+
+def _lesson(name: str, roster: Roster, entries: dict[str, np.ndarray]) -> Lesson:
+    members = roster.digests[name]
+    notes = [entries[digest][-1] for digest in members]
+    return Lesson(
+        name,
+        [entries[digest][:-1] for digest in members],
+        outlines=[Outline.from_row(row[2:]) if row[1] else None for row in notes],
+        is_unit=not roster.units.isdisjoint(members),
+        confirmed={number for number, digest in enumerate(members) if digest in roster.confirmed},
+    )

@@ -1,5 +1,6 @@
 """Make the next model from a site's examples."""
 
+import json
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -12,8 +13,10 @@ from llmaug_edge.core.errors import SiteError
 from llmaug_edge.core.events import iso_time
 from llmaug_edge.encoder.version import encoder_id
 from llmaug_edge.learn.classifier import Classifier, fit_classifier
+from llmaug_edge.learn.forms import ClassForms
 from llmaug_edge.learn.lessons import Lesson
 from llmaug_edge.learn.scores import class_scores
+from llmaug_edge.learn.strays import find_strays
 from llmaug_edge.store import cache, journal, models
 from llmaug_edge.store.database import Database
 from llmaug_edge.store.roster import Roster, whole_roster
@@ -41,8 +44,9 @@ class Trained:
 def fit(database: Database, roster: Roster, heard_snrs_db: Sequence[float], augment: Augment) -> Trained:
     """A class's name belongs only in its entry's `name`: a rename keeps the rest of the record, and the arrays."""
     started_s = time.monotonic()
-    embedded = embeddings.embed_examples(database, roster.digests, heard_snrs_db)
-    augmented = augment(embedded.lessons)
+    embedded = embeddings.embed_examples(database, roster, heard_snrs_db)
+    strays = {lesson.name: find_strays(lesson) for lesson in embedded.lessons}
+    augmented = augment([lesson.without(strays[lesson.name]) for lesson in embedded.lessons])
     fitted = fit_classifier(augmented.lessons)
     f1s = {each.name: round(each.f1, 3) for each in class_scores(*fitted.held_out)} if len(roster.digests) > 1 else {}
     record = {
@@ -58,9 +62,12 @@ def fit(database: Database, roster: Roster, heard_snrs_db: Sequence[float], augm
         "classes": [
             {
                 "name": each.name,
-                "examples": len(each.examples),
+                "examples": len(roster.digests[each.name]),
                 "synthetic": len(each.synthetic),
                 "held_out_f1": f1s.get(each.name),
+                "unit": each.is_unit,
+                "strays": [roster.digests[each.name][number] for number in strays[each.name]],
+                "warnings": _warnings(each, [digest in embedded.noisy for digest in roster.digests[each.name]]),
                 "key": roster.keys[each.name],
                 "prompted": each.prompted,
             }
@@ -68,6 +75,11 @@ def fit(database: Database, roster: Roster, heard_snrs_db: Sequence[float], augm
         ],
     }
     return Trained(fitted.classifier, record, roster, embedded, augmented)
+
+
+def _warnings(lesson: Lesson, are_noise: list[bool]) -> list[str]:
+    noise = ["its examples are mere noise, so it may claim any weak signal"] * (2 * sum(are_noise) > len(are_noise))
+    return noise + (ClassForms.of(lesson.outlines).unit_warnings() if lesson.is_unit else [])
 
 
 def _teachable_roster(database: Database, db: Connection) -> Roster:
@@ -96,8 +108,18 @@ def store(database: Database, trained: Trained, activate: Callable[[Connection, 
         cache.save_rows(db, trained.embedded.fresh | trained.augmented.llm_rows)
         version = models.save_model(db, trained.record, trained.arrays(), trained.roster)
         activated = activate(db, version)
-    classes = [{key: each[key] for key in each if key not in ("key", "prompted")} for each in trained.record["classes"]]
+        classes = [_class_report(db, each) for each in trained.record["classes"]]
     return {"model": version, "active": activated} | trained.record | {"classes": classes}
+
+
+def _class_report(db: Connection, entry: models.Record) -> models.Record:
+    """Users know examples by their numbers."""
+    strays = db.execute(
+        "SELECT id FROM examples WHERE digest IN (SELECT value FROM json_each(?))", (json.dumps(entry["strays"]),)
+    )
+    return {key: entry[key] for key in entry if key not in ("key", "prompted")} | {
+        "strays": sorted(n for (n,) in strays)
+    }
 
 
 def retrain(database: Database, settings: Settings) -> models.Record:

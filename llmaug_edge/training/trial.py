@@ -7,21 +7,25 @@ import json
 import os
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from llmaug_edge.augment.impair import copies_at
+from llmaug_edge.bits.outline import outlines_of
 from llmaug_edge.core.errors import LlmaugError
+from llmaug_edge.encoder.encoder import Encoded, encode
 from llmaug_edge.learn.classifier import fit_classifier
 from llmaug_edge.learn.lessons import Lesson
 from llmaug_edge.learn.scores import macro_f1
+from llmaug_edge.learn.strays import find_strays
 from llmaug_edge.store import models
 from llmaug_edge.store.cutouts import load_cutout
 from llmaug_edge.store.database import Database
 from llmaug_edge.store.settings import Settings
 from llmaug_edge.training import trainer
-from llmaug_edge.training.embeddings import embed_examples, encode_groups
+from llmaug_edge.training.embeddings import embed_examples
 
 TOLERANCE_F1 = 0.02
 _FOLDS, _TESTED_PER_CLASS = 5, 10
@@ -58,9 +62,11 @@ def _trial(database: Database, trained: trainer.Trained, record: models.Record, 
     for digest in tested:
         with database.reading() as db:
             cutout = load_cutout(db, digest)
-        probes[digest] = encode_groups([[cutout, *copies_at(cutout, trained.record["heard_snrs_db"], rng)]])[0]
-    old_lessons = embed_examples(database, old_digests, record["heard_snrs_db"]).lessons
-    truth = np.array([name_now[digest] for digest in tested for _ in probes[digest]])
+        probes[digest] = encode([cutout, *copies_at(cutout, trained.record["heard_snrs_db"], rng)])
+    old_lessons = embed_examples(
+        database, replace(trained.roster, digests=old_digests), record["heard_snrs_db"]
+    ).lessons
+    truth = np.array([name_now[digest] for digest in tested for _ in probes[digest].families])
     scores = {}
     for side, digests, lessons in (
         ("active", old_digests, old_lessons),
@@ -84,22 +90,19 @@ def _trial(database: Database, trained: trainer.Trained, record: models.Record, 
 
 
 def _held_out_labels(
-    digests: Digests, lessons: list[Lesson], folds: dict[str, int], probes: dict[str, np.ndarray]
+    digests: Digests, lessons: list[Lesson], folds: dict[str, int], probes: dict[str, Encoded]
 ) -> list[str]:
     labels = {}
     for fold in set(folds.values()):
         kept = [
-            Lesson(
-                lesson.name,
-                [rows for d, rows in zip(digests[lesson.name], lesson.examples, strict=True) if folds.get(d) != fold],
-            )
+            lesson.without({number for number, d in enumerate(digests[lesson.name]) if folds.get(d) == fold})
             for lesson in lessons
         ]
-        taught = [lesson for lesson in kept if lesson.examples]
+        taught = [lesson.without(find_strays(lesson)) for lesson in kept if lesson.examples]
         classifier = fit_classifier(taught).classifier if taught else None
         for digest in (d for d in folds if folds[d] == fold):
-            rows = probes[digest].astype(np.float32)
-            labels[digest] = classifier.predict(rows).labels if classifier else [""] * len(rows)
+            rows, outlines = probes[digest].embeddings, outlines_of(probes[digest].packets)
+            labels[digest] = classifier.predict(rows, outlines).labels if classifier else [""] * len(rows)
     return [label for digest in folds for label in labels[digest]]
 
 

@@ -1,6 +1,7 @@
 """Small pictures of one signal, and a map of a model's embeddings."""
 
 import base64
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -47,7 +48,7 @@ def embedding_map(database: Database) -> list[dict[str, Any]]:
     (record, arrays), digests = fitted, force.roster.digests
     each = int(np.clip(_MAPPED_IN_ALL // len(digests), 2, _MAPPED_PER_CLASS))
     chosen = {name: members[:each] for name, members in digests.items()}
-    lessons = embed_examples(database, chosen, record["heard_snrs_db"]).lessons
+    lessons = embed_examples(database, replace(force.roster, digests=chosen), record["heard_snrs_db"]).lessons
     points = [(lesson.name, False, example[0]) for lesson in lessons for example in lesson.examples]
     real = np.array([row for _, _, row in points], np.float32)
     for entry, rows in zip(record["classes"], synthetic_rows(record, arrays), strict=True):

@@ -1,0 +1,130 @@
+"""What the packets of one model have in common, whichever unit sends them and whatever they say."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from llmaug_edge.bits.vote import changes, preamble_length
+from llmaug_edge.core.packet import DIFFERENTIAL, MANCHESTER, NRZ, PPM, PWM, RZ, Packet
+
+# Two outlines are of one model up to the first of these, and of two beyond the second.
+SAME, DIFFERENT = 1.0, 2.0
+# What an accident can change never counts for more than this, which proves nothing either way.
+_DOUBTFUL = 1.2
+_LINE_CODES = (PWM, PPM, MANCHESTER, NRZ, RZ)
+# For each of those: how far units' clocks lie apart, and how many bits come and go at a message's ends.
+# PWM is what chips with an RC oscillator send.
+_CLOCK_TOLERANCES, _SPARE_BITS = np.array([0.22, 0.08, 0.1, 0.06, 0.1]), np.array([1.4, 0.75, 2.2, 8, 6])
+# Many makers' remote controls use the same few chips, with short PWM messages, and differ in nothing but the clock.
+MOST_CHIP_BITS, _CHIP_CLOCK_TOLERANCE = 34, 0.05
+_SHAPE_TOLERANCE, _PAUSE_TOLERANCE, _SPACING_TOLERANCE = 0.05, 0.3, 0.6
+# A receiver stretches marks by up to a share of the clock and a fixed time.
+_STRETCH_SHARE, _STRETCH_MS = 0.1, 0.15
+# Faster links have a length field, so that the length of a message says nothing of its sender.
+_LEAST_FIXED_UNIT_S = 20e-6
+
+
+class Outline(NamedTuple):
+    """Times are in clocks, a clock being the mean of the short and the long pulse's period.
+
+    `bits` of either Manchester code are differential, since those do not depend on which it is.
+    """
+
+    line_code: float
+    is_fsk: float
+    is_firm: float
+    repeats: float
+    log_clock_ms: float
+    period_step: float
+    mark_step: float
+    short_mark: float
+    log_pause: float
+    log_spacing_khz: float
+    length: float
+    preamble: float
+    opening: float
+    bits: str
+
+    @classmethod
+    def of(cls, packet: Packet) -> Self:
+        coding, short, long = packet.coding, packet.coding.short, packet.coding.long
+        bits = changes(packet.message) if coding.line_code == MANCHESTER else packet.message
+        clock_s, preamble = (short.period_s + long.period_s) / 2, preamble_length(bits)
+        return cls(
+            line_code=_LINE_CODES.index(MANCHESTER if coding.line_code == DIFFERENTIAL else coding.line_code),
+            is_fsk=packet.family == "fsk",
+            is_firm=packet.is_firm and coding.unit_s >= _LEAST_FIXED_UNIT_S,
+            repeats=packet.repeats,
+            log_clock_ms=math.log(clock_s * 1e3),
+            period_step=(long.period_s - short.period_s) / clock_s,
+            mark_step=(long.mark_s - short.mark_s) / clock_s,
+            short_mark=short.mark_s / clock_s,
+            log_pause=math.log(max(packet.pause_s / clock_s, 0) + 1) if packet.pause_s else math.nan,
+            log_spacing_khz=math.log(packet.tone_spacing_hz / 1e3) if packet.tone_spacing_hz else math.nan,
+            length=len(bits),
+            preamble=preamble,
+            opening=int("0" + bits[preamble : preamble + 8], 2),
+            bits=bits,
+        )
+
+    @property
+    def code_name(self) -> str:
+        return _LINE_CODES[int(self.line_code)]
+
+    def row(self) -> np.ndarray:
+        """As numbers that half precision can hold: the figures, then the bits as bytes."""
+        return np.concatenate([self[:-1], np.packbits(np.frombuffer(self.bits.encode(), np.uint8) & 1)])
+
+    @classmethod
+    def from_row(cls, row: np.ndarray) -> Self:
+        figures = row[: len(cls._fields) - 1].tolist()
+        bits = np.unpackbits(row[len(figures) :].astype(np.uint8), count=int(figures[cls._fields.index("length")]))
+        return cls._make([*figures, (bits + ord("0")).tobytes().decode()])
+
+
+class Outlines:
+    """Many at once, for comparing: a row of `table` for each figure."""
+
+    def __init__(self, outlines: Sequence[Outline]) -> None:
+        self.table = np.array([each[:-1] for each in outlines], np.float32).reshape(-1, len(Outline._fields) - 1).T
+
+    def unlikeness(self, others: "Outlines") -> tuple[np.ndarray, np.ndarray]:
+        """A row for each of these and a column for each of the others, on the scale of SAME and DIFFERENT.
+
+        The first matrix holds for a model with one length of message. The second is for one with several, whose
+        messages at least open alike.
+        """
+        own = Outline._make([*self.table[:, :, None], ""])
+        step = Outline._make([*(self.table[:, :, None] - others.table[:, None]), ""])
+        codes = np.asarray(own.line_code, int)
+        squares = (
+            (step.log_clock_ms / _CLOCK_TOLERANCES[codes]) ** 2
+            + _doubt(step.log_clock_ms / _CHIP_CLOCK_TOLERANCE) * (own.length <= MOST_CHIP_BITS) * (codes == 0)
+            + (step.period_step**2 + step.mark_step**2) / _SHAPE_TOLERANCE**2
+            + (step.short_mark / (_STRETCH_SHARE + _STRETCH_MS * np.exp(-own.log_clock_ms))) ** 2
+            + _doubt(step.log_pause / _PAUSE_TOLERANCE)
+            + _doubt(step.log_spacing_khz / _SPACING_TOLERANCE)
+            + np.where((step.line_code != 0) | (step.is_fsk != 0), np.inf, 0)
+        )
+        # The start of a preamble is often lost.
+        extra_bits = np.minimum(np.abs(step.length), np.abs(step.length - step.preamble) + 2)
+        lengths = (extra_bits / np.maximum(_SPARE_BITS[codes] * (1 + own.is_fsk / 2), 0.015 * own.length)) ** 2
+        return np.sqrt(squares + lengths), np.sqrt(squares + lengths * (step.opening != 0))
+
+
+def outlines_of(packets: Iterable[Packet | None]) -> list[Outline | None]:
+    return [Outline.of(packet) if packet else None for packet in packets]
+
+
+def are_one_model(outlines: Sequence[Outline | None], other: Outline, limit: float = DIFFERENT) -> np.ndarray:
+    """For each: it is a packet, and no more unlike the other than the limit."""
+    flags = np.array([bool(each) for each in outlines], bool)
+    flags[flags.copy()] = Outlines([each for each in outlines if each]).unlikeness(Outlines([other]))[0][:, 0] <= limit
+    return flags
+
+
+def _doubt(steps: np.ndarray | float) -> np.ndarray:
+    """Squared; nothing where either side has no such figure."""
+    return np.fmax(np.minimum(np.square(steps), _DOUBTFUL**2), 0)
