@@ -140,6 +140,7 @@ class Site:
         from llmaug_edge.formats.sample_types import Cleaner
         from llmaug_edge.stream.model import active_model
         from llmaug_edge.stream.search import signals_in
+        from llmaug_edge.stream.transmissions import Transmissions
 
         if np.ndim(iq) != 1 or not np.iscomplexobj(iq):
             raise InputError(
@@ -148,6 +149,7 @@ class Site:
         samples = Cleaner("the array")(np.ascontiguousarray(iq, np.complex64))
         block = Block(samples, 0, Tuning(parse_rate_hz(rate_hz), centre_hz))
         signals = list(signals_in("array", [block], method_for(self.settings.window)))
+        Transmissions().take([*signals])
         self._model = active_model(self.database, self._model)
         self._model.name(signals)
         return signals

@@ -10,7 +10,7 @@ import numpy as np
 
 from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.core.packet import Packet
-from llmaug_edge.core.samples import Cutout
+from llmaug_edge.core.samples import Cutout, energy_of
 
 # Fields that travel with an event inside the program but are never written out.
 _INTERNAL = ("cutout", "embedding", "centre_hz", "rate_hz", "distance", "packet", "measurements")
@@ -73,6 +73,9 @@ class Signal(Event):
     kind: str | None = None
     symbol_rate_hz: float | None = None
     subcarrier_spacing_hz: float | None = None
+    transmission: int | None = None
+    continues: bool = False
+    bursts: int = 1
     cutout: Cutout = field(kw_only=True, repr=False, compare=False)
     embedding: np.ndarray = field(default_factory=lambda: _NO_EMBEDDING, repr=False, compare=False)
     packet: Packet | None = field(default=None, repr=False, compare=False)
@@ -100,8 +103,7 @@ class Signal(Event):
 
     @property
     def energy(self) -> float:
-        """Comparable between the signals of one recording."""
-        return self.sample_count * self.bandwidth_hz * 10 ** (self.snr_db / 10)
+        return energy_of(self.sample_count, self.bandwidth_hz, self.snr_db)
 
 
 @dataclass(slots=True)

@@ -70,8 +70,14 @@ class Detection:
     power_dbfs: float
     clipped: bool
     cutout: Cutout
+    bursts: int = 1
+    continues: bool = False
 
     @property
     def energy(self) -> float:
-        """Comparable between the signals of one recording."""
-        return self.sample_count * (self.upper_hz - self.lower_hz) * 10 ** (self.snr_db / 10)
+        return energy_of(self.sample_count, self.upper_hz - self.lower_hz, self.snr_db)
+
+
+def energy_of(sample_count: int, width_hz: float, snr_db: float) -> float:
+    """Comparable between the signals of one recording."""
+    return sample_count * width_hz * 10 ** (snr_db / 10)

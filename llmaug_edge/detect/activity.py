@@ -1,103 +1,145 @@
-"""Mark the cells of the grid that hold more than noise."""
+"""Mark the cells of the grid that hold more than noise.
+
+Boxes from short and wide to long and narrow are tried, each at positions that half overlap. A box is summed from
+four quarters, of which only the stronger are marked, or every signal would swell by the largest box.
+"""
 
 import numpy as np
 
+from llmaug_edge.core.compiled import compiled
 from llmaug_edge.detect.grid import SLOT_FRAMES
+from llmaug_edge.detect.history import History
 
 CELL_BINS = 2
-# However long or wide, less than this over the floor is taken as ripple in the floor.
-_MIN_RATIO = 2.8
-# Mean power over the floor that noise exceeds about once in 10^12, by the number of values averaged.
-_THRESHOLDS = {8: 7.0, 32: 3.15}
-# For a burst within one frame: its power over the frames around it, by its width in bins.
-_FLASH_THRESHOLDS = {32: 2.8, 64: 2.08, 128: 1.69, 256: 1.46}
+# Mean power over the floor that noise exceeds about once in 10^12, in 8 values and in 32.
+_RATIO_OF_8, _RATIO_OF_32 = 7.0, 3.15
+# In a narrow band, less than this over the floor is taken as ripple in the floor, however long it lasts.
+_NARROW_RATIO = 2.8
+# Over 1,024 values less will do. Each part counts for no more than the cap, so that a strong line lights no wide box.
+_FAINT_RATIO, _FAINT_QUARTER_RATIO, _FAINT_CAP = 1.26, 1.15, 2.2
+# For a burst within one frame: its power over the frames around it, by its width from 32 bins up in octaves.
+_FLASH_RATIOS = (2.8, 2.08, 1.69, 1.46, 1.34, 1.26, 1.2, 1.16)
 # Anything stronger than this is found whole by the boxes.
-_FLASH_MOST_EXCESS = 6
+_FLASH_CAP = 5.0
 
 
-def _wider(sums: np.ndarray) -> np.ndarray:
-    flat = sums.ravel()
-    return (flat[::2] + flat[1::2]).reshape(len(sums), -1)
-
-
-def _longer(sums: np.ndarray) -> np.ndarray:
-    return sums[:-1:2] + sums[1::2]
-
-
-def active_cells(ratios: np.ndarray, slot_ratios: np.ndarray) -> np.ndarray:
-    """From power over the floor as (frame, bin) and its means as (slot, bin), flags as (slot, cell).
-
-    Boxes from short and wide to long and narrow are tried, each at positions that half overlap.
-    """
-    active = np.zeros((len(slot_ratios), ratios.shape[1] // CELL_BINS), bool)
-    pairs, slots = _wider(ratios), slot_ratios * SLOT_FRAMES
-    fours = _wider(pairs)
-    eights = _wider(fours)
-    # The sums over a quarter of each box, by that quarter's height in frames and width in bins.
-    quarters = {
-        (1, 2): pairs,
-        (1, 8): eights,
-        (2, 4): _longer(fours),
-        (4, 2): _longer(_longer(pairs)),
-        (SLOT_FRAMES, 1): slots,
-        (2 * SLOT_FRAMES, 1): _longer(slots),
-    }
-    for (frames, width), sums in quarters.items():
-        if len(sums) >= 2:
-            _mark(active, sums, frames, width)
-    _mark_flashes(active, _wider(eights))
+def active_cells(history: History, first_slot: int, stop_slot: int, weights: np.ndarray) -> np.ndarray:
+    """Flags as (slot, cell), from the history's ratios times each bin's weight."""
+    slot_count = stop_slot - first_slot
+    active = np.zeros((slot_count, history.grid.bins // CELL_BINS), np.bool_)
+    frames = _weighted(history.ratios.rows, first_slot * SLOT_FRAMES, slot_count * SLOT_FRAMES, weights, 2)
+    _mark_all(active, frames, _weighted(history.slot_ratios.rows, first_slot, slot_count, weights, 1))
     return active
 
 
-def _mark(active: np.ndarray, quarters: np.ndarray, frames: int, width: int) -> None:
-    value_count, columns, flat = 4 * frames * width, quarters.shape[1], quarters.ravel()
-    limit = _THRESHOLDS.get(value_count, _MIN_RATIO) * value_count
-    # NumPy is much faster along one flat axis, in which the next row lies `columns` further on.
-    tall = flat[:-columns] + flat[columns:]
-    if 2 * tall.max() < limit:
-        return
-    hits = tall[:-1] + tall[1:] > limit
-    hits[columns - 1 :: columns] = False
-    if not hits.any():
-        return
-    marks = np.zeros(len(flat), bool)
-    for corner in (0, 1, columns, columns + 1):
-        marks[corner : corner + len(hits)] |= hits
-    # Only a box's stronger quarters are marked, or every signal would swell by the largest box.
-    marks &= flat > limit / 6
-    if frames < SLOT_FRAMES:
-        words = marks.view(np.uint64).reshape(len(active), SLOT_FRAMES // frames, -1)
-        marks = np.bitwise_or.reduce(words, axis=1).view(bool)
-    else:
-        marks = marks.reshape(-1, columns).repeat(frames // SLOT_FRAMES, axis=0)
-    if width != CELL_BINS:
-        marks = marks[:, ::2] | marks[:, 1::2] if width == 1 else marks.repeat(width // CELL_BINS, axis=1)
-    active[: len(marks)] |= marks
+@compiled
+def _weighted(ring: np.ndarray, first: int, count: int, weights: np.ndarray, width: int) -> np.ndarray:
+    """The means of each one or two bins."""
+    means = np.empty((count, len(weights) // width), np.float32)
+    for index in range(count):
+        row, out = ring[(first + index) % len(ring)], means[index]
+        if width == 1:
+            for place in range(len(out)):
+                out[place] = row[place] * weights[place]
+        else:
+            for place in range(len(out)):
+                total = row[2 * place] * weights[2 * place] + row[2 * place + 1] * weights[2 * place + 1]
+                out[place] = np.float32(0.5) * total
+    return means
 
 
-def _mark_flashes(active: np.ndarray, sums: np.ndarray) -> None:
-    """Bursts shorter than a frame are diluted below `_MIN_RATIO`, but unlike ripple they come and go.
+@compiled
+def _wider(means: np.ndarray) -> np.ndarray:
+    wider = np.empty((len(means), means.shape[1] // 2), np.float32)
+    flat, out = means.reshape(-1), wider.reshape(-1)
+    for place in range(len(out)):
+        out[place] = np.float32(0.5) * (flat[2 * place] + flat[2 * place + 1])
+    return wider
 
-    `sums` are over 16 bins of one frame.
+
+@compiled
+def _longer(means: np.ndarray) -> np.ndarray:
+    longer = np.empty((len(means) // 2, means.shape[1]), np.float32)
+    for row in range(len(longer)):
+        for place in range(means.shape[1]):
+            longer[row, place] = np.float32(0.5) * (means[2 * row, place] + means[2 * row + 1, place])
+    return longer
+
+
+@compiled
+def _capped(means: np.ndarray, cap: float) -> np.ndarray:
+    flat = means.reshape(-1)
+    for place in range(len(flat)):
+        flat[place] = min(flat[place], np.float32(cap))
+    return means
+
+
+@compiled
+def _mark_all(active: np.ndarray, pairs: np.ndarray, slots: np.ndarray) -> None:
+    """`pairs` has the mean of each two bins by frame, and `slots` each bin by slot."""
+    fours = _wider(pairs)
+    eights = _wider(fours)
+    _mark(active, pairs, 1.0 * len(pairs), _RATIO_OF_8, _RATIO_OF_8 / 1.5)
+    for quarters in (eights, _longer(fours), _longer(_longer(pairs)), slots):
+        _mark(active, quarters, 1.0 * len(quarters), _RATIO_OF_32, _RATIO_OF_32 / 1.5)
+    _mark(active, _longer(slots), len(slots) / 2, _NARROW_RATIO, _NARROW_RATIO / 1.5)
+    _mark_flashes(active, _capped(_wider(eights), _FLASH_CAP))
+    parts = _capped(_wider(_wider(slots)), _FAINT_CAP)
+    for length in range(4):
+        quarters = parts
+        for _ in range(3 - length):
+            quarters = _wider(quarters)
+        _mark(active, quarters, len(slots) / 2**length, _FAINT_RATIO, _FAINT_QUARTER_RATIO)
+        parts = _longer(parts)
+
+
+@compiled
+def _mark(active: np.ndarray, quarters: np.ndarray, row_count: float, ratio: float, quarter_ratio: float) -> None:
+    """`row_count` quarters would span all the slots."""
+    limit, columns, slots_per_row = np.float32(4 * ratio), quarters.shape[1], len(active) / row_count
+    cells_per_column = active.shape[1] / columns
+    for row in range(len(quarters) - 1):
+        upper, lower, hit_count = quarters[row], quarters[row + 1], 0
+        for place in range(columns - 1):
+            hit_count += upper[place] + upper[place + 1] + lower[place] + lower[place + 1] > limit
+        if not hit_count:
+            continue
+        for place in range(columns - 1):
+            if upper[place] + upper[place + 1] + lower[place] + lower[place + 1] > limit:
+                for corner in range(4):
+                    own_row, own_place = row + corner // 2, place + corner % 2
+                    if quarters[own_row, own_place] > quarter_ratio:
+                        slot, cell = int(own_row * slots_per_row), int(own_place * cells_per_column)
+                        for later in range(max(int(slots_per_row), 1)):
+                            for higher in range(max(int(cells_per_column), 1)):
+                                active[slot + later, cell + higher] = True
+
+
+@compiled
+def _mark_flashes(active: np.ndarray, halves: np.ndarray) -> None:
+    """Bursts shorter than a frame are diluted until they are as faint as ripple, but unlike ripple they come and go.
+
+    `halves` has the mean of each 16 bins by frame.
     """
-    for width, threshold in _FLASH_THRESHOLDS.items():
-        if (column_count := sums.shape[1]) < 8:
+    slot_frames = len(halves) // len(active)
+    for ratio in _FLASH_RATIOS:
+        columns = halves.shape[1]
+        if columns < 2:
             break
-        flat = sums.ravel()
-        boxes = flat[:-1] + flat[1:]
-        if boxes.max() > threshold * width:
-            apart = 2 * column_count
-            around = np.maximum(np.maximum(boxes[: -2 * apart], boxes[2 * apart :]) * 0.9, width)
-            places = (boxes[apart:-apart] > threshold * around).nonzero()[0] + apart
-            places = places[places % column_count != column_count - 1]
-            slots, columns = places // (column_count * SLOT_FRAMES), places % column_count
-            halves = active.reshape(len(active), column_count, -1)
-            left, right = flat[places] - width / 2, flat[places + 1] - width / 2
-            lesser, greater = np.minimum(left, right), np.maximum(left, right)
-            # A strong narrow pulse lifts the box too, but only one half of it, and must not be widened.
-            is_wide = (lesser > 0.15 * greater) & (greater < _FLASH_MOST_EXCESS * width / 2)
-            is_lit = np.bitwise_or.reduce(halves.view(np.uint64), axis=2) != 0
-            is_wide |= ~(is_lit[slots, columns] | is_lit[slots, columns + 1])
-            slots, columns = slots[is_wide], columns[is_wide]
-            halves[slots, columns] = halves[slots, columns + 1] = True
-        sums = _wider(sums)
+        cells = active.shape[1] // columns
+        for frame in range(len(halves)):
+            row = halves[frame]
+            for place in range(columns - 1):
+                left, right = row[place] - 1, row[place + 1] - 1
+                if left + right + 2 <= 2 * ratio:
+                    continue
+                before, after = halves[max(frame - 2, 0)], halves[min(frame + 2, len(halves) - 1)]
+                around = 0.95 * max(before[place] + before[place + 1], after[place] + after[place + 1])
+                if left + right + 2 <= ratio * around:
+                    continue
+                flags = active[frame // slot_frames, place * cells : (place + 2) * cells]
+                # A strong narrow pulse lifts the box too, but only one half of it, and must not be widened.
+                is_wide = min(left, right) > 0.15 * max(left, right) and max(left, right) < _FLASH_CAP - 1
+                if is_wide or not flags.any():
+                    flags[:] = True
+        halves = _wider(halves)

@@ -1,4 +1,4 @@
-"""Tune to one band of a wider stream, filter it and lower its rate."""
+"""Tune to bands of a wider stream, filter them and lower their rates, all from one set of transforms."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -7,19 +7,28 @@ from typing import NamedTuple
 import numpy as np
 
 from llmaug_edge.core.dsp import oscillator
+from llmaug_edge.core.fourier import fft, ifft
 
 # The encoder's work and the size of a stored example are bounded by this.
 MAX_CUTOUT_SAMPLES = 2**17
 # Room for the edges of on-off pulses, which lie far outside the carrier's own width.
 MIN_CHANNEL_HZ = 44e3
-_PHASES = 8
+# The filter falls from full gain to none over this share of the channel's width.
+_SKIRT_SHARE = 0.3
+# Blocks overlap by an eighth at each end, and hold at least this many samples at the lowest rate, and at the stream's.
+_OVERLAP_PARTS, _LEAST_OUTPUT_SAMPLES, _LEAST_BLOCK_SAMPLES = 8, 128, 512
+# Keeps the arrays of one pass in the processor's cache.
+_CHUNK_SAMPLES = 65_536
 
 
-class Band(NamedTuple):
-    """Its middle and its width, in cycles per sample."""
+class Channel(NamedTuple):
+    """Its middle and its width in cycles per sample, and the samples that it covers: multiples of `decimation`."""
 
     offset: float
     share: float
+    decimation: int
+    start: int
+    stop: int
 
 
 def decimation_for(channel_share: float, limit: int) -> int:
@@ -27,50 +36,46 @@ def decimation_for(channel_share: float, limit: int) -> int:
     return min(2 ** max(int(np.log2(0.75 / channel_share)), 0), limit)
 
 
-def _tap_count(decimation: int) -> int:
-    # Without decimation there is no later stage to help, so the filter must be longer.
-    return max(_PHASES * decimation, 16)
+@lru_cache(maxsize=256)
+def _response(passband: float, size: int, decimation: int) -> np.ndarray:
+    """By bin of a block at the lower rate. It lets through as much noise as a sharp filter would."""
+    beyond = (np.abs(np.fft.fftfreq(size)) / passband - 0.5) / _SKIRT_SHARE + 0.5
+    return (np.cos(np.pi / 2 * beyond.clip(0, 1)) ** 2 / decimation**0.5).astype(np.float32)
 
 
-@lru_cache(maxsize=64)
-def _lowpass(share: float, length: int) -> np.ndarray:
-    taps = np.sinc(share * (np.arange(length) - (length - 1) / 2)) * np.hamming(length)
-    return (taps / taps.sum()).astype(np.float32)
-
-
-def row_samples(decimation: int) -> int:
-    """A matrix product is slow on shorter rows than this."""
-    return max(decimation, 16)
-
-
-@lru_cache(maxsize=8)
-def _tap_indices(decimation: int) -> np.ndarray:
-    """For each output that a row reaches, the tap that each of its samples meets, or one past the last."""
-    tap_count, row = _tap_count(decimation), row_samples(decimation)
-    outputs = np.arange(0, row * -(-(tap_count - decimation + row) // row), decimation)
-    indices = np.arange(row) - outputs[:, None] + tap_count - decimation
-    return np.where((indices >= 0) & (indices < tap_count), indices, tap_count)
-
-
-def tune(parts: Sequence[np.ndarray], bands: Sequence[Band], decimation: int, dc: complex = 0) -> list[np.ndarray]:
-    """Each band at baseband, from consecutive `parts` whose sizes are multiples of `row_samples`.
-
-    All the filters are one matrix product, so the samples are read once however many bands there are.
-    """
-    tap_count, row = _tap_count(decimation), row_samples(decimation)
-    taps = np.zeros((len(bands), tap_count + 1), np.complex64)
-    for own, band in zip(taps, bands, strict=True):
-        own[:-1] = _lowpass(round(band.share, 4), tap_count) * oscillator(-band.offset, tap_count)
-    indices, per_row = _tap_indices(decimation), row // decimation
-    bank, row_count, done = taps.take(indices, axis=1).reshape(-1, row), sum(part.size for part in parts) // row, 0
-    sums = np.zeros((len(bands), per_row, row_count + len(indices) // per_row), np.complex64)
-    for part in parts:
-        products = (bank @ part.reshape(-1, row).T).reshape(len(bands), -1, per_row, count := part.size // row)
-        for delay in range(products.shape[1]):
-            sums[..., done + delay : done + delay + count] += products[:, delay]
-        done += count
-    lag, count = (tap_count // decimation - 1) // 2, row_count * per_row
-    return [
-        (own.T.ravel()[lag : lag + count] - gain) * oscillator(-band.offset * decimation, count)
-        for band, own, gain in zip(bands, sums, dc * taps.sum(axis=1), strict=True)
+def tune(parts: Sequence[np.ndarray], channels: Sequence[Channel], dc: complex = 0) -> list[np.ndarray]:
+    """Each channel at baseband, from consecutive `parts` of a stream whose first sample is number 0."""
+    size = max(_LEAST_OUTPUT_SAMPLES * max(channel.decimation for channel in channels), _LEAST_BLOCK_SAMPLES)
+    margin = size // _OVERLAP_PARTS
+    hop, count = size - 2 * margin, sum(part.size for part in parts)
+    block_count = -(-count // hop)
+    iq = np.concatenate(
+        [np.full(margin, dc), *(part.ravel() for part in parts), np.full(block_count * hop - count + margin, dc)],
+        dtype=np.complex64,
+    )
+    blocks = np.lib.stride_tricks.as_strided(iq, (block_count, size), (hop * iq.itemsize, iq.itemsize))
+    shifts = [round(channel.offset * size) for channel in channels]
+    bins = [
+        (np.fft.fftfreq(size // c.decimation, c.decimation / size).round().astype(int) + shift) % size
+        for c, shift in zip(channels, shifts, strict=True)
     ]
+    taken = [np.empty((-(-c.stop // hop) - c.start // hop, size // c.decimation), np.complex64) for c in channels]
+    step = max(_CHUNK_SAMPLES // size, 4)
+    for first in range(0, block_count, step):
+        spectra = fft(blocks[first : first + step])
+        spectra[:, 0] -= dc * size**0.5
+        for channel, own_bins, own in zip(channels, bins, taken, strict=True):
+            skipped = first - channel.start // hop
+            if (wanted := own[max(skipped, 0) : max(skipped + step, 0)]).size:
+                spectra[max(-skipped, 0) :][: len(wanted)].take(own_bins, 1, wanted, "wrap")
+    return [_joined(c, own, shift, size) for c, own, shift in zip(channels, taken, shifts, strict=True)]
+
+
+def _joined(channel: Channel, spectra: np.ndarray, shift: int, size: int) -> np.ndarray:
+    """Its blocks back in time, without their overlaps, and with the phase running on from each to the next."""
+    decimation, hop = channel.decimation, size - 2 * size // _OVERLAP_PARTS
+    spectra *= _response(round(channel.share * decimation, 3), size // decimation, decimation)
+    margin = size // _OVERLAP_PARTS // decimation
+    iq = ifft(spectra, out=spectra)[:, margin:-margin] * oscillator(-shift * hop / size, len(spectra))[:, None]
+    first = channel.start % hop // decimation
+    return iq.ravel()[first : first + (channel.stop - channel.start) // decimation]

@@ -1,85 +1,109 @@
 """Cut signals out of the band, each in a channel that stops short of its neighbours."""
 
-from collections import defaultdict
-from dataclasses import dataclass
-
 import numpy as np
 
+from llmaug_edge.core.dsp import mean, power
 from llmaug_edge.core.samples import Cutout
+from llmaug_edge.detect.bursts import Train
 from llmaug_edge.detect.candidates import Candidate
-from llmaug_edge.detect.channel import MAX_CUTOUT_SAMPLES, MIN_CHANNEL_HZ, Band, decimation_for, tune
+from llmaug_edge.detect.channel import MAX_CUTOUT_SAMPLES, MIN_CHANNEL_HZ, Channel, decimation_for, tune
+from llmaug_edge.detect.gain import even_out_gain
 from llmaug_edge.detect.history import History
 
+# A channel is this many times as wide as its signal, where the neighbours allow.
+_CHANNEL_WIDTHS = 1.5
 # A neighbour narrows the channel if it is at least this strong, relative to the signal.
 _NEIGHBOUR_SHARE = 0.01
 # A channel that takes more of the band than this is not filtered.
 _WHOLE_SHARE = 0.9
-# More than this many at once would no longer be faster, and would take more memory.
-_MOST_TUNED_TOGETHER = 16
+# Around a wide burst, this many samples of its channel show the noise and the burst's ends.
+_MARGIN_SAMPLES = 32
+# Each channel's filter costs about as much as this share of the transform that they may share.
+_LEAST_SHARED_TIME = 0.3
 
 
-@dataclass(eq=False)
-class _Channel:
-    """`start` and `stop` are frames."""
-
-    band: Band
-    decimation: int
-    start: int
-    stop: int
-
-
-def cut_out(signals: list[Candidate], floors: list[float], neighbours: list[Candidate]) -> list[Cutout]:
-    """`floors` holds the noise power in one bin of each signal."""
-    if not signals:
+def cut_out(trains: list[Train], floors: list[float], neighbours: list[Candidate]) -> list[Cutout]:
+    """`floors` holds the noise power in one bin of each."""
+    if not trains:
         return []
-    history, grid = signals[0].history, signals[0].history.grid
-    channels = [_channel(signal, neighbours) for signal in signals]
-    samples = {c: iq for group in _concurrent(channels) for c, iq in zip(group, _samples(group, history), strict=True)}
-    return [
-        Cutout(
-            samples[channel],
-            grid.rate_hz / channel.decimation,
-            channel.band.share * channel.decimation,
-            floor * channel.band.share * grid.bins,
-        )
-        for channel, floor in zip(channels, floors, strict=True)
-    ]
+    history, grid = trains[0].candidate.history, trains[0].candidate.history.grid
+    others = np.array([(c.edges.low, c.edges.high, c.start, c.stop, c.energy) for c in neighbours]).T
+    channels = [_channel(train, others) for train in trains]
+    samples = {
+        index: iq
+        for group in _concurrent(channels)
+        for index, iq in zip(group, _samples([channels[i] for i in group], history), strict=True)
+    }
+    cutouts = []
+    for index, (train, channel, floor) in enumerate(zip(trains, channels, floors, strict=True)):
+        iq, noise_power = samples[index], floor * channel.share * grid.bins
+        _hush_strangers(iq, train, channel, noise_power)
+        even_out_gain(iq, history, channel)
+        cutouts.append(Cutout(iq, grid.rate_hz / channel.decimation, channel.share * channel.decimation, noise_power))
+    return cutouts
 
 
-def _channel(signal: Candidate, neighbours: list[Candidate]) -> _Channel:
-    grid, samples = signal.history.grid, signal.history.samples
-    own_width, middle, least_energy = signal.width, signal.centre_bin, _NEIGHBOUR_SHARE * signal.energy
-    width = max(1.5 * own_width, MIN_CHANNEL_HZ / grid.bin_hz)
-    for other in neighbours:
-        clearance = max(other.bins.start - middle, middle - other.bins.stop + 1) - 0.5
-        if clearance < width and other is not signal and other.energy > least_energy and other.overlap(signal) > 0:
-            width = min(width, max(own_width / 2 + clearance, own_width, 3))
+def _channel(train: Train, others: np.ndarray) -> Channel:
+    signal, edges, history = train.candidate, train.edges, train.candidate.history
+    grid, (lows, highs, starts, stops, energies) = history.grid, others
+    width, clearances = (
+        max(_CHANNEL_WIDTHS * edges.width, MIN_CHANNEL_HZ / grid.bin_hz),
+        np.maximum(lows - edges.middle, edges.middle - highs),
+    )
+    is_beside = (
+        (clearances > 0)
+        & (energies > _NEIGHBOUR_SHARE * signal.energy)
+        & (starts < signal.stop)
+        & (stops > signal.start)
+    )
+    if is_beside.any():
+        width = min(width, max(edges.width / 2 + clearances[is_beside].min(), edges.width, 3 / grid.zoom))
     share = 1.0 if width > _WHOLE_SHARE * grid.bins else width / grid.bins
     decimation = decimation_for(share, grid.bins)
-    # A frame of margin, since the first and last pulses may lie under the taper.
-    start = max(signal.start - 1, samples.start)
-    stop = min(signal.stop + 1, samples.stop, start + MAX_CUTOUT_SAMPLES * decimation // grid.bins)
-    return _Channel(Band(grid.offset_hz(middle) / grid.rate_hz, share), decimation, start, stop)
+    # Otherwise a frame of margin, since the first and last pulses may lie under the taper.
+    margin = _MARGIN_SAMPLES * decimation if signal.is_wide else grid.bins
+    longest = MAX_CUTOUT_SAMPLES * decimation
+    start = max(_best_start(train, longest) - margin, history.first_frame * grid.bins) // decimation * decimation
+    stop = (
+        min(int(train.stops[-1]) + margin, history.samples.stop * grid.bins, start + longest) // decimation * decimation
+    )
+    return Channel(grid.offset_hz(edges.middle) / grid.rate_hz, share, decimation, start, max(stop, start + decimation))
 
 
-def _concurrent(channels: list[_Channel]) -> list[list[_Channel]]:
-    """Groups of one decimation and nearly one stretch of time."""
-    groups: dict[object, list[_Channel]] = defaultdict(list)
-    for channel in channels:
-        step = 1 << ((channel.stop - channel.start) // 8).bit_length()
-        key = (channel.decimation, step, channel.start // step, channel.stop // step)
-        groups[channel if channel.band.share == 1 else key].append(channel)
-    size = _MOST_TUNED_TOGETHER
-    return [group[first : first + size] for group in groups.values() for first in range(0, len(group), size)]
+def _best_start(train: Train, longest: int) -> int:
+    """Of a train that is too long to keep whole, the burst from which on the most is on the air."""
+    if train.stops[-1] - train.starts[0] <= longest:
+        return int(train.starts[0])
+    airtime = np.append(0, np.cumsum(np.minimum(train.stops - train.starts, longest)))
+    within = airtime[np.searchsorted(train.starts, train.starts + longest)] - airtime[:-1]
+    return int(train.starts[(within >= 0.8 * within.max()).argmax()])
 
 
-def _samples(group: list[_Channel], history: History) -> list[np.ndarray]:
-    start, stop = min(channel.start for channel in group), max(channel.stop for channel in group)
-    parts, dc = history.samples.parts(start, stop), history.dc_offset(min(start + 1, stop - 1))
-    if group[0].band.share == 1:
-        return [np.concatenate(parts).ravel() - dc]
-    per_frame = history.grid.bins // group[0].decimation
-    tuned = tune(parts, [channel.band for channel in group], group[0].decimation, complex(dc))
-    return [
-        iq[(c.start - start) * per_frame : (c.stop - start) * per_frame] for c, iq in zip(group, tuned, strict=True)
-    ]
+def _concurrent(channels: list[Channel]) -> list[list[int]]:
+    """Groups that overlap in time, and so can share their transforms."""
+    groups: list[list[int]] = []
+    stop = 0
+    for index in sorted(range(len(channels)), key=lambda i: (channels[i].share == 1, channels[i].start)):
+        if not groups or channels[index].start >= stop or channels[index].share == 1:
+            groups.append([])
+        groups[-1].append(index)
+        stop = max(stop, channels[index].stop)
+    return groups
+
+
+def _samples(group: list[Channel], history: History) -> list[np.ndarray]:
+    bins = history.grid.bins
+    first, last = min(c.start for c in group) // bins, -(-max(c.stop for c in group) // bins)
+    moved = [c._replace(start=c.start - first * bins, stop=c.stop - first * bins) for c in group]
+    dc = history.dc_offset(min(first + 1, last - 1))
+    if group[0].share == 1:
+        return [history.samples.get(first, last).ravel()[moved[0].start : moved[0].stop] - dc]
+    return tune(history.samples.parts(first, last), moved, dc)
+
+
+def _hush_strangers(iq: np.ndarray, train: Train, channel: Channel, noise_power: float) -> None:
+    """Other transmitters' bursts between its own are turned down to the level of the noise."""
+    is_within = (train.strangers[:, 1] > channel.start) & (train.strangers[:, 0] < channel.stop)
+    for start, stop in ((train.strangers[is_within] - channel.start).clip(0) // channel.decimation).tolist():
+        if len(burst := iq[start:stop]):
+            burst *= min(noise_power / max(float(mean(power(burst))), noise_power), 1) ** 0.5

@@ -6,30 +6,46 @@ from functools import cached_property
 
 import numpy as np
 
-from llmaug_edge.core.fourier import fft
-
 SLOT_FRAMES = 8
 TILE_SLOTS = 32
 TILE_FRAMES = SLOT_FRAMES * TILE_SLOTS
-# A pause longer than this ends a signal.
-PAUSE_S = 0.03
+# A pause longer than this ends a signal. It spans the gaps between a remote's repeats, and DMR's idle slot.
+PAUSE_S = 0.04
 # A signal that goes on is reported in pieces of about this length, and of at most this many samples.
 PIECE_S = 1.2
 PIECE_SAMPLES = 9_000_000
+# No remote control or sensor is this wide. What is has bursts too short for the grid, and gets a closer look in time.
+WIDE_HZ = 280e3
+# Bins this narrow part voice channels 12.5 kHz apart. Wider ones get a closer look in frequency.
+_FINE_BIN_HZ = 1000.0
+_LEAST_BINS, _LEAST_FRAMES = 64, 96
+# The share of a frame at each end over which its window rises.
+_TAPER_SHARE = 0.125
 
 
 @dataclass(frozen=True)
 class Grid:
+    """`sample_count` is given for a recording shorter than a tile, which needs shorter frames."""
+
     rate_hz: float
+    sample_count: float = math.inf
 
     @cached_property
     def bins(self) -> int:
         """256 at 250 kS/s. A higher rate is shared between finer time and more bins."""
-        return 2 ** min(max(round(8 + math.log2(self.rate_hz / 240e3) / 2), 7), 12)
+        bins = 2 ** min(max(round(8 + math.log2(self.rate_hz / 240e3) / 2), 7), 12)
+        while bins > _LEAST_BINS and self.sample_count < _LEAST_FRAMES * bins:
+            bins //= 2
+        return bins
 
-    @property
+    @cached_property
     def bin_hz(self) -> float:
         return self.rate_hz / self.bins
+
+    @cached_property
+    def zoom(self) -> int:
+        """How many frames make one transform of the closer look in frequency."""
+        return 2 ** min(max(math.ceil(math.log2(self.bin_hz / _FINE_BIN_HZ)), 0), 4)
 
     def frames_in(self, seconds: float) -> int:
         return math.ceil(seconds * self.bin_hz)
@@ -44,29 +60,26 @@ class Grid:
 
     @cached_property
     def pause_slots(self) -> int:
-        return min(self.slots_in(PAUSE_S), self.piece_slots // 4)
+        """The most empty slots that a pause holds: it begins and ends within slots that are not empty."""
+        return min(max(round(self.frames_in(PAUSE_S) / SLOT_FRAMES) - 1, 2), self.piece_slots // 4)
 
-    def offset_hz(self, bin_index: float) -> float:
-        return (bin_index - self.bins / 2) * self.bin_hz
+    def offset_hz(self, place: float) -> float:
+        """Of a place along the bins: bin k reaches from k to k + 1."""
+        return (place - 0.5 - self.bins / 2) * self.bin_hz
 
     @cached_property
     def taper(self) -> np.ndarray:
-        """A Tukey window, flat in the middle so that frames need not overlap to catch short pulses.
+        """A Tukey window for interleaved I and Q, flat in the middle so that frames need not overlap to catch pulses.
 
         Its alternating sign puts zero frequency in the middle bin. Its scale makes the bins of a
         frame sum to the frame's mean power.
         """
         position = (np.arange(self.bins) + 0.5) / self.bins
-        window = np.sin(np.pi / 2 * np.minimum(np.minimum(position, 1 - position) / 0.125, 1)) ** 2
-        window /= np.linalg.norm(window)
-        return (window * (-1) ** np.arange(self.bins)).astype(np.float32)
+        window = np.sin(np.pi / 2 * np.minimum(np.minimum(position, 1 - position) / _TAPER_SHARE, 1)) ** 2
+        return (window / np.linalg.norm(window) * (-1) ** np.arange(self.bins)).astype(np.float32).repeat(2)
 
     @cached_property
-    def paired_taper(self) -> np.ndarray:
-        """The taper for interleaved I and Q."""
-        return np.repeat(self.taper, 2)
-
-    @cached_property
-    def dc_spectrum(self) -> np.ndarray:
-        """What a constant 1 becomes."""
-        return fft(self.taper.astype(np.complex64))
+    def dc_weights(self) -> np.ndarray:
+        """A frame's product with these is its mean, with little leakage from carriers."""
+        window = np.abs(self.taper[::2])
+        return (window / window.sum()).astype(np.complex64)

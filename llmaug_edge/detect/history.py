@@ -4,8 +4,8 @@ from bisect import bisect_left, bisect_right
 
 import numpy as np
 
-from llmaug_edge.core.dsp import equal_weights
-from llmaug_edge.detect.grid import SLOT_FRAMES, Grid
+from llmaug_edge.core.compiled import compiled
+from llmaug_edge.detect.grid import SLOT_FRAMES, TILE_SLOTS, Grid
 
 
 class Rows:
@@ -29,46 +29,131 @@ class Rows:
         if (count := bisect_right(self._firsts, index) - 1) > 0:
             del self._firsts[:count], self._chunks[:count]
 
-    def parts(self, start: int, stop: int, columns: slice = slice(None)) -> list[np.ndarray]:
+    def parts(self, start: int, stop: int) -> list[np.ndarray]:
         firsts = self._firsts
         return [
-            self._chunks[index][max(start - firsts[index], 0) : stop - firsts[index], columns]
+            self._chunks[index][max(start - firsts[index], 0) : stop - firsts[index]]
             for index in range(max(bisect_right(firsts, start) - 1, 0), bisect_left(firsts, stop))
         ]
 
-    def get(self, start: int, stop: int, columns: slice = slice(None)) -> np.ndarray:
-        parts = self.parts(start, stop, columns)
+    def get(self, start: int, stop: int) -> np.ndarray:
+        parts = self.parts(start, stop)
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
-class History:
-    """Samples and power over the floor by frame; DC, mean ratios and the floor itself by slot.
+@compiled
+def _band_means(ring: np.ndarray, start: int, stop: int, low: int, high: int) -> np.ndarray:
+    means = np.empty(stop - start, np.float32)
+    for index in range(stop - start):
+        band, total = ring[(start + index) % len(ring), low:high], np.float32(0)
+        for place in range(len(band)):
+            total += band[place]
+        means[index] = total / len(band)
+    return means
 
-    From `settled_frame` on the floor is not known yet, and `ratios` still holds plain power.
+
+@compiled
+def _band_peak(ring: np.ndarray, start: int, stop: int, low: int, high: int) -> float:
+    peak = np.float32(0)
+    for index in range(start, stop):
+        for value in ring[index % len(ring), low:high]:
+            peak = value if value > peak else peak
+    return float(peak)
+
+
+@compiled
+def _spectrum(ring: np.ndarray, start: int, chosen: np.ndarray, low: int, high: int) -> np.ndarray:
+    sums, count = np.zeros(high - low, np.float32), 0
+    for index in range(len(chosen)):
+        if chosen[index]:
+            band, count = ring[(start + index) % len(ring), low:high], count + 1
+            for place in range(len(band)):
+                sums[place] += band[place]
+    for place in range(len(sums)):
+        sums[place] /= max(count, 1)
+    return sums
+
+
+class Ring:
+    """The latest rows of an endless (row, bin) array. Indices count from the first row ever."""
+
+    def __init__(self, row_count: int, bins: int) -> None:
+        self.rows = np.empty((row_count, bins), np.float32)
+
+    def __getitem__(self, index: int) -> np.ndarray:
+        return self.rows[index % len(self.rows)]
+
+    def tile(self, start: int, count: int) -> np.ndarray:
+        """A view of rows within one tile, which never wrap."""
+        return self.rows[start % len(self.rows) :][:count]
+
+    def band_means(self, start: int, stop: int, bins: slice) -> np.ndarray:
+        return _band_means(self.rows, start, stop, bins.start, bins.stop)
+
+    def band_peak(self, start: int, stop: int, bins: slice) -> float:
+        return _band_peak(self.rows, start, stop, bins.start, bins.stop)
+
+    def spectrum(self, start: int, chosen: np.ndarray, bins: slice) -> np.ndarray:
+        """The mean of the rows from `start` on that `chosen` flags."""
+        return _spectrum(self.rows, start, chosen, bins.start, bins.stop)
+
+
+class History:
+    """Samples and `ratios`, their power over the floor, by frame; the floor and the ratios' means by slot.
+
+    From `settled_slot` on the floor is not known yet: `floors` holds its shape alone, and the ratios plain power.
     """
 
-    def __init__(self, grid: Grid) -> None:
-        self.grid = grid
-        self.samples, self.ratios = Rows(), Rows()
-        self.slot_ratios, self.floors, self.dc_offsets = Rows(), Rows(), Rows()
+    def __init__(self, grid: Grid, step: float = 0.0) -> None:
+        self.grid, self.step = grid, step
+        # A piece, the pauses that prove its end, the wait for the floor, and the tiles that those straddle.
+        slots = (-(-(grid.piece_slots + 4 * grid.pause_slots) // TILE_SLOTS) + 3) * TILE_SLOTS
+        self.samples = Rows()
+        self.ratios = Ring(slots * SLOT_FRAMES, grid.bins)
+        self.slot_ratios, self.floors = Ring(slots, grid.bins), Ring(slots, grid.bins)
+        self._levels = np.ones(slots, np.float32)
+        self._dc_offsets = [0j] * (slots // TILE_SLOTS)
+        self.first_slot = self.settled_slot = 0
+        # What the receiver's spurs add to each bin's ratio.
+        self.spur_excess = np.zeros(grid.bins, np.float32)
+
+    @property
+    def first_frame(self) -> int:
+        return self.first_slot * SLOT_FRAMES
 
     @property
     def settled_frame(self) -> int:
-        return self.floors.stop * SLOT_FRAMES
+        return min(self.settled_slot * SLOT_FRAMES, self.samples.stop)
+
+    def add(self, frames: np.ndarray, dc_offset: complex) -> None:
+        self._dc_offsets[self._tile_of(self.samples.stop)] = dc_offset
+        self.samples.append(frames)
+
+    def settle(self, levels: np.ndarray) -> None:
+        """Note the floor's level in the next slots."""
+        self._levels.put(np.arange(self.settled_slot, self.settled_slot + len(levels)), levels, "wrap")
+        self.settled_slot += len(levels)
+
+    def levels(self, first_slot: int, stop_slot: int) -> np.ndarray:
+        return self._levels.take(np.arange(first_slot, stop_slot), mode="wrap")
 
     def forget_before(self, slot: int) -> None:
-        for by_frame in (self.samples, self.ratios):
-            by_frame.forget_before(slot * SLOT_FRAMES)
-        for by_slot in (self.slot_ratios, self.floors, self.dc_offsets):
-            by_slot.forget_before(slot)
+        self.first_slot = max(slot, self.first_slot)
+        self.samples.forget_before(self.first_frame)
 
     def excess(self, start_frame: int, stop_frame: int, bins: slice) -> np.ndarray:
         """Power above the floor in a band, frame by frame, in units of the floor."""
-        weights = equal_weights(bins.stop - bins.start)
-        return np.concatenate([part @ weights for part in self.ratios.parts(start_frame, stop_frame, bins)]) - 1
+        return self.ratios.band_means(start_frame, stop_frame, bins) - 1
 
-    def floor(self, frame: int, bins: slice) -> np.ndarray:
-        return self.floors.get(frame // SLOT_FRAMES, frame // SLOT_FRAMES + 1, bins)[0]
+    def floor(self, frame: int) -> np.ndarray:
+        return self.floors[frame // SLOT_FRAMES]
 
-    def dc_offset(self, frame: int) -> np.complex64:
-        return self.dc_offsets.get(frame // SLOT_FRAMES, frame // SLOT_FRAMES + 1)[0, 0]
+    def dc_offset(self, frame: int) -> complex:
+        return self._dc_offsets[self._tile_of(frame)]
+
+    def iq(self, start_frame: int, stop_frame: int) -> np.ndarray:
+        """A copy of these frames' samples, less the DC offset."""
+        return self.samples.get(start_frame, stop_frame).ravel() - self.dc_offset(start_frame)
+
+    def _tile_of(self, frame: int) -> int:
+        return frame // (SLOT_FRAMES * TILE_SLOTS) % len(self._dc_offsets)

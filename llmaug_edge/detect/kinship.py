@@ -1,166 +1,178 @@
-"""Decide which candidates are one transmission: the tones of FSK, and the by-products of a strong signal."""
+"""The rules by which two candidates are parts of one signal. Any one of them is enough."""
+
+from collections.abc import Callable
 
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, hann, mean, moving_mean, oscillator, power, quantile
-from llmaug_edge.core.fourier import fft, ifft
+from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.dsp import TINY, moving_mean, quantile, runs
 from llmaug_edge.detect.candidates import Candidate
-from llmaug_edge.detect.grid import SLOT_FRAMES
+from llmaug_edge.detect.pairs import Pair, correlation
 
-_MAX_TONE_SPACING_HZ = 260e3
-_TONE_TEST_FRAMES = 48
-# Of all that overlap a candidate in time, only so many of the strongest are tried as its parent.
-_PARENTS_TRIED = 6
-# Clipping I and Q turns frequency f into these multiples of it.
-_HARMONICS = (-3, 5, -7, 9, 3, -5)
+# A part with less than this share of the other's power, or of its peak, would not move the edges.
+FAINTEST_SHARE = 0.02
+# Parts of one signal share at least this much of their time.
+_SHARED_TIME = 0.7
+# No FSK has tones further apart: BLE's are 1 MHz apart at its faster rate.
+_MOST_TONE_SPACING_HZ = 1.2e6
 # A steady carrier is no wider than this.
-_LINE_BINS = 8
-_FAINTEST_LOBE = 0.02
+LINE_BINS = 8
+# Below this unsteadiness a signal is FM, FSK or PSK, and whole by itself.
+_STEADY = 0.33
+# Lobes of one such signal are at most this share as unsteady together as strangers would be.
+_STEADIER_SHARE = 0.55
+# Tones are on together less than this share as often as strangers would be, and by this many standard deviations.
+# Hardly ever being on together needs less proof.
+_TURN_BOUNDS, _SHIFTS = ((0.62, 4.5), (0.08, 2.5)), 24
+# Slow tones hand over at least this often, with levels within this ratio, in this share of the bursts.
+_LEAST_HANDOVERS, _TONE_BALANCE, _BURSTS_WITH_BOTH, _MOST_SLOW_COINCIDENCE = 4, 8.0, 0.75, 0.4
+# Halves of one spectrum have peaks within this ratio.
+_HALVES_BALANCE = 10.0
+# A null is under this share of either half; a guard band is more. A receiver's DC notch may widen it to that share.
+_NULL_SHARE, _CENTRAL_NULL_SHARE = 0.045, 0.3
+# An echo's notch is V-shaped: its foot is under this share of its mouth, which is over that share of either half.
+_NOTCH_FOOT_SHARE, _NOTCH_MOUTH_SHARE = 0.45, 0.45
+_SWELL_CORRELATION, _LEAST_SWELL_FRAMES = 0.7, 24
+_FLASH_FRAMES = 3
 
 
-def fold(candidates: list[Candidate], ongoing: list[Candidate]) -> list[Candidate]:
-    """The true signals among `candidates`. Those `ongoing` may be parents, but are not returned."""
-    signals: list[Candidate] = []
-    for candidate in sorted(candidates, key=lambda c: -c.energy):
-        concurrent = [other for other in signals if other.overlap(candidate) > 0]
-        nearest = sorted(concurrent, key=lambda other: abs(other.peak_bin - candidate.peak_bin))[:2]
-        twin = next((other for other in nearest if _are_one(other, candidate)), None)
-        if twin:
-            if candidate.density > _FAINTEST_LOBE * twin.density:
-                twin.absorb(candidate)
-            continue
-        parents = concurrent[:_PARENTS_TRIED] + nearest + ongoing
-        parent = next((other for other in dict.fromkeys(parents) if _is_by_product(candidate, other)), None)
-        if parent is None:
-            signals.append(candidate)
-        elif _is_lobe(candidate, parent):
-            parent.absorb(candidate)
-    return signals
+def _are_close(pair: Pair) -> bool:
+    return pair.gap <= 2 * max(pair.strong.width, pair.weak.width, LINE_BINS)
 
 
-def _is_lobe(child: Candidate, parent: Candidate) -> bool:
-    """Strong and close enough to lie within its parent's own edges."""
-    is_close = _gap_bins(parent, child) < 2 * max(parent.width, child.width)
-    return is_close and parent.patch is child.patch and child.density > 0.1 * parent.density
+def _may_be_tones(pair: Pair) -> bool:
+    spacing_hz = pair.gap * pair.strong.history.grid.bin_hz
+    is_together = pair.covers(pair.strong, _SHARED_TIME) or pair.covers(pair.weak, _SHARED_TIME)
+    return 0 <= spacing_hz <= _MOST_TONE_SPACING_HZ and pair.share >= FAINTEST_SHARE and is_together
 
 
-def _gap_bins(one: Candidate, other: Candidate) -> int:
-    return max(one.bins.start - other.bins.stop, other.bins.start - one.bins.stop)
+def _may_be_halves(pair: Pair) -> bool:
+    is_together = pair.covers(pair.strong, _SHARED_TIME) and pair.covers(pair.weak, _SHARED_TIME)
+    return is_together and pair.gap >= 0 and _are_close(pair) and pair.share >= FAINTEST_SHARE
 
 
-def _are_one(strong: Candidate, weak: Candidate) -> bool:
-    return _tones_alternate(strong, weak) or _steady_together(strong, weak)
+def is_whole_alone(pair: Pair, candidate: Candidate) -> bool:
+    """It has an even envelope by itself, as half of a signal has not. A bare line proves nothing."""
+    return candidate.lobe.carrier_share < 0.8 and pair.waves.unsteadiness[int(candidate is pair.weak)] < _STEADY
 
 
-def _steady_together(strong: Candidate, weak: Candidate) -> bool:
-    """Two lobes of one frequency-modulated signal have a steadier envelope together than strangers would."""
-    first, stop = max(strong.start, weak.start) + 1, min(strong.stop, weak.stop) - 1
-    if (
-        strong.patch is not weak.patch
-        or weak.strength < _FAINTEST_LOBE * strong.strength
-        or stop - first < max(0.7 * (max(strong.stop, weak.stop) - min(strong.start, weak.start)) - 2, 2)
-        or not 0 <= _gap_bins(strong, weak) <= 2 * max(strong.width, weak.width, _LINE_BINS)
-    ):
+def _neither_is_whole(pair: Pair) -> bool:
+    return not is_whole_alone(pair, pair.strong) and not is_whole_alone(pair, pair.weak)
+
+
+def lies_within(pair: Pair) -> bool:
+    """The weak one lies between the strong one's edges, as the inner tones of MFSK do."""
+    return pair.strong.edges.overlap(pair.weak.edges) > 0.5 * pair.weak.width and pair.covers(pair.weak, _SHARED_TIME)
+
+
+def tones_hand_over(pair: Pair) -> bool:
+    """Slow FSK: within each burst, one tone comes on in the frame in which the other goes off."""
+    if not _may_be_tones(pair):
         return False
-    frame_count = 2 ** min(int(np.log2(stop - first)), 3)
-    start = (first + stop - frame_count) // 2
-    spectrum = np.fft.fftshift(fft(strong.history.samples.get(start, start + frame_count).ravel()))
-    low, high = min(strong.bins.start, weak.bins.start), max(strong.bins.stop, weak.bins.stop)
-    lobes = np.zeros((2, 2 * (high - low), frame_count), np.complex64)
-    for lobe, bins in zip(lobes, (strong.bins, weak.bins), strict=True):
-        lobe[bins.start - low : bins.stop - low] = spectrum.reshape(-1, frame_count)[bins]
-    one, other = ifft(lobes.reshape(2, -1) / max(float(np.abs(lobes).max()), TINY))
-    apart = power(one).var() + power(other).var() + 2 * power(one).mean() * power(other).mean()
-    together = power(one + other)
-    return bool(together.var() < min(0.6 * apart, 0.4 * together.mean() ** 2))
-
-
-def _tones_alternate(strong: Candidate, weak: Candidate) -> bool:
-    """Both are equally loud when on, and they take turns many times."""
-    history, grid = strong.history, strong.history.grid
-    spacing_bins = abs(strong.peak_bin - weak.peak_bin)
-    if (
-        not 3 <= spacing_bins <= _MAX_TONE_SPACING_HZ / grid.bin_hz
-        or weak.strength < _FAINTEST_LOBE * strong.strength
-        or strong.overlap(weak) < 0.7 * min(strong.stop - strong.start, weak.stop - weak.start)
-    ):
+    one, other = pair.powers
+    total = one + other
+    is_on, leads = total > 0.3 * quantile(total, 0.95), one > other
+    if np.count_nonzero((leads[1:] != leads[:-1]) & is_on[1:] & is_on[:-1]) < _LEAST_HANDOVERS:
         return False
-    first, stop = max(strong.start, weak.start), min(strong.stop, weak.stop)
-    # A window of two beats has its null on the other tone.
-    width = max(round(2 * grid.bins / spacing_bins), 4)
-    probes = np.array([oscillator(0.5 - c.peak_bin / grid.bins, width) for c in (strong, weak)]) * hann(width)
-    for frame_count in (_TONE_TEST_FRAMES, 8 * _TONE_TEST_FRAMES):
-        start = max(first, (first + stop - frame_count) // 2)
-        iq = history.samples.get(start, min(start + frame_count, stop)).ravel()
-        tones = power(probes @ iq[: len(iq) // width * width].reshape(-1, width).T)
-        if tones.shape[1] < 16:
-            return False
-        # Weak tones need smoothing before their turns show.
-        for smoothing in (1, 4, 16):
-            one, other = (moving_mean(tone, smoothing) for tone in tones)
-            leads = one > other
-            turns = np.count_nonzero(leads[1:] != leads[:-1])
-            if turns < 8:
-                break
-            balance = mean(other[~leads]) / mean(one[leads])
-            if 0.12 < balance < 8 and _correlation(np.sqrt(one), np.sqrt(other)) < -0.3 - 1 / turns**0.5:
-                return True
-        # Slow keying needs a longer look; anything else has had its chance.
-        if turns >= 8 or stop - first <= frame_count:
-            break
+    starts, stops = runs(is_on)
+    led = np.add.reduceat(leads & is_on, starts, dtype=int)
+    have_both = (stops - starts)[(led > 0) & (led < stops - starts)].sum() >= _BURSTS_WITH_BOTH * is_on.sum()
+    one, other, leads = one[is_on], other[is_on], leads[is_on]
+    is_balanced = 1 / _TONE_BALANCE < one[leads].mean() / max(other[~leads].mean(), TINY) < _TONE_BALANCE
+    return bool(have_both and is_balanced and one @ other * len(one) < _MOST_SLOW_COINCIDENCE * one.sum() * other.sum())
+
+
+def tones_take_turns(pair: Pair) -> bool:
+    """Fast FSK: sample by sample, the two are on together far less often than if one were shifted in time."""
+    if not _may_be_tones(pair):
+        return False
+    waves = pair.waves
+    one, other = waves.powers - waves.noise[:, None].astype(np.float32)
+    on_levels = np.einsum("bt,bt->b", waves.powers, waves.powers) / waves.powers.sum(axis=1)
+    if on_levels.max() > _TONE_BALANCE * on_levels.min():
+        return False
+    # Weak tones need smoothing before their turns show.
+    for smoothing in (1, 4 * waves.step):
+        together, usual, spread = _coincidences(moving_mean(one, smoothing), moving_mean(other, smoothing), _SHIFTS)
+        if usual > 0 and any(together < min(share * usual, usual - sigmas * spread) for share, sigmas in _TURN_BOUNDS):
+            return True
     return False
 
 
-def _correlation(one: np.ndarray, other: np.ndarray) -> float:
-    one, other = one - mean(one), other - mean(other)
-    return float(one @ other) / max((float(one @ one) * float(other @ other)) ** 0.5, TINY)
+@compiled
+def _coincidences(one: np.ndarray, other: np.ndarray, shift_count: int) -> tuple[float, float, float]:
+    """Their product as they are, and its mean and standard deviation over shifts that wrap around."""
+    together = total = squares = 0.0
+    for index in range(shift_count + 1):
+        shift, product = int(len(one) * (0.05 + 0.9 * (index * 0.618034 % 1))) * (index > 0), np.float32(0)
+        for place in range(len(one) - shift):
+            product += one[place] * other[place + shift]
+        for place in range(shift):
+            product += one[len(one) - shift + place] * other[place]
+        if index:
+            total, squares = total + float(product), squares + float(product) ** 2
+        else:
+            together = float(product)
+    return together, total / shift_count, max(squares / shift_count - (total / shift_count) ** 2, 0) ** 0.5
 
 
-def _is_by_product(child: Candidate, parent: Candidate) -> bool:
-    """Whether `child` is a harmonic, image, sidelobe or splatter of `parent`."""
-    overlap, frame_count = parent.overlap(child), child.stop - child.start
-    if overlap <= 0:
+def are_steadier_together(pair: Pair) -> bool:
+    """Lobes of one FM or FSK signal add up to an even envelope, where strangers would beat."""
+    if not (_may_be_tones(pair) and pair.covers(pair.weak, _SHARED_TIME) and pair.covers(pair.strong, _SHARED_TIME)):
         return False
-    first, stop = max(parent.start, child.start), min(parent.stop, child.stop)
-    lead = parent.loudness[first - parent.start : stop - parent.start]
-    follow = child.keying[first - child.start : stop - child.start]
-    if follow.sum() < 0.65 * child.keying.sum() and overlap < frame_count - 2:
-        return False
-    share, much_fainter = child.strength / parent.strength, child.density < 0.1 * parent.density
-    throughout = overlap >= 0.9 * (parent.stop - parent.start) - 2
-    if _gap_bins(parent, child) < -min(child.width, parent.width) / 2:
-        return True  # The skirts of the parent itself.
-    is_shadow = overlap >= 0.6 * (parent.stop - parent.start) and parent.has_edge
-    if share < 0.02 and child.density < (15 if is_shadow else 4):
-        return True  # A strong signal disturbs the floor itself by this much.
-    if share < 0.2 and child.density < 8 and much_fainter and child.patch is parent.patch:
-        return True  # A ripple in its skirts.
-    if parent.clipped and much_fainter and throughout and (parent.has_edge or child.width > _LINE_BINS):
-        return True
-    off = lead < 0.05 * quantile(parent.loudness, 0.9) + 1
-    if 3 <= np.count_nonzero(off) <= len(off) - 3:
-        # The parent is keyed: a by-product falls silent with it, and a neighbour does not.
-        if mean(follow[off]) > 0.35 * mean(follow[~off]) + 0.5:
-            return False
-        # Two keyed neighbours pause together now and then by chance, so the weaker it is, the less proof is needed.
-        return share < 0.01 or _correlation(lead, follow) > (0.7 if share > 0.1 else min(3 / len(off) ** 0.5, 0.4))
-    if not much_fainter:
-        return False
-    if parent.clipped and (share < 0.03 or any(_lies_at(child, parent, order) for order in _HARMONICS)):
-        return True
-    if share < 0.03 and _lies_at(child, parent, -1):
-        return True
-    if child.patch is not parent.patch:
-        return False
-    at_edge = child.start <= parent.start + 1 or child.stop >= parent.stop - 1
-    key_click = at_edge and frame_count <= SLOT_FRAMES and child.width > _LINE_BINS
-    sidelobe = share < 0.03 and throughout and _gap_bins(parent, child) < 2 * parent.width
-    splatter = child.density < 0.003 * parent.density and throughout and parent.has_edge
-    return key_click or sidelobe or splatter
+    waves = pair.waves
+    is_heard = (
+        waves.strengths.min() > FAINTEST_SHARE * waves.strengths.max() and waves.strengths.sum() > 2 * waves.noise.sum()
+    )
+    return bool(is_heard and waves.joint_unsteadiness < min(_STEADIER_SHARE * waves.unsteadiness_of_strangers, _STEADY))
 
 
-def _lies_at(child: Candidate, parent: Candidate, multiple: int) -> bool:
-    """Whether the child's frequency is `multiple` times the parent's, after aliasing."""
-    bins = parent.history.grid.bins
-    miss = (child.centre_bin - multiple * (parent.centre_bin - bins / 2)) % bins - bins / 2
-    return abs(miss) <= (abs(multiple) * parent.width + child.width) / 2
+def are_parted_by_a_null(pair: Pair) -> bool:
+    """OFDM leaves its middle carriers empty, and many receivers notch their own centre."""
+    one, other = pair.strong.lobe, pair.weak.lobe
+    if not _may_be_halves(pair) or not 1 / _HALVES_BALANCE < one.peak / other.peak < _HALVES_BALANCE:
+        return False
+    centre = pair.strong.history.grid.bins / 2 + 0.5
+    is_central = (one.top.middle - centre) * (other.top.middle - centre) < 0
+    are_bursts = pair.strong.has_edge and pair.weak.has_edge and pair.covers(pair.strong, 0.98)
+    share = _CENTRAL_NULL_SHARE if is_central or are_bursts else _NULL_SHARE
+    null = max(pair.gap, min(one.top.gap_to(other.top), pair.gap + 2))
+    return null <= share * min(pair.strong.width, pair.weak.width) and _neither_is_whole(pair)
+
+
+def are_parted_by_a_notch(pair: Pair) -> bool:
+    """An echo cuts a V into a spectrum. Between two channels the walls are steep, or the gap is wide."""
+    one, other = pair.strong.lobe, pair.weak.lobe
+    if not _may_be_halves(pair):
+        return False
+    mouth, foot = one.top.gap_to(other.top), max(pair.gap, 0)
+    is_v_shaped = foot < _NOTCH_FOOT_SHARE * mouth and mouth > _NOTCH_MOUTH_SHARE * min(one.top.width, other.top.width)
+    return is_v_shaped and max(one.carrier_share, other.carrier_share) < 0.5 and _neither_is_whole(pair)
+
+
+def swell_together(pair: Pair) -> bool:
+    """The formants of a voice, and the carriers of a lightly loaded cell, grow loud and soft together."""
+    if not (_may_be_halves(pair) and pair.in_one_patch and pair.density_share > 0.1):
+        return False
+    is_alike = (
+        pair.overlap >= _LEAST_SWELL_FRAMES and correlation(*(each[1:-1] for each in pair.powers)) > _SWELL_CORRELATION
+    )
+    return is_alike and _neither_is_whole(pair)
+
+
+def flash_together(pair: Pair) -> bool:
+    """A burst of a frame or two has a ragged spectrum, and two such bursts at one moment are rare."""
+    is_brief = max(pair.strong.frame_count, pair.weak.frame_count) <= _FLASH_FRAMES
+    return is_brief and _may_be_halves(pair) and _neither_is_whole(pair)
+
+
+RULES: tuple[Callable[[Pair], bool], ...] = (
+    lies_within,
+    tones_hand_over,
+    are_steadier_together,
+    tones_take_turns,
+    are_parted_by_a_null,
+    are_parted_by_a_notch,
+    swell_together,
+    flash_together,
+)

@@ -4,10 +4,13 @@ import numpy as np
 
 from llmaug_edge.detect.activity import CELL_BINS
 from llmaug_edge.detect.candidates import Candidate, find_candidates
+from llmaug_edge.detect.crowds import channels_in
+from llmaug_edge.detect.folding import fold
 from llmaug_edge.detect.grid import SLOT_FRAMES, TILE_SLOTS
 from llmaug_edge.detect.history import History
-from llmaug_edge.detect.kinship import fold
 from llmaug_edge.detect.patches import Patch, find_patches
+from llmaug_edge.detect.voices import inherit_edges, widen_to_speech
+from llmaug_edge.detect.zoom import Zoom
 
 # Unfinished patches examined as the parents or neighbours of finished ones.
 _ONGOING_EXAMINED = 3
@@ -20,6 +23,8 @@ class Tracker:
         self._history, self._grid = history, history.grid
         self._pending = np.zeros((0, self._grid.bins // CELL_BINS), bool)
         self.first_slot = 0
+        # Signals already reported, whose by-products or next pieces may still be pending.
+        self._reported: list[Candidate] = []
 
     def add(self, first_slot: int, active: np.ndarray) -> None:
         """Take in flags from `first_slot` on; they may overlap those already in."""
@@ -60,10 +65,25 @@ class Tracker:
         unfinished = list(filter(is_unfinished, signals))
         for signal in unfinished:
             self._restore(signal)
+        for signal in signals:
+            if signal.stop >= (cut - pause) * SLOT_FRAMES and any(signal.patch is p for p in pieces):
+                signal.continues = self._goes_on(signal, cut)
         busy_cells = self._pending.ravel()
         first_busy = int(busy_cells.argmax())
         self._drop_slots(first_busy // self._pending.shape[1] if busy_cells[first_busy] else len(self._pending))
-        return [s for s in signals if s not in unfinished], others + unfinished
+        finished = [s for s in signals if s not in unfinished]
+        for signal in finished:
+            widen_to_speech(signal)
+            for earlier in self._reported:
+                if earlier.continues and abs(signal.start - earlier.stop) <= SLOT_FRAMES:
+                    inherit_edges(signal, earlier.edges)
+        self._remember(finished)
+        return finished, others + unfinished
+
+    def _remember(self, finished: list[Candidate]) -> None:
+        self._reported = [s for s in self._reported + finished if s.stop >= (self.first_slot - 1) * SLOT_FRAMES]
+        for signal in self._reported:
+            signal.keep_measurements()
 
     def _may_hold_an_end(self, patch: Patch, now: int) -> bool:
         """Its strongest signal has gone; or it is ragged, and tiles are short enough for a look to save time."""
@@ -73,24 +93,32 @@ class Tracker:
         tiles_per_look = self._grid.slots_in(_LOOK_S) // TILE_SLOTS
         if tiles_per_look and now // TILE_SLOTS % tiles_per_look == 0 and patch.cells.mean() < _RAGGED_FILL:
             return True
-        recent = ratios.get(since_slot, ratios.stop, patch.bins).max()
-        return bool(recent < _SUBSIDED_SHARE * ratios.get(patch.first_slot, since_slot, patch.bins).max())
+        recent = ratios.band_peak(since_slot, now, patch.bins)
+        return recent < _SUBSIDED_SHARE * ratios.band_peak(patch.first_slot, since_slot, patch.bins)
 
     def _examine(self, ready: list[Patch], ongoing: list[Patch]) -> tuple[list[Candidate], list[Candidate]]:
-        found = (c for patch in ready for c in find_candidates(patch, self._history))
-        candidates = [c for c in found if not c.is_flicker and not c.is_dc]
+        zoom = Zoom(self._history)
+        candidates = [c for patch in ready for c in find_candidates(patch, self._history)]
         if not candidates:
             return [], []
         last_slot = max(c.stop for c in candidates) // SLOT_FRAMES
         concurrent = [p for p in ongoing if p.first_slot <= last_slot]
-        concurrent.sort(key=lambda p: -self._history.slot_ratios.get(p.first_slot, p.stop_slot, p.bins).max())
+        concurrent.sort(key=lambda p: -self._history.slot_ratios.band_peak(p.first_slot, p.stop_slot, p.bins))
         others = []
-        for other in (c for patch in concurrent[:_ONGOING_EXAMINED] for c in find_candidates(patch, self._history)):
+        for other in (c for patch in concurrent[:_ONGOING_EXAMINED] for c in find_candidates(patch, self._history, 0)):
             during = [c for c in candidates if c.overlap(other) > 0]
             if during and not any(c.is_piece_of(other) for c in during):
                 others.append(other)
         others = sorted(others, key=lambda c: -c.energy)[: 2 * _ONGOING_EXAMINED]
-        return fold(candidates, others), others
+        return [
+            each for signal in fold(candidates, others + self._reported, zoom) for each in channels_in(signal, zoom)
+        ], others
+
+    def _goes_on(self, signal: Candidate, cut: int) -> bool:
+        """Its band is as loud within a pause of its end as it was before."""
+        stop = min(signal.stop // SLOT_FRAMES + self._grid.pause_slots + 1, self._history.settled_slot)
+        later = self._history.slot_ratios.band_means(cut, max(stop, cut + 1), signal.edges.bins) - 1
+        return bool(later.max() > _SUBSIDED_SHARE * signal.strength / signal.width + 0.1)
 
     def _flags(self, patch: Patch) -> np.ndarray:
         slots = slice(patch.first_slot - self.first_slot, patch.stop_slot - self.first_slot)
@@ -98,8 +126,8 @@ class Tracker:
 
     def _restore(self, signal: Candidate) -> None:
         patch = signal.patch
-        low = min(signal.territory.start, signal.bins.start) // CELL_BINS - patch.first_cell
-        high = max(signal.territory.stop, signal.bins.stop) // CELL_BINS - patch.first_cell + 1
+        low = min(signal.territory.start, signal.edges.bins.start) // CELL_BINS - patch.first_cell
+        high = max(signal.territory.stop, signal.edges.bins.stop) // CELL_BINS - patch.first_cell + 1
         part = np.s_[max(signal.start // SLOT_FRAMES - patch.first_slot, 0) :, max(low, 0) : high]
         self._flags(patch)[part] |= patch.cells[part]
 

@@ -7,7 +7,7 @@ import numpy as np
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.events import Signal
 from llmaug_edge.core.samples import Cutout
-from llmaug_edge.detect.channel import MAX_CUTOUT_SAMPLES, MIN_CHANNEL_HZ, Band, decimation_for, row_samples, tune
+from llmaug_edge.detect.channel import MAX_CUTOUT_SAMPLES, MIN_CHANNEL_HZ, Channel, decimation_for, tune
 from llmaug_edge.detect.finders import Method
 from llmaug_edge.detect.grid import PIECE_SAMPLES, Grid
 from llmaug_edge.detect.windows import whole_band
@@ -74,6 +74,5 @@ def _cut_as_marked(recording: Recording, segment: Segment, note: Annotation) -> 
     whole = whole_band(iq, rate_hz).cutout
     if share > 0.9:
         return whole
-    padded = np.pad(iq, (0, -len(iq) % row_samples(decimation)))
-    (tuned,) = tune([padded], [Band((lower_hz + upper_hz) / 2 / rate_hz, share)], decimation)
-    return Cutout(tuned[: len(iq) // decimation], rate_hz / decimation, share * decimation, whole.noise_power * share)
+    (tuned,) = tune([iq], [Channel((lower_hz + upper_hz) / 2 / rate_hz, share, decimation, 0, len(iq))])
+    return Cutout(tuned, rate_hz / decimation, share * decimation, whole.noise_power * share)

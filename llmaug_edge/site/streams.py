@@ -20,6 +20,7 @@ from llmaug_edge.stream.loop import Consumer, consume
 from llmaug_edge.stream.namer import Namer
 from llmaug_edge.stream.outlet import Outlet, SinkMaker
 from llmaug_edge.stream.post import Post
+from llmaug_edge.stream.transmissions import Transmissions
 from llmaug_edge.stream.waterfall import Waterfall
 
 
@@ -47,7 +48,7 @@ class Stream:
             yield from consume(batches, consumers)
 
     def _consumers(self, namer: Namer, *between: Consumer) -> list[Consumer]:
-        return [namer, Alarms(), *between, Outlet(self._sinks)]
+        return [Transmissions(), namer, Alarms(), *between, Outlet(self._sinks)]
 
     def _keepers(self, namer: Namer, is_live: bool) -> list[Consumer]:
         """The consumers that write what is heard into the site."""

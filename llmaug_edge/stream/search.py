@@ -28,6 +28,8 @@ def signal_from(detection: Detection, source: str, origin: Block) -> Signal:
         clipped=detection.clipped,
         time=None if origin.time_s is None else iso_time(origin.time_s + elapsed / rate_hz),
         flowgraph_sample=None if origin.flowgraph_sample is None else origin.flowgraph_sample + elapsed,
+        continues=detection.continues,
+        bursts=detection.bursts,
         cutout=detection.cutout,
         rate_hz=rate_hz,
         centre_hz=centre_hz,

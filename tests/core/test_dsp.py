@@ -8,9 +8,9 @@ from scipy import fft, ndimage, signal
 
 from llmaug_edge.core.dsp import moving_mean, without_peaks
 from llmaug_edge.core.fourier import fast_length
-from llmaug_edge.detect.channel import Band, _lowpass, _tap_count, tune
+from llmaug_edge.detect.channel import Channel, tune
 from llmaug_edge.detect.patches import find_patches
-from tests.support import hiss
+from llmaug_edge.synth.channel import smooth_noise
 
 VALUES = np.random.default_rng(0).normal(size=100)
 
@@ -35,12 +35,19 @@ def test_fast_length(least):
 
 @pytest.mark.parametrize("decimation", [1, 2, 4, 8, 16, 64])
 def test_tuning_is_a_mixer_a_filter_and_a_decimator(decimation):
-    iq, bands = hiss(1, power=1)[:4096], [Band(0.21, 0.5 / decimation), Band(-0.4, 0.25 / decimation)]
-    for band, tuned in zip(bands, tune(np.split(iq + 3, [64, 1024]), bands, decimation, dc=3), strict=True):
-        taps = _lowpass(round(band.share, 4), _tap_count(decimation))
-        filtered = signal.convolve(iq * np.exp(-2j * np.pi * band.offset * np.arange(len(iq))), taps)
-        expected = filtered[len(taps) // 2 - 1 :: decimation][: len(tuned)]
-        np.testing.assert_allclose(np.abs(tuned[8:-8]), np.abs(expected[8:-8]), atol=1e-4)
+    count, time = 2**15, np.arange(2**15)
+    channels = [
+        Channel(0.25, 0.6 / decimation, decimation, 0, count),
+        Channel(-0.375, 0.3 / decimation, decimation, 1024, 30720),
+    ]
+    for channel in channels:
+        narrow = smooth_noise(np.random.default_rng(0), count, 0.5 * channel.share)
+        iq = (narrow * np.exp(2j * np.pi * channel.offset * time) + 3).astype(np.complex64)
+        tuned = tune(np.split(iq, [64, 1024]), channels, dc=3)[channels.index(channel)]
+        expected = signal.resample(narrow, count // decimation)[
+            channel.start // decimation : channel.stop // decimation
+        ]
+        np.testing.assert_allclose(np.abs(tuned[40:-40]), np.abs(expected[40:-40]), atol=0.02)
 
 
 @given(st.integers(0, 2**32), st.integers(1, 40), st.integers(0, 6), st.floats(0, 0.5))

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from llmaug_edge.core.samples import Tuning
-from llmaug_edge.detect.channel import Band, tune
+from llmaug_edge.detect.channel import Channel, tune
 from llmaug_edge.detect.detector import Detector, detect
 from llmaug_edge.detect.windows import Windower
 from llmaug_edge.encoder.encoder import encode
@@ -163,11 +163,13 @@ def test_windows_tile_the_stream():
 @pytest.mark.parametrize("decimation", [1, 4, 32])
 def test_tuning_passes_the_channel_and_stops_the_rest(decimation):
     share, time = 0.5 / decimation, np.arange(2**14)
-    inside, outside = (np.exp(2j * np.pi * (0.1 + part * share) * time).astype("c8") for part in (0.1, 0.99))
-    kept = tune(np.split(inside, 4), [Band(-0.3, share), Band(0.1, share)], decimation)[1][20:-20]
-    np.testing.assert_allclose(kept[1:] / kept[:-1], np.exp(2j * np.pi * 0.05), atol=1e-3)
+    inside, outside = (np.exp(2j * np.pi * (0.125 + part * share) * time).astype("c8") for part in (0.1, 0.99))
+    kept = tune(np.split(inside, 4), [Channel(offset, share, decimation, 0, 2**14) for offset in (-0.3, 0.125)])[1][
+        20:-20
+    ]
+    np.testing.assert_allclose(kept[1:] / kept[:-1], np.exp(2j * np.pi * 0.05), atol=5e-3)
     assert np.abs(kept).mean() == pytest.approx(1, abs=0.03)
-    assert np.abs(tune([outside], [Band(0.1, share)], decimation)[0][20:-20]).max() < 0.01
+    assert np.abs(tune([outside], [Channel(0.125, share, decimation, 0, 2**14)])[0][20:-20]).max() < 0.01
 
 
 @settings(max_examples=max(settings().max_examples // 20, 25))

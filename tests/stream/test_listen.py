@@ -11,7 +11,7 @@ import zmq
 
 from llmaug_edge import ReadOptions, Signal, Site
 from llmaug_edge.core.samples import Block
-from llmaug_edge.detect.figures import measure
+from llmaug_edge.detect.figures import detections_of
 from llmaug_edge.formats.sample_types import sample_type
 from llmaug_edge.sources.zmq_stream import ZmqStream
 from llmaug_edge.stream import handoff
@@ -195,9 +195,9 @@ def test_it_says_what_to_check(taught, caplog, monkeypatch):
 def test_under_overload_signals_are_skipped_and_samples_are_not(taught, monkeypatch):
     def slowly(signals, *arguments):
         time.sleep(0.6 * len(signals))
-        return measure(signals, *arguments)
+        return detections_of(signals, *arguments)
 
-    monkeypatch.setattr("llmaug_edge.detect.detector.measure", slowly)
+    monkeypatch.setattr("llmaug_edge.detect.detector.detections_of", slowly)
     with publishing(band(KNOWN).iq, speed=1) as address:
         summary = list(taught.listen(address, options=ReadOptions(rate_hz=250e3), duration_s=5))[-1]
     assert summary.signals_skipped > 0 == summary.samples_lost

@@ -1,0 +1,107 @@
+"""What two candidates on the air together have to do with each other: the evidence that the rules weigh."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from llmaug_edge.core.dsp import TINY, mean
+from llmaug_edge.detect.candidates import Candidate
+from llmaug_edge.detect.lobes import Span
+from llmaug_edge.detect.waves import Waves, waves_of
+from llmaug_edge.detect.zoom import Zoom
+
+# A keyed signal is off while it has less than this share of its usual power.
+_OFF_SHARE = 0.05
+
+
+def correlation(one: np.ndarray, other: np.ndarray) -> float:
+    one, other = one - mean(one), other - mean(other)
+    return float(one @ other) / max((float(one @ one) * float(other @ other)) ** 0.5, TINY)
+
+
+@dataclass(frozen=True)
+class Pair:
+    """`strong` has the more energy. They overlap in time."""
+
+    strong: Candidate
+    weak: Candidate
+    zoom: Zoom
+
+    @cached_property
+    def frames(self) -> slice:
+        """Those that they share."""
+        return slice(max(self.strong.start, self.weak.start), min(self.strong.stop, self.weak.stop))
+
+    @cached_property
+    def overlap(self) -> int:
+        return self.frames.stop - self.frames.start
+
+    @cached_property
+    def gap(self) -> float:
+        """In bins."""
+        return self.strong.edges.gap_to(self.weak.edges)
+
+    @cached_property
+    def share(self) -> float:
+        """The weak one's power over the strong one's."""
+        return self.weak.strength / self.strong.strength
+
+    @cached_property
+    def density_share(self) -> float:
+        return self.weak.density / self.strong.density
+
+    @property
+    def in_one_patch(self) -> bool:
+        return self.strong.patch is self.weak.patch
+
+    def covers(self, candidate: Candidate, share: float) -> bool:
+        """They overlap for this share of the candidate's time, give or take a frame at each end."""
+        return self.overlap >= share * candidate.frame_count - 2
+
+    def during(self, candidate: Candidate, values: np.ndarray) -> np.ndarray:
+        return values[self.frames.start - candidate.start : self.frames.stop - candidate.start]
+
+    @cached_property
+    def lead(self) -> np.ndarray:
+        """The strong one's power in the frames that they share."""
+        return self.during(self.strong, self.strong.loudness)
+
+    @cached_property
+    def follow(self) -> np.ndarray:
+        return self.during(self.weak, self.weak.keying)
+
+    @cached_property
+    def is_off(self) -> np.ndarray:
+        """For each of those frames, whether the strong one is."""
+        return self.lead < _OFF_SHARE * self.strong.usual_loudness + 1
+
+    @cached_property
+    def is_keyed(self) -> bool:
+        return 3 <= int(np.count_nonzero(self.is_off)) <= self.overlap - 3
+
+    @cached_property
+    def mirror_share(self) -> float:
+        """The power on the far side of the strong one, where the weak one's twin would lie, over the weak one's."""
+        middle, edges = self.strong.lobe.top.middle, self.weak.edges
+        twin = self.weak.excess_in(Span(2 * middle - edges.high, 2 * middle - edges.low))
+        return 1.0 if twin is None else twin / max(self.weak.excess_in(edges) or 0, TINY)
+
+    def lies_at(self, multiple: int) -> bool:
+        """Whether the weak one's frequency is `multiple` times the strong one's, after aliasing."""
+        bins = self.strong.history.grid.bins
+        offset = self.strong.edges.middle - 0.5 - bins / 2
+        miss = (self.weak.edges.middle - 0.5 - multiple * offset) % bins - bins / 2
+        return abs(miss) <= (abs(multiple) * self.strong.width + self.weak.width) / 2
+
+    @cached_property
+    def powers(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each one's whole power, in the frames that they share."""
+        return self.lead * self.strong.width, self.during(self.weak, self.weak.loudness) * self.weak.width
+
+    @cached_property
+    def waves(self) -> Waves:
+        # Tones far apart may take turns faster than their own widths show.
+        reach = min(max(self.gap, 0) / 4, 2 * max(self.strong.width, self.weak.width))
+        bands = [Span(each.edges.low - reach, each.edges.high + reach) for each in (self.strong, self.weak)]
+        return waves_of(self.zoom, bands, self.frames.start, np.array(self.powers))

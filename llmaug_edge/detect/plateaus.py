@@ -1,0 +1,120 @@
+"""Decide which parts of a steady spectrum are the receiver's noise, and which are signals that are always on."""
+
+import math
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from llmaug_edge.core.dsp import neighbourhoods, quantile, runs
+from llmaug_edge.detect.structure import LEAST_SAMPLES, Stretch
+
+_BANDS = 64
+# The outer bands hold the receiver's roll-off, which may be as steep as a signal's edge.
+_EDGE_BANDS = 9
+# Within them the floor bends no faster than this: 12 dB down at 40% of the rate from a summit.
+_BEND_DB = 75.0
+# The curve runs under the lowest ripples of noise, which lie this far below its mean.
+_LOWEST_OVER_MEAN = 0.92
+_MEDIAN_BINS = 7
+# What stands this far over the curve is a hump. Under `_FAINT_RATIO` it is floor unless it proves to be a signal.
+HUMP_RATIO, _FAINT_RATIO = 1.2, 2.0
+# A hump with this many independent samples is floor unless it proves to be a signal. One at the centre, where a
+# channel filter would put noise, needs fewer.
+_SAMPLES_TO_JUDGE, _SAMPLES_TO_JUDGE_AT_CENTRE = 20_000, 2_000
+# Off the centre it also needs this long, to hold enough of the longest OFDM symbols.
+_LEAST_S = 0.06
+# A shelf is this share of a hump's bins within this ratio of each other. What stands further over it is not tested.
+_SHELF_SHARE, _SHELF_FLATNESS, _OVER_SHELF = 0.3, 1.7, 3.0
+# No filter is bell-shaped, but the noise around DC may be, up to this ratio.
+_HIGHEST_BELL = 8.0
+
+_POSITIONS = (np.arange(_BANDS, dtype=np.float32) + 0.5) / _BANDS - 0.5
+_SUMMITS = np.linspace(-0.45, 0.45, 31, dtype=np.float32)[:, None]
+# In natural logarithms, as the bands below are.
+_DOMES = _BEND_DB * math.log(10) / 10 * (_SUMMITS - _POSITIONS[_EDGE_BANDS:-_EDGE_BANDS]) ** 2
+
+
+def without_lines(spectrum: np.ndarray) -> np.ndarray:
+    """A running median, which smooths noise and drops spurs but keeps a filter's edge."""
+    around = neighbourhoods(spectrum, _MEDIAN_BINS // 2, _MEDIAN_BINS // 2).T.copy()
+    around.sort()
+    return around[:, _MEDIAN_BINS // 2].copy()
+
+
+@cache
+def _bin_positions(bins: int) -> np.ndarray:
+    return (np.arange(bins) + 0.5) / bins - 0.5
+
+
+def gentle_curve(spectrum: np.ndarray, smooth: np.ndarray) -> np.ndarray:
+    """The highest gentle curve under a spectrum. `smooth` is the same without its lines."""
+    width = len(smooth) // _BANDS
+    # Between crowded signals, a gap may be too narrow for the median to show.
+    lowest = np.minimum(smooth, spectrum * np.float32(1.4)).reshape(_BANDS, width).T.copy()
+    bands = np.log(np.minimum.reduce(lowest) / _LOWEST_OVER_MEAN)
+    inner = bands[_EDGE_BANDS:-_EDGE_BANDS]
+    np.maximum.reduce(np.minimum.reduce(inner + _DOMES, axis=1, keepdims=True) - _DOMES, out=inner)
+    curve = np.exp(np.interp(_bin_positions(len(smooth)), _POSITIONS, bands), dtype=np.float32)
+    # From the inner bands outward the floor falls. It is followed bin by bin, as it may plunge.
+    edge = _EDGE_BANDS * width
+    for outward in (slice(edge + width, None, -1), slice(-edge - width - 1, None)):
+        levels = np.minimum(smooth[outward] / _LOWEST_OVER_MEAN, curve[outward.start])
+        # Aliasing may lift the very edge again, but then it never comes back down.
+        curve[outward] = np.maximum(np.minimum.accumulate(levels), np.minimum.accumulate(levels[::-1])[::-1])
+    return curve
+
+
+def _shelf_of(levels: np.ndarray) -> float | None:
+    """The lowest level at which many of these lie."""
+    ordered, count = np.sort(levels), max(int(_SHELF_SHARE * len(levels)), 1)
+    is_flat = ordered[count - 1 :] < _SHELF_FLATNESS * ordered[: len(ordered) - count + 1]
+    return float(ordered[int(is_flat.argmax()) + count * 2 // 3]) if is_flat.any() else None
+
+
+def noise_ceiling(
+    smooth: np.ndarray,
+    curve: np.ndarray,
+    is_new: np.ndarray,
+    frame_count: int,
+    seconds: float,
+    stretch: Callable[[], Stretch],
+) -> np.ndarray:
+    """The most of each bin that is noise: `curve`, raised to the humps that have no structure.
+
+    `is_new` flags the bins that were seen to rise, and `stretch` gives `frame_count` frames of their samples.
+    """
+    ceiling, unjudged = curve.copy(), []
+    for low, high in zip(*runs(smooth > HUMP_RATIO * curve, max_gap=2), strict=True):
+        hump, is_central = slice(low, high), abs(low + high - len(smooth)) < high - low + 4
+        needed = _SAMPLES_TO_JUDGE_AT_CENTRE if is_central else _SAMPLES_TO_JUDGE
+        if (high - low) * frame_count >= needed and (is_central or (seconds >= _LEAST_S and is_new[hump].mean() < 0.5)):
+            ceiling[hump] = np.maximum(curve[hump], _noise_in(hump, smooth, curve, stretch()))
+        else:
+            unjudged.append(hump)
+    # A notch in the floor drags the curve down, and leaves humps that are no higher than the floor elsewhere.
+    usual = quantile(ceiling, 0.75)
+    for hump in unjudged:
+        can_test = (hump.stop - hump.start) * frame_count >= _SAMPLES_TO_JUDGE_AT_CENTRE
+        if quantile(smooth[hump], 0.5) < _FAINT_RATIO ** (1 + can_test) * max(usual, curve[hump].max()):
+            faint = np.minimum(smooth[hump], _FAINT_RATIO * np.maximum(curve[hump], usual))
+            ceiling[hump] = np.maximum(curve[hump], _noise_in(hump, smooth, curve, stretch()) if can_test else faint)
+    return ceiling
+
+
+def _noise_in(hump: slice, smooth: np.ndarray, curve: np.ndarray, stretch: Stretch) -> np.ndarray | float:
+    """If the hump has a shelf, that alone is tested, so that signals may stand on a channel filter's noise."""
+    heard, levels, tested = without_lines(stretch.powers)[hump], smooth[hump], np.zeros(len(smooth), bool)
+    if shelf := _shelf_of(heard):
+        tested[hump] = (heard < _OVER_SHELF * shelf) & (heard > shelf / _OVER_SHELF**2)
+        levels = np.minimum(levels, _SHELF_FLATNESS**0.5 * quantile(levels[tested[hump] & (heard > shelf / 2)], 0.5))
+    elif (levels > _HIGHEST_BELL * curve[hump]).any():
+        return 0.0
+    else:
+        tested[hump] = True
+    band = stretch.band(tested)
+    # Whitening would blur the even envelope of a signal with a peaky spectrum.
+    is_signal = (
+        band.sample_count < LEAST_SAMPLES or band.is_modulated() or stretch.band(tested, whiten=False).fade_excess < 0
+    )
+    return 0.0 if is_signal else levels

@@ -1,0 +1,64 @@
+"""Closer looks in frequency, each from one transform of several frames."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from llmaug_edge.core.dsp import hann, power
+from llmaug_edge.core.fourier import fft
+from llmaug_edge.detect.history import History
+
+# A spectrum from this many looks is smooth enough to show its valleys.
+_LOOKS, _LEAST_LOOKS = 24, 8
+
+
+@lru_cache(maxsize=8)
+def _window(bins: int, zoom: int) -> np.ndarray:
+    """Hann's, scaled as the grid's is, and turning so that each `zoom` fine bins make up one of the grid's."""
+    window = hann(bins * zoom) * (zoom**0.5 / np.linalg.norm(hann(bins * zoom)))
+    shift = 0.5 + (zoom - 1) / (2 * bins * zoom)
+    return (window * np.exp(2j * np.pi * shift * np.arange(bins * zoom))).astype(np.complex64)
+
+
+def fine_spectrum(history: History, start_frame: int, zoom: int) -> np.ndarray:
+    """In which noise has the same power as in the grid's bins."""
+    iq = history.iq(start_frame, start_frame + zoom)
+    iq *= _window(history.grid.bins, zoom)
+    return power(fft(iq, out=iq))
+
+
+class Zoom:
+    """Signals that are on the air together share their transforms. Make a new one when the history moves on."""
+
+    def __init__(self, history: History) -> None:
+        self.history = history
+        self._fine: dict[tuple[int, int], np.ndarray] = {}
+        self._windows: dict[tuple[int, int], np.ndarray] = {}
+
+    def excess(self, start_frame: int, lit: np.ndarray, bins: slice, zoom: int) -> tuple[np.ndarray, int] | None:
+        """The fine spectrum above the floor during the frames that `lit` flags, if they come in long enough runs."""
+        lit, skipped = lit[: self.history.samples.stop - start_frame], -start_frame % zoom
+        whole = lit[skipped : skipped + max(len(lit) - skipped, 0) // zoom * zoom].reshape(-1, zoom)
+        looks = np.flatnonzero(whole.sum(axis=1) >= 0.5 * zoom) + (start_frame + skipped) // zoom
+        if len(looks) < _LEAST_LOOKS or len(looks) * zoom < 0.5 * np.count_nonzero(lit):
+            return None
+        # Looks at round numbers are the likeliest to serve other signals too.
+        looks = looks[np.argsort(-(looks & -looks), kind="stable")[:_LOOKS]]
+        total = np.zeros((bins.stop - bins.start, zoom), np.float32)
+        for frame in (looks * zoom).tolist():
+            if (frame, zoom) not in self._fine:
+                floor = self.history.floor(frame)[:, None]
+                self._fine[frame, zoom] = fine_spectrum(self.history, frame, zoom).reshape(-1, zoom) / floor
+            total += self._fine[frame, zoom][bins]
+        return total.ravel() / len(looks) - 1, len(looks)
+
+    def transform(self, start_frame: int, frame_count: int) -> np.ndarray:
+        """Of these frames together, with no window, from the lower edge of the first bin.
+
+        Noise has the floor's power.
+        """
+        if (start_frame, frame_count) not in self._windows:
+            iq = self.history.iq(start_frame, start_frame + frame_count)
+            spectrum = fft(iq, out=iq) * np.float32(self.history.grid.bins**-0.5)
+            self._windows[start_frame, frame_count] = np.roll(spectrum, (len(iq) + frame_count) // 2)
+        return self._windows[start_frame, frame_count]

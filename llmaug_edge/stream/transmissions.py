@@ -1,0 +1,42 @@
+"""Give the pieces of each transmission one number."""
+
+from itertools import count
+
+from llmaug_edge.core.events import Event, Signal
+from llmaug_edge.stream.loop import Consumer
+
+# The next piece starts within this long of the end of one that continues: a pause, or a sliver dropped at a seam.
+_LONGEST_BREAK_S = 0.25
+# A piece that nothing follows is forgotten once another starts this much later.
+_WAIT_S = 30.0
+
+
+class Transmissions(Consumer):
+    """Numbers count from 1 in each run. It goes by the events alone, so shards and workers change nothing."""
+
+    def __init__(self) -> None:
+        self._numbers = count(1)
+        self._open: list[Signal] = []
+
+    def take(self, batch: list[Event]) -> list[Event]:
+        for signal in (event for event in batch if isinstance(event, Signal)):
+            earlier = max(self._open, key=lambda other: _shared_band(other, signal), default=None)
+            if earlier and _shared_band(earlier, signal):
+                signal.transmission = earlier.transmission
+                self._open = [other for other in self._open if other is not earlier]
+            else:
+                signal.transmission = next(self._numbers)
+            if signal.continues and signal.rate_hz:
+                oldest = signal.sample_start - _WAIT_S * signal.rate_hz
+                self._open = [o for o in self._open if o.source == signal.source and o.sample_stop > oldest] + [signal]
+        return batch
+
+
+def _shared_band(earlier: Signal, later: Signal) -> float:
+    """The share of their joint band that both use, or zero if `later` cannot be the next piece."""
+    shared_hz = min(earlier.freq_upper_hz, later.freq_upper_hz) - max(earlier.freq_lower_hz, later.freq_lower_hz)
+    if shared_hz < min(earlier.bandwidth_hz, later.bandwidth_hz) / 2 or earlier.source != later.source:
+        return 0.0
+    break_s = (later.sample_start - earlier.sample_stop) / (later.rate_hz or 1)
+    is_next = abs(break_s) < _LONGEST_BREAK_S and later.sample_stop > earlier.sample_stop
+    return is_next * shared_hz / (earlier.bandwidth_hz + later.bandwidth_hz - shared_hz)
