@@ -16,7 +16,7 @@ _RATIO_OF_8, _RATIO_OF_32 = 7.0, 3.15
 # In a narrow band, less than this over the floor is taken as ripple in the floor, however long it lasts.
 _NARROW_RATIO = 2.8
 # Over 1,024 values less will do. Each part counts for no more than the cap, so that a strong line lights no wide box.
-_FAINT_RATIO, _FAINT_QUARTER_RATIO, _FAINT_CAP = 1.26, 1.15, 2.2
+_FAINT_RATIO, _FAINT_QUARTER_RATIO, _FAINT_CAP, _FAINT_QUARTER_CAP = 1.26, 1.15, 2.2, 1.45
 # For a burst within one frame: its power over the frames around it, by its width from 32 bins up in octaves.
 _FLASH_RATIOS = (2.8, 2.08, 1.69, 1.46, 1.34, 1.26, 1.2, 1.16)
 # Anything stronger than this is found whole by the boxes.
@@ -86,10 +86,10 @@ def _mark_all(active: np.ndarray, pairs: np.ndarray, slots: np.ndarray) -> None:
     _mark_flashes(active, _capped(_wider(eights), _FLASH_CAP))
     parts = _capped(_wider(_wider(slots)), _FAINT_CAP)
     for length in range(4):
-        quarters = parts
+        quarters = parts.copy()
         for _ in range(3 - length):
             quarters = _wider(quarters)
-        _mark(active, quarters, len(slots) / 2**length, _FAINT_RATIO, _FAINT_QUARTER_RATIO)
+        _mark(active, _capped(quarters, _FAINT_QUARTER_CAP), len(slots) / 2**length, _FAINT_RATIO, _FAINT_QUARTER_RATIO)
         parts = _longer(parts)
 
 

@@ -104,9 +104,11 @@ def is_swing(pair: Pair) -> bool:
 def is_sidelobe(pair: Pair) -> bool:
     """Sidelobes come in pairs, and are not whole signals as a weak neighbour in the next channel is."""
     is_beside = pair.in_one_patch and _lasts_throughout(pair) and pair.gap < 2 * pair.strong.width
-    if not (is_beside and pair.share < 3 * _WEAK and _is_much_fainter(pair) and not pair.is_keyed):
+    if not (is_beside and pair.share < 3 * _WEAK and _is_much_fainter(pair)):
         return False
-    return (pair.strong.has_edge or pair.mirror_share > _MIRROR_SHARE) and not is_whole_alone(pair, pair.weak)
+    return ((pair.strong.has_edge and not pair.is_keyed) or pair.mirror_share > _MIRROR_SHARE) and not is_whole_alone(
+        pair, pair.weak
+    )
 
 
 def is_splatter(pair: Pair) -> bool:

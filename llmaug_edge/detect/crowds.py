@@ -1,6 +1,7 @@
 """Part narrow channels that lie too close together for the grid's bins."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from llmaug_edge.core.dsp import moving_mean, quantile, runs
 from llmaug_edge.detect.candidates import Candidate
 from llmaug_edge.detect.dissection import ON_SHARE
+from llmaug_edge.detect.folding import fold
 from llmaug_edge.detect.grid import PAUSE_S, SLOT_FRAMES
 from llmaug_edge.detect.lobes import Lobe, Span, read_lobe, valleys
 from llmaug_edge.detect.waves import waves_of
@@ -59,12 +61,22 @@ def channels_in(signal: Candidate, zoom: Zoom) -> list[Candidate]:
         if lobe.power > _LEAST_SHARE * strongest and lobe.peak > _LEAST_PEAK / 2
     ]
     if _are_channels(zoom, [lobe for lobe, _ in heard], signal.start, signal.frame_count):
-        return [burst for lobe, span in heard for burst in _bursts_of(signal, lobe, span)]
-    if signal.width < _RESOLVED_BINS and signal.edges is signal.lobe.edges:
+        channels = _unrelated([burst for lobe, span in heard for burst in _bursts_of(signal, lobe, span)], zoom)
+        if len(channels) > 1:
+            return channels
+    if signal.width < _RESOLVED_BINS:
         lobe = lobe_in(Span(bins.start, bins.stop))
         if lobe.edges.width < 1.5 * signal.width:
             signal.lobe, signal.edges = lobe, lobe.edges
     return [signal]
+
+
+def _unrelated(channels: list[Candidate], zoom: Zoom) -> list[Candidate]:
+    """What the rules leave of them. Of a large crowd, a few neighbours speak for the rest."""
+    if len(channels) <= 2 * _LOBES_TESTED:
+        return fold(channels, [], zoom)
+    tested = [replace(each) for each in channels[len(channels) // 2 :][:_LOBES_TESTED]]
+    return channels if len(fold(tested, [], zoom)) == len(tested) else fold(channels, [], zoom)
 
 
 def _bursts_of(crowd: Candidate, lobe: Lobe, span: Span) -> Iterator[Candidate]:

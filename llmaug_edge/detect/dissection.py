@@ -170,7 +170,8 @@ def _measure(field: Field, box: Box, core: Box, is_on: np.ndarray, hole: Box, ro
     row[CORE_LOW], row[CORE_HIGH], row[LOW], row[HIGH] = core.low, core.high, box.low, box.high
     row[HOLE_LOW], row[HOLE_HIGH] = hole.low, hole.high
     low, high, power = lobe_figures(spectrum, lit_count, field.is_clipped, row[LOBE:])
-    return power * lit_count > _LEAST_SIGMAS * ((high - low) * lit_count) ** 0.5
+    excess = max(power / (high - low), 0.0)
+    return (high - low) * lit_count * (excess - np.log(1 + excess)) > _LEAST_SIGMAS**2 / 2
 
 
 @compiled

@@ -26,7 +26,7 @@ def fold(candidates: list[Candidate], parents: list[Candidate], zoom: Zoom) -> l
         parents,
         zoom,
         byproducts.SUSPICIONS + byproducts.PROOFS,
-        {s for s in signals if s.edges is s.lobe.edges},
+        {s for s in signals if s.edges == s.lobe.edges},
     )
     return [signal for signal in signals if not _is_artefact(signal)]
 
@@ -87,7 +87,7 @@ def _is_by_product(pairs: list[Pair], rules: Sequence[byproducts.Rule]) -> bool:
         if rule := next((rule for rule in possible if rule(pair)), None):
             _note(rule, pair.weak)
             is_close = pair.gap < _LOBE_WIDTHS * max(pair.strong.width, pair.weak.width)
-            is_large = pair.density_share > _LOBE_SHARE or (pair.share > 2 * _LOBE_SHARE and not pair.strong.clipped)
+            is_large = pair.density_share > _LOBE_SHARE or pair.share > (3 if pair.strong.clipped else 2) * _LOBE_SHARE
             if is_close and is_large and pair.in_one_patch and pair.covers(pair.strong, 0.5):
                 pair.strong.absorb(pair.weak)
             return True

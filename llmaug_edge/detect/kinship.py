@@ -91,10 +91,12 @@ def tones_take_turns(pair: Pair) -> bool:
     on_levels = np.einsum("bt,bt->b", waves.powers, waves.powers) / waves.powers.sum(axis=1)
     if on_levels.max() > _TONE_BALANCE * on_levels.min():
         return False
+    # In a clipping receiver two strangers suppress each other, though never altogether.
+    bounds = _TURN_BOUNDS[int(pair.strong.clipped) :]
     # Weak tones need smoothing before their turns show.
     for smoothing in (1, 4 * waves.step):
         together, usual, spread = _coincidences(moving_mean(one, smoothing), moving_mean(other, smoothing), _SHIFTS)
-        if usual > 0 and any(together < min(share * usual, usual - sigmas * spread) for share, sigmas in _TURN_BOUNDS):
+        if usual > 0 and any(together < min(share * usual, usual - sigmas * spread) for share, sigmas in bounds):
             return True
     return False
 

@@ -159,7 +159,8 @@ def _edges_by_power(spectrum: np.ndarray, summit: int, count: int, skirt_share: 
         real[place] = spectrum[place] * (broad[place] > least)
         total += real[place]
         line += real[place] * (abs(place - summit) <= 1 + 4 // count)
-    if line > _CARRIER_SHARE * total:  # Its sidebands lie on both sides; what lies on one is a neighbour.
+    carrier_share = min(line / total, 1.0)
+    if carrier_share > _CARRIER_SHARE:  # Its sidebands lie on both sides; what lies on one is a neighbour.
         for step in range(1, min(summit + 1, len(real) - summit)):
             weaker = min(broad[summit - step], broad[summit + step])
             for place in (summit - step, summit + step):
@@ -171,7 +172,7 @@ def _edges_by_power(spectrum: np.ndarray, summit: int, count: int, skirt_share: 
         low, below = low + 1, below + real[low + 1]
     while high > summit + 1 and above <= spilt:
         high, above = high - 1, above + real[high - 2]
-    return low, high, min(line / total, 1.0)
+    return low, high, carrier_share
 
 
 @compiled

@@ -12,6 +12,8 @@ _ON_SHARE, _LEAST_FRAMES, _CARRIER_SHARE = 0.9, 64, 0.5
 _LEAST_PEAK = 50.0
 # It is measured in this share of its frames, in which it is widest; no voice channel is wider than that.
 _LOUD_SHARE, _WIDEST_HZ = 0.1, 30e3
+# The grid's window alone may widen it by this much.
+_LEAKAGE_BINS = 2.5
 
 
 def widen_to_speech(signal: Candidate) -> None:
@@ -28,7 +30,7 @@ def widen_to_speech(signal: Candidate) -> None:
     is_loud = spread >= quantile(spread, 1 - _LOUD_SHARE)
     spectrum = history.ratios.spectrum(signal.start, is_loud, bins) - 1
     edges = read_lobe(spectrum, int(np.count_nonzero(is_loud)), bins.start, 1, signal.clipped).edges
-    if edges.width * grid.bin_hz < _WIDEST_HZ:
+    if signal.width + _LEAKAGE_BINS < edges.width < _WIDEST_HZ / grid.bin_hz:
         signal.widen(edges)
 
 
