@@ -47,7 +47,7 @@ def checks(form: Form, found: Measurements, packet: Packet | None) -> Iterator[C
     if recipe.bandwidth_hz and form.family != "chirp" and not found.line_rate_hz:
         width_hz = found.bandwidth_hz or 0
         # The width of FM follows its audio, down to a bare carrier.
-        is_quiet = bool(found.tones_hz) and width_hz < recipe.bandwidth_hz.low
+        is_quiet = bool(recipe.pilot_hz) and width_hz < recipe.bandwidth_hz.low
         yield Check("bandwidth_hz", width_hz, is_quiet or form.may_be_as_wide(width_hz))
     yield from _timing_checks(form, found)
 
@@ -101,7 +101,9 @@ def _audio_checks(form: Form, found: Measurements) -> Iterator[Check]:
     if getattr(recipe, key):
         tones = [_near(key, form, tone, _TONE_TOLERANCE) for tone in (*found.tones_hz, found.line_rate_hz)]
         yield (check := max(tones, key=lambda each: each.is_met))
-        if check.is_met and (found.content is None or recipe.audio_carrier_hz):
+        # A range of tones takes in the lowest line of any buzz, so that tone must stand alone.
+        is_telling = getattr(recipe, key).low == getattr(recipe, key).high or len(found.tones_hz) == 1
+        if check.is_met and is_telling and (found.content is None or recipe.audio_carrier_hz):
             return
     if recipe.content:
         yield Check("content", found.content, found.content in recipe.content)

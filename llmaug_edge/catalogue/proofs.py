@@ -22,6 +22,10 @@ from llmaug_edge.measure.ofdm import CLOCK_TOLERANCE, Prefix
 _PROVEN, _BEYOND_DOUBT, _AGREEING_RATE = 9.0, 40.0, 5.0
 # Only the loudest bursts of on-off keying are searched, in blocks of so many symbols.
 _PULSE_BLOCK_SYMBOLS, _PULSE_BLOCKS = 128, 10
+# A word of fewer symbols may be a fixed field of a look-alike, so it must recur, and the others' words are tried too.
+_SHORT_WORD = 16
+# An eye may seem open by chance at one of several rates, so it must be more open than at a rate that was measured.
+_SUGGESTED_MISS = 0.37
 _LEAST_OFDM_SPREAD = 0.25
 
 
@@ -47,7 +51,10 @@ def investigate(examination: Examination, catalogue: Catalogue) -> Findings:
     search = _Search(examination)
     proofs = search.proofs(catalogue.shipped)
     best = max(proofs, key=lambda proof: proof.rank, default=None)
-    return Findings(best.measurements if best else examination.measurements, (*proofs, *search.proofs(catalogue.own)))
+    return Findings(
+        best.measurements if best else search.at_known_rates(catalogue.shipped),
+        (*proofs, *search.proofs(catalogue.own)),
+    )
 
 
 class _Search:
@@ -64,6 +71,17 @@ class _Search:
         if is_ofdm_first and (proofs := self._by_prefix(forms)):
             return proofs
         return self._by_words(forms) or ([] if is_ofdm_first or self._is_clear else self._by_prefix(forms))
+
+    def at_known_rates(self, forms: Sequence[Form]) -> Measurements:
+        """A short packet has too faint a line to give its rate away, but its eye opens at the right one."""
+        exam, found = self._exam, self._exam.measurements
+        if found.family or exam.is_blip or exam.is_amplitude_modulated or exam.baseband.spread > 0.5:
+            return found
+        likely = [f for f in forms if f.family == "fsk" and not f.words and f.may_be_as_wide(exam.band.width_hz)]
+        for rate_hz in sorted({low for form in likely for low, high in form.rates_hz.spans if low == high}):
+            if (reading := exam.reading_at(rate_hz)) and reading.miss < _SUGGESTED_MISS:
+                return exam.with_bursts(reading.measurements)
+        return found
 
     @cached_property
     def _is_clear(self) -> bool:
@@ -83,8 +101,7 @@ class _Search:
             likely, key=lambda form: (not form.has_rate(found.symbol_rate_hz), form.family != found.family)
         ):
             proofs += [proof for rate_hz in self._rates_hz(form) if (proof := self._find_words(form, rate_hz))]
-            # A word under 16 symbols can be a fixed field of a look-alike, whose own word is yet to be tried.
-            if proofs and proofs[-1].rank > _BEYOND_DOUBT and proofs[-1].form.words[0].telling >= 16:
+            if proofs and proofs[-1].rank > _BEYOND_DOUBT and proofs[-1].form.words[0].values.shape[1] >= _SHORT_WORD:
                 break
         return proofs
 
@@ -98,10 +115,18 @@ class _Search:
         if form.has_rate(found.symbol_rate_hz):
             is_right = not self._is_clear or not found.levels or is_near(recipe.levels, found.levels, 0)
             return bool(form.words) and (is_right or not recipe.levels or bool(recipe.sync_levels))
-        if self._is_clear or not recipe.bandwidth_hz or self._keyed.rate_hz < 0.95 * form.rates_hz.low:
+        # Spreading words leave strong lines at other rates than their chips'.
+        is_spread = bool(recipe.alphabet) and form.family == found.family == "psk"
+        if (
+            (self._is_clear and not is_spread)
+            or not recipe.bandwidth_hz
+            or self._keyed.rate_hz < 0.95 * form.rates_hz.low
+        ):
             return False
         if form.family == "ook":
             return form.may_be_as_wide(self._channel_hz / 1.5, 2) and bool(form.words)
+        if self._exam.is_amplitude_modulated:
+            return False
         return form.may_be_as_wide(found.bandwidth_hz or 0) and bool(form.words)
 
     @property
@@ -119,11 +144,13 @@ class _Search:
         deviations = recipe.audio_deviation_hz if form.has_audio_data else recipe.deviation_hz
         swings = (deviations.low, deviations.high) if deviations else None
         is_paired = "manchester" in recipe.line_code and not (recipe.bits and recipe.bits.low < 48)
-        needed = _PROVEN - _AGREEING_RATE * form.has_rate(found.symbol_rate_hz)
         soft = self._soft(form, rate_hz)
         for words in sorted(form.words, key=lambda each: each.is_alphabet):
             seen = soft.find(words, swings, is_paired)
-            if seen and seen.surprise > (_BEYOND_DOUBT if words.is_alphabet else needed):
+            needed = _PROVEN - _AGREEING_RATE * form.has_rate(found.symbol_rate_hz)
+            if words.is_alphabet or words.values.shape[1] < _SHORT_WORD:
+                needed = _PROVEN * (3 if words.is_alphabet else 1.6)
+            if seen and seen.surprise > needed:
                 what = "spreading words" if words.is_alphabet else "sync word"
                 evidence = f"its {what}, {'once' if seen.count == 1 else f'{seen.count} times'}"
                 rank = seen.surprise * (1 if form.family == found.family else 0.8)
@@ -148,7 +175,7 @@ class _Search:
             iq = loudest_parts(self._keyed.iq, size, _PULSE_BLOCKS)
             width_hz = max(1.2 * rate_hz, min(self._keyed.spectrum.width * self._keyed.rate_hz, 4 * rate_hz))
             return to_baseband(iq, self._keyed.rate_hz, Band(0, width_hz, 1e3))
-        return exam.steadied if form.family == "fsk" else exam.baseband
+        return exam.steadied_for(rate_hz) if form.family == "fsk" else exam.baseband
 
     def _keyed_measurements(self, form: Form, rate_hz: float, seen: Sightings) -> Measurements:
         found, levels = self._exam.measurements, form.recipe.levels
@@ -168,7 +195,7 @@ class _Search:
         )
 
     def _by_prefix(self, forms: Sequence[Form]) -> list[Proof]:
-        if self._exam.plain or self._exam.baseband.spread < _LEAST_OFDM_SPREAD:
+        if self._exam.plain or self._exam.baseband.spread < _LEAST_OFDM_SPREAD or self._exam.is_amplitude_modulated:
             return []
         likely = [form for form in forms if form.family == "ofdm" and self._may_be_ofdm(form)]
         found = [(form, prefix) for form in likely for prefix in self._prefixes(form)]

@@ -17,7 +17,8 @@ _LEAST_FIT = 0.62
 _LEAST_SWING, _MOST_SWING = 0.68, 1.4
 # A frame without its word counts against the rest: a fixed field of some other protocol would come and go.
 _MISSING_WORD_SURPRISE = 1.5
-_CHECKED_PAIRS, _PAIRED_SHARE, _PAIRS_SURPRISE = 48, 0.85, 12.0
+# Any Manchester code has clean pairs, so beyond this ratio they say no more about which one it is.
+_CHECKED_PAIRS, _CLEAN_PAIRS, _LEAST_PAIRING = 48, 5.0, 4.0
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,8 @@ class Soft:
 
     def __init__(self, base: Baseband, family: str, symbol_rate_hz: float) -> None:
         length = base.rate_hz / symbol_rate_hz
-        first = max(base.bursts[0][0] - 16 * length, 0) if family != "ook" else 0
+        # A word may open the burst, and lose its first symbols to the ramp.
+        first = (base.bursts[0][0] if family != "ook" else 0) - 8 * length
         count = max(min(int((len(base.iq) - first) / length) - 1, _MOST_SYMBOLS), 0)
         times = first + (np.arange(count + 1) + np.arange(_PHASES)[:, None] / _PHASES) * length
         if family == "fsk":
@@ -67,13 +69,16 @@ class Soft:
         misses = (windows[places] - mean(windows[places], 1)[:, None]) / gains[:, None] - centred[which]
         errors = (np.abs(misses) > 0.9 * np.maximum(np.abs(words.values[which]), 0.6)).sum(axis=1)
         is_good = (errors <= max(words.telling - 10, 0) // 6) & self._are_possible(gains, swings)
-        # Two levels can match by chance far more closely than noise can.
+        # Other data can match by chance far more closely than noise can, and is seldom spread evenly over its levels.
+        per_symbol = math.log(min(words.levels, 2.6))
+        dimensions = 1.5 if self.family == "psk" and words.levels > 2 else 1
         surprises = np.minimum(
-            -(length - 2) / 2 * np.log(1 - best[places]), length * _surprise_per_symbol(words) - 3.0 * errors
+            -dimensions * (length - 2) / 2 * np.log(1 - best[places]), length * per_symbol - 3.0 * errors
         )
         if is_paired and not words.is_alphabet:
-            is_good &= self._are_followed_by_pairs(places + _PHASES * length, np.abs(gains))
-            surprises += _PAIRS_SURPRISE
+            pairing = self._pairing(places + _PHASES * length)
+            is_good &= pairing > _LEAST_PAIRING
+            surprises += pairing
         if not is_good.any():
             return None
         count, surprise = _best_train(places[is_good] / _PHASES, surprises[is_good], words.frames, 4 * word_count)
@@ -84,11 +89,14 @@ class Soft:
             return (np.abs(gains) > _LEAST_SWING * swings[0]) & (np.abs(gains) < _MOST_SWING * swings[1])
         return gains > 0 if self.family == "ook" else np.ones(len(gains), bool)
 
-    def _are_followed_by_pairs(self, places: np.ndarray, swings: np.ndarray) -> np.ndarray:
+    def _pairing(self, places: np.ndarray) -> np.ndarray:
+        """How surprising it is that the chips from each place on come in opposite pairs: their sums hardly vary."""
         symbols = (places // _PHASES)[:, None] + np.arange(2 * _CHECKED_PAIRS + 1)
         chips = self.values[(places % _PHASES)[:, None], symbols.clip(0, self.values.shape[1] - 1)]
-        changes = np.abs(np.diff(chips)) > 0.7 * swings[:, None]
-        return np.maximum(mean(changes[:, ::2], 1), mean(changes[:, 1::2], 1)) >= _PAIRED_SHARE
+        steps, sums = np.diff(chips), chips[:, 1:] + chips[:, :-1]
+        ratios = [mean(steps[:, first::2] ** 2, 1) / (sums[:, first::2].var(axis=1) + TINY) for first in (0, 1)]
+        ratio = np.maximum(*ratios).clip(1, _CLEAN_PAIRS)
+        return _CHECKED_PAIRS / 2 * np.log((1 + ratio) ** 2 / (4 * ratio))
 
 
 def _peaks(fits: np.ndarray) -> np.ndarray:
@@ -96,10 +104,6 @@ def _peaks(fits: np.ndarray) -> np.ndarray:
     near = fits.take(places[:, None] + np.arange(-_PHASES, _PHASES + 1), mode="clip")
     places = places[near.argmax(axis=1) == _PHASES]
     return np.sort(places[np.argsort(-fits[places])[: 4 * _MOST_HITS]])
-
-
-def _surprise_per_symbol(words: Words) -> float:
-    return math.log(2) + 0.3 * (len(np.unique(np.abs(words.values).round(1))) == 2)
 
 
 def _best_train(places: np.ndarray, surprises: np.ndarray, frames: tuple[int, ...], tries: int) -> tuple[int, float]:

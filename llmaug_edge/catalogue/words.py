@@ -16,6 +16,8 @@ _MOST_SYMBOLS = 64
 _WANTED_SYMBOLS = 40
 # Shorter words of an alphabet turn up in any data.
 _LEAST_LETTER_SYMBOLS = 11
+# The filters of any receiver leak about this share of a two-level symbol into each neighbour.
+_RECEIVER_LEAK = 0.1
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,8 @@ class Words:
     values: np.ndarray
     telling: int
     frames: tuple[int, ...]
-    is_alphabet: bool = False
+    is_alphabet: bool
+    levels: int
 
 
 @lru_cache(maxsize=512)
@@ -37,10 +40,18 @@ def words_of(recipe: Recipe, family: str) -> list[Words]:
         return []
     levels = int(recipe.levels) or 2
     frames = tuple(int(low) for low, _ in recipe.frame_symbols.spans)
+    if not frames and recipe.symbol_rate_hz:
+        frames = tuple(round(low * float(recipe.symbol_rate_hz)) for low, high in recipe.period_s.spans if low == high)
     sync = [row for word in recipe.sync for row in _with_preamble(recipe, sync_symbols(recipe, word, levels), levels)]
     letters = [level_indices(bit_array(word), levels) for word in recipe.alphabet]
     return [
-        Words(values, _telling(rows), (length,) if is_alphabet else frames, is_alphabet)
+        Words(
+            values,
+            _telling(rows),
+            (length,) if is_alphabet else frames,
+            is_alphabet,
+            2 if recipe.sync_levels else levels,
+        )
         for is_alphabet, words in ((False, sync), (True, letters))
         for length, group in groupby(sorted((word[-_MOST_SYMBOLS:] for word in words), key=len), len)
         for rows in [np.array(list(group))]
@@ -70,14 +81,14 @@ def _values(recipe: Recipe, family: str, rows: np.ndarray, levels: int) -> np.nd
         values = np.exp(2j * np.pi * np.vstack([turns, -turns]) / levels).round(6).astype(np.complex64) + 0
     else:
         values = (2 * rows / (levels - 1) - 1).astype(np.float32)
-        if recipe.gaussian_bt and family == "fsk":
-            values = _blurred(values, recipe.gaussian_bt.low)
+        values = _blurred(values, recipe.gaussian_bt.low if recipe.gaussian_bt else math.inf, levels)
     values = np.unique(values, axis=0)
     return values[values.std(axis=1) > 0.1]
 
 
-def _blurred(values: np.ndarray, gaussian_bt: float) -> np.ndarray:
+def _blurred(values: np.ndarray, gaussian_bt: float, levels: int) -> np.ndarray:
     """A Gaussian filter leaks this share of each symbol into each neighbour."""
     leak = math.sqrt(math.log(2) / (2 * math.pi)) / (2 * math.pi * gaussian_bt)
+    leak = max(leak, _RECEIVER_LEAK / (levels - 1))
     padded = np.pad(values, ((0, 0), (1, 1)))
     return (1 - 2 * leak) * values + leak * (padded[:, :-2] + padded[:, 2:])

@@ -4,21 +4,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, block_means, hann, mean, oscillator, power, quantile, quantiles
+from llmaug_edge.core.dsp import TINY, block_means, mean, power, quantile, quantiles
 from llmaug_edge.core.fourier import irfft, rfft
 from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.measure.baseband import Band, cycles, to_baseband
 from llmaug_edge.measure.keying import Keyed
-from llmaug_edge.measure.lines import Periodogram, find_lines, periodogram
+from llmaug_edge.measure.lines import Periodogram, find_lines, is_steady, periodogram
 
-_LEAST_SAMPLES = 256
+_LEAST_SAMPLES, _RAMP_SAMPLES = 256, 12
 _VOICE_HZ = 280.0, 3400.0
 _SYLLABLE_S, _LEAST_SPEECH_S = 0.03, 0.25
 # Speech rises and falls by more than this ratio of powers; data and tones do not.
 _SPEECH_RANGE = 4.0
 _LEAST_MUSIC_WIDTH_HZ, _MUSIC_HZ, _LEAST_MUSIC_S = 40e3, 15e3, 0.02
 _LOWEST_TONE_HZ, _TONE_SURPRISE, _MOST_TONES = 60.0, 30.0, 4
-# One of phase and amplitude varies this many times as much as the other. Noise moves both alike.
+# The phase of FM varies this many times as much as its amplitude. Noise moves both alike.
 _ONE_SIDED = 5.0
 # Every broadcast standard has its lines within this range.
 _LINE_RATES_HZ = 15e3, 16.5e3
@@ -37,14 +37,14 @@ class Audio:
     spectrum: Periodogram
 
 
-def listen(iq: np.ndarray, rate_hz: float, band: Band) -> Audio | None:
-    """Of the longest burst; None unless just one of phase and amplitude varies."""
+def listen(iq: np.ndarray, rate_hz: float, band: Band, is_am: bool) -> Audio | None:
+    """Of the longest burst; None unless it `is_am`, or varies in phase alone."""
     wide = replace(band, width_hz=max(1.1 * band.width_hz, 2 * _VOICE_HZ[1]), snr=max(band.snr, 30))
     if len(iq) / rate_hz * wide.width_hz < _LEAST_SAMPLES:
         return None
     base = to_baseband(iq, rate_hz, wide, 1.6)
     start, stop = max(base.bursts, key=lambda span: span[1] - span[0])
-    start, stop = start + (stop - start) // 50 + 1, stop - (stop - start) // 50
+    start, stop = start + _RAMP_SAMPLES, stop - _RAMP_SAMPLES
     if stop - start < _LEAST_SAMPLES:
         return None
     magnitude = np.sqrt(base.power[start:stop])
@@ -54,8 +54,8 @@ def listen(iq: np.ndarray, rate_hz: float, band: Band) -> Audio | None:
     low = max(int(_LOWEST_TONE_HZ / base.rate_hz * size), 4)
     in_phase = float(powers[0, low:] @ (size / np.arange(low, powers.shape[1])) ** 2)
     in_amplitude = float(powers[1, low:].sum())
-    is_fm = in_phase > _ONE_SIDED * in_amplitude and base.spread < 0.4
-    if not is_fm and in_amplitude < _ONE_SIDED * in_phase:
+    is_fm = not is_am and in_phase > _ONE_SIDED * in_amplitude and base.spread < 0.4
+    if not is_fm and not is_am:
         return None
     row = 0 if is_fm else 1
     return Audio(both[row], base.rate_hz, "fm" if is_fm else "am", band.width_hz, Periodogram(powers[row], count, size))
@@ -66,7 +66,7 @@ def measure_audio(audio: Audio | None) -> Measurements | None:
         return None
     samples, rate_hz, (powers, count, size), is_fm = audio.samples, audio.rate_hz, audio.spectrum, audio.carrier == "fm"
     lines = find_lines(powers, count, max(_LOWEST_TONE_HZ / rate_hz * size, 4), size / 3, _TONE_SURPRISE, 8)
-    tones = [line.place / size for line in lines if _is_steady(samples, line.place / size)][:_MOST_TONES]
+    tones = [line.place / size for line in lines if is_steady(samples, line.place / size)][:_MOST_TONES]
     content = _content(samples, rate_hz, audio.width_hz if is_fm else 0)
     return Measurements(
         family=audio.carrier if content else None,
@@ -78,13 +78,6 @@ def measure_audio(audio: Audio | None) -> Measurements | None:
     )
 
 
-def _is_steady(audio: np.ndarray, frequency: float) -> bool:
-    """A note or a vowel is a line too, but does not keep its level from start to end."""
-    length = len(audio) // 4
-    levels = np.abs(audio[: 4 * length].reshape(4, -1) @ (oscillator(-frequency, length) * hann(length)))
-    return bool(levels.min() > 0.65 * levels.max())
-
-
 def _content(audio: np.ndarray, rate_hz: float, fm_width_hz: float) -> str | None:
     spectrum, per_hz = rfft(audio), len(audio) / rate_hz
     if fm_width_hz > _LEAST_MUSIC_WIDTH_HZ:
@@ -92,7 +85,9 @@ def _content(audio: np.ndarray, rate_hz: float, fm_width_hz: float) -> str | Non
         low, high = int(40 * per_hz) + 1, int(_MUSIC_HZ * per_hz)
         is_audible = powers[low:high].sum() > 0.5 * powers[: int(4 * _MUSIC_HZ * per_hz)].sum()
         heard = irfft(spectrum[: high + 1])
-        return "music" if per_hz > _LEAST_MUSIC_S and is_audible and _kurtosis(heard) > 1.9 else None
+        # Sound is often near zero. Keyed tones, sweeps and plain tones are under 0.18 of the time.
+        is_sound = mean(np.abs(heard) < 0.3 * heard.std()) > 0.19
+        return "music" if per_hz > _LEAST_MUSIC_S and is_audible and is_sound else None
     if per_hz < _LEAST_SPEECH_S:
         return None
     spectrum[: int(_VOICE_HZ[0] * per_hz)] = 0

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, block_means, hann, mean, moving_mean, power, quantile, runs
+from llmaug_edge.core.dsp import TINY, block_means, hann, mean, moving_mean, power, quantile, quantiles, runs
 from llmaug_edge.core.fourier import fast_length, fft, ifft
 from llmaug_edge.core.samples import Cutout
 
@@ -113,12 +113,18 @@ def cycles(turns: np.ndarray) -> np.ndarray:
 
 def occupied_band(cutout: Cutout, rate_hz: float, rough_width: float) -> Band:
     """`rough_width`, in cycles per sample, sets the resolution."""
+    band = _band(cutout, rate_hz, rough_width)
+    return band if band.width_hz > rough_width * rate_hz / 4 else _band(cutout, rate_hz, band.width_hz / rate_hz)
+
+
+def _band(cutout: Cutout, rate_hz: float, rough_width: float) -> Band:
     bins = 1 << int(np.log2(max(min(2 * _BINS_ACROSS / max(rough_width, 1e-3), len(cutout.iq) / 4), 16)))
     powers, count = _loud_spectrum(cutout.iq, bins)
     edge = int(bins * (1 - 0.8 * min(cutout.passband, 1)) / 2)
-    quiet, loud = quantile(powers[edge : bins - edge], 0.25), float(moving_mean(powers, 3).max())
-    # The detector's noise is too low where a recording has been through a channel filter.
-    noise = max(cutout.noise_power / cutout.passband, quiet if quiet < 0.25 * loud else 0)
+    quiet, usual = quantiles(powers[edge : bins - edge], 0.15, 0.55)
+    # A level floor under a narrow signal is noise, though it came through a filter and the detector's lies lower.
+    is_floor = usual < (1.3 + 3 / count**0.5) * quiet and usual < 0.3 * moving_mean(powers, 3).max()
+    noise = max(cutout.noise_power / cutout.passband, (quiet + usual) / 2 if is_floor else 0)
     noise = min(noise, 0.4 * float(powers.max())) + TINY
     excess = np.maximum(powers - min(noise * (1.15 + 3 / count**0.5), 0.6 * powers.max()), 0) + TINY
     below = np.append(0, excess.cumsum(dtype=np.float64))
@@ -136,7 +142,7 @@ def band_above_shelf(cutout: Cutout, band: Band) -> Band | None:
     first = max(round((band.centre_hz / cutout.rate_hz - width / 2 + 0.5) * bins), 0)
     inside = powers[first : first + round(width * bins) + 1]
     shelf = quantile(inside, 0.25)
-    if quantile(inside, 0.9) < 1.8 * shelf:
+    if moving_mean(inside, 2).max() < 1.8 * shelf:
         return None
     return occupied_band(Cutout(cutout.iq, cutout.rate_hz, 1.0, shelf), cutout.rate_hz, width)
 
@@ -158,6 +164,7 @@ def _loud_spectrum(iq: np.ndarray, bins: int) -> tuple[np.ndarray, float]:
     powers = power(fft(np.lib.stride_tricks.sliding_window_view(iq, bins)[::hop] * window))
     weights = powers.sum(axis=1)
     weights = np.maximum(weights - 0.9 * quantile(weights, 0.1), 0) + TINY
+    weights *= np.minimum(weights / weights.max(), 0.3)
     weights /= weights.sum()
     return np.fft.fftshift(weights @ powers), float(1 / (weights @ weights))
 
@@ -167,7 +174,7 @@ def to_baseband(iq: np.ndarray, rate_hz: float, band: Band, oversampling: float 
     iq = _loudest(iq, int(_MOST_SAMPLES * rate_hz / (oversampling * band.width_hz)))
     size = fast_length(len(iq))
     new_size = fast_length(max(int(size * oversampling * band.width_hz / rate_hz), 32))
-    flat = band.width_hz / rate_hz * size * min(max(0.4 + 0.1 * np.log10(band.snr), 0.5), 0.75)
+    flat = band.width_hz / rate_hz * size * min(max(0.42 + 0.12 * np.log10(band.snr), 0.5), 0.8)
     reach = min(int(1.4 * flat) + 1, (min(size, new_size) - 1) // 2)
     offsets = np.arange(-reach, reach + 1)
     gains = np.clip((1.4 - np.abs(offsets, dtype=np.float32) / np.float32(flat)) / 0.4, 0, 1)

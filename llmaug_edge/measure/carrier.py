@@ -1,38 +1,62 @@
-"""Phase keying that leaves some carrier, as beacons and spacecraft send: two phases either side of it."""
+"""Signals that leave a carrier: AM and on-off keying vary in step with it, and some beacons' PSK across it."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, block_means, mean, moving_mean, oscillator, power
+from llmaug_edge.core.dsp import TINY, block_means, mean, moving_mean, oscillator, power, quantiles
 from llmaug_edge.core.fourier import fast_length, fft
 from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.measure.baseband import Baseband
-from llmaug_edge.measure.keying import Switching, crossings
-from llmaug_edge.measure.pulses import shortest_element
+from llmaug_edge.measure.pulses import edges_of, shortest_element
 
-# The carrier's share of the power, for swings of about 1.3 and 0.6 radians.
-_LEAST_SHARE, _MOST_SHARE = 0.07, 0.7
+# The carrier's share of the power, for phase swings of about 1.3 and 0.6 radians.
+_LEAST_SHARE, _MOST_KEYED_SHARE = 0.07, 0.7
+# One part varies this many times as much as the other. Noise moves both alike.
+_ONE_SIDED = 2.5
 _MOST_SAMPLES = 8192
 
 
-def residual_carrier_keying(base: Baseband) -> Measurements | None:
-    start, stop = max(base.bursts, key=lambda span: span[1] - span[0])
-    # The end, since a burst opens with plain carrier.
-    iq = base.iq[max(start + (stop - start) // 3, stop - _MOST_SAMPLES) : stop]
-    block = int(16 / base.width)
-    if base.spread > 0.7 or len(iq) < 8 * block:
+@dataclass(frozen=True)
+class Carrier:
+    """`turned` is the signal with its carrier along the real axis."""
+
+    turned: np.ndarray
+    share: float
+
+    @property
+    def varies_in_amplitude(self) -> bool:
+        return bool(self.turned.real.var() > _ONE_SIDED * self.turned.imag.var())
+
+
+def find_carrier(base: Baseband) -> Carrier | None:
+    """In the later part of the signal, since a burst may open with plain carrier."""
+    on = np.flatnonzero(base.on)
+    on = on[max(len(on) // 3, len(on) - _MOST_SAMPLES) :]
+    block = int(10 / base.width)
+    if len(on) < 4 * block:
         return None
-    powers = power(fft(iq, size := fast_length(len(iq))))
-    place = int(moving_mean(np.fft.fftshift(powers), 5).argmax()) - size // 2
-    if abs(place / size) > 0.15 * base.width:
+    iq = base.iq[on]
+    powers = moving_mean(np.fft.fftshift(power(fft(iq, size := fast_length(len(iq))))), 5)
+    place = int(powers.argmax()) - size // 2
+    if abs(place / size) > 0.2 * base.width:
         return None
     iq = iq * oscillator(-place / size, len(iq))
-    carrier = moving_mean(block_means(iq, block), 5).repeat(block)
-    iq = iq[: len(carrier)]
-    if not _LEAST_SHARE < mean(power(carrier)) / (mean(power(iq)) + TINY) < _MOST_SHARE:
+    carrier = moving_mean(block_means(iq, block), 5)
+    if (share := float(mean(power(carrier)) / (mean(power(iq)) + TINY))) < _LEAST_SHARE:
         return None
-    turned = moving_mean(iq * carrier.conj() / (np.abs(carrier) + TINY), 3)
-    data, level = turned.imag, float(mean(np.abs(turned.imag)))
-    if data.var() < 3 * turned.real.var() or level**2 < 0.78 * data.var():
+    turns = (carrier.conj() / (np.abs(carrier) + TINY)).repeat(block)
+    return Carrier(moving_mean(iq[: len(turns)] * turns, 3), share)
+
+
+def phase_keying(carrier: Carrier, base: Baseband) -> Measurements | None:
+    data, level = carrier.turned.imag, float(mean(np.abs(carrier.turned.imag)))
+    if carrier.share > _MOST_KEYED_SHARE or data.var() < _ONE_SIDED * carrier.turned.real.var():
         return None
-    element = shortest_element(Switching(data, *crossings(data, 0, 0.4 * level), 1, 2 * level))
-    return Measurements("psk", base.band.width_hz, base.rate_hz / element, constellation_order=2) if element else None
+    low, high = quantiles(np.abs(data), 0.3, 0.8)
+    rises, falls = edges_of(data, 0, 0.4 * level)
+    element = low > 0.55 * high and shortest_element(rises, falls)
+    # A tone in FM swings the phase like this too, but always for as long.
+    if not element or mean(falls - rises > 1.5 * element) < 0.1:
+        return None
+    return Measurements("psk", base.band.width_hz, base.rate_hz / element, constellation_order=2)

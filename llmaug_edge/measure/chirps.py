@@ -4,86 +4,94 @@ import math
 
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, block_means, power
+from llmaug_edge.core.dsp import TINY, block_means, oscillator, power
 from llmaug_edge.core.fourier import fast_length, fft, ifft
 from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.measure.baseband import Baseband
-from llmaug_edge.measure.lines import find_lines
+from llmaug_edge.measure.lines import find_lines, peak_place, periodogram
 
-# Delays, in units of one over the width. The short one is for the shortest chirps, of 32 such units.
-_DELAYS = (6, 24)
-# The tone is broken at every wrap, so it is sought in bands of this relative half-width.
-_SPREAD = 0.1
-_LEAST_SHARE, _LEAST_CHIPS = 0.1, 200
+# Lengths are in chips: one over the width. The short delay is for the shortest chirps, which have 32.
+_DELAYS, _LEAST_CHIPS, _SLOPE_CHIPS = (7, 32), 200, 4096
+# The tone is broken at every jump, so it is sought in bands of this relative half-width.
+_SPREAD = 0.12
+_LEAST_SHARE = 0.1
 _SPREADING_FACTORS = range(5, 13)
 
 
 def measure_chirps(base: Baseband) -> Measurements | None:
-    if np.count_nonzero(base.on) * base.width < _LEAST_CHIPS:
+    if np.count_nonzero(base.on) * base.width < _LEAST_CHIPS or base.spread > 1.05:
         return None
-    iq = base.iq * base.on
-    slope = next(filter(None, (_slope(iq, round(delay / base.width), base.width) for delay in _DELAYS)), None)
+    iq = (base.iq * base.on)[base.bursts[0][0] :]
+    _, slope = max(_slope(iq[: int(_SLOPE_CHIPS / base.width)], round(d / base.width), base.width) for d in _DELAYS)
     if not slope:
         return None
-    rough_length = base.width / slope
-    slope = _slope(iq, round(rough_length / 5), base.width) or slope
-    length = _repeat_length(iq, base.width / slope)
-    chips = slope * (length or 1) ** 2
+    delay = round(base.width / abs(slope) / 4)
+    if not (slope := _slope(iq, delay, base.width)[1]):
+        return None
+    sweep = _jump(iq, delay, slope, base.width)
+    rough_length = (sweep or base.width) / abs(slope)
+    # A short chirp has too few cycles to give its slope closely.
+    doubt = 0.03 + 4 / (rough_length * base.width)
+    length, likeness = _repeats(iq, rough_length, doubt if sweep else 0.25)
+    if not sweep and likeness < 0.4:
+        return Measurements("chirp", base.band.width_hz) if len(base.bursts) > 2 else None
+    length = length or rough_length
+    chips = abs(slope) * length**2
     factor = round(math.log2(chips))
-    is_spread = factor in _SPREADING_FACTORS and abs(math.log2(chips) - factor) < 0.08
-    if not is_spread and not (length and _is_like_next(iq, round(length))):
-        # The symbols of LoRa start anywhere in the sweep, so two may be alike at some other lag.
-        length, chips = None, base.width**2 / slope
-        factor = round(math.log2(1.15 * chips))
-        is_spread = factor in _SPREADING_FACTORS and abs(math.log2(1.15 * chips) - factor) < 0.35
-        if not is_spread:
-            return None
-    length = length or math.sqrt(2**factor / slope)
-    sweep = 2**factor / length if is_spread else slope * length
+    # Only a preamble is chirp after like chirp, and a radar's sweep may come near a power of two by chance.
+    is_spread = factor in _SPREADING_FACTORS and abs(chips / 2**factor - 1) < (0.02 if likeness > 0.7 else 2 * doubt)
     return Measurements(
         "chirp",
         base.band.width_hz,
         base.rate_hz / length,
-        chirp_bandwidth_hz=sweep * base.rate_hz,
+        chirp_bandwidth_hz=(2**factor if is_spread else chips) / length * base.rate_hz,
         spreading_factor=factor if is_spread else None,
     )
 
 
-def _slope(iq: np.ndarray, delay: int, width: float) -> float | None:
-    """In cycles per sample squared, whether up or down. Any other signal is as strong at minus that tone."""
-    if not 0 < delay < len(iq) // 4:
-        return None
-    product = block_means(iq[delay:] * iq[:-delay].conj(), block := max(int(0.75 / width), 1))
-    size = fast_length(2 * len(product))
+def _slope(iq: np.ndarray, delay: int, width: float) -> tuple[float, float]:
+    """The tone's share of the power, and the slope in cycles per sample squared; or zeros.
+
+    Any other signal is as strong at minus that tone.
+    """
+    block = max(int(0.75 / width), 1)
+    if not 0 < delay < len(iq) // 2 or len(iq) < 128 * block:
+        return 0, 0
+    product = block_means(iq[delay:] * iq[:-delay].conj(), block)
+    size = fast_length(int(1.5 * len(product)))
     powers = power(fft(product, size))
     sides = np.array([powers[: size // 2], np.append(powers[0], powers[: -(size // 2) : -1])])
     below = sides.cumsum(axis=1, dtype=np.float64)
-    places = np.unique(np.geomspace(8, max(0.4 * size, 9), 256).astype(int))
+    places = (8 * (0.04 * size) ** np.linspace(0, 1, 200)).astype(int)
     lows, highs = (places * (1 - _SPREAD)).astype(int) - 2, (places * (1 + _SPREAD)).astype(int) + 2
-    if highs[-1] >= size // 2:
-        return None
     sums = below[:, highs] - below[:, lows]
-    side, best = np.unravel_index(np.argmax(sums - sums[::-1]), sums.shape)
-    beside = below[side, min(int(1.4 * places[best]) + 4, size // 2 - 1)] - below[side, int(0.6 * places[best]) - 4]
-    own, mirrored = sums[side, best], sums[1 - side, best]
-    if own < max(3 * mirrored, 0.6 * beside, _LEAST_SHARE * below[:, -1].sum()):
-        return None
+    side, best = divmod(int(np.argmax(sums - sums[::-1])), len(places))
+    beside = below[side, int(1.4 * places[best]) + 3] - below[side, int(0.6 * places[best]) - 4]
+    share = float(sums[side, best] / (below[:, -1].sum() + TINY))
+    if share < _LEAST_SHARE or sums[side, best] < max(3 * sums[1 - side, best], 0.55 * beside):
+        return 0, 0
     inside = np.arange(lows[best], highs[best] + 1)
     weights = sides[side, inside].astype(float)
-    return float(inside @ weights / (weights.sum() + TINY)) / (size * block * delay)
+    return share, (-1 if side else 1) * float(inside @ weights / weights.sum()) / (size * block * delay)
 
 
-def _is_like_next(iq: np.ndarray, length: int) -> bool:
-    return bool(abs(np.vdot(iq[:-length], iq[length:])) > 0.4 * np.vdot(iq, iq).real)
+def _jump(iq: np.ndarray, delay: int, slope: float, width: float) -> float | None:
+    """How far a sweep jumps back. For a moment after each jump, the tone is that much lower."""
+    product = iq[delay:] * iq[:-delay].conj() * oscillator(-slope * delay, len(iq) - delay)
+    powers, _, size = periodogram(product, [(0, len(product))], min(max(4 * delay, 64), 1024))
+    side = powers[::-1] if slope > 0 else np.roll(powers, -1)
+    first, stop = int(0.8 * width * size), min(int(1.7 * width * size), size // 2)
+    index = first + int(side[first:stop].argmax())
+    is_line = side[index] > 3 * np.median(side[first // 2 : stop]) and first < index < stop - 1
+    return (peak_place(side, index) + 1) / size if is_line else None
 
 
-def _repeat_length(iq: np.ndarray, rough_length: float) -> float | None:
-    """From one chirp to the next, where several are alike, as in a preamble."""
-    if 2.5 * rough_length > len(iq):
-        return None
+def _repeats(iq: np.ndarray, rough_length: float, doubt: float) -> tuple[float | None, float]:
+    """From one chirp to the next where several are alike, as in a preamble, and the share of all that are."""
+    if 2.2 * rough_length > len(iq):
+        return None, 0
     spectrum = power(fft(iq, fast_length(len(iq) + int(1.4 * rough_length))))
     correlation = power(ifft(spectrum.astype(np.complex64))[: int(1.4 * rough_length) + 2])
-    low, high = int(0.8 * rough_length), int(1.25 * rough_length)
-    lines = find_lines(correlation, 1, low, high, 10, 4)
+    lines = find_lines(correlation, 1, (1 - doubt) * rough_length, (1 + doubt) * rough_length, 10, 4)
     best = max(lines, key=lambda line: correlation[round(line.place)], default=None)
-    return best.place if best and correlation[round(best.place)] > 0.003 * correlation[0] else None
+    return (best.place, float(correlation[round(best.place)] / correlation[0]) ** 0.5) if best else (None, 0)

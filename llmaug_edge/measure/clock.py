@@ -10,7 +10,7 @@ from llmaug_edge.measure.baseband import Baseband, cycles
 from llmaug_edge.measure.lines import find_lines, periodogram
 
 # Symbol rates lie between these multiples of the width.
-_SLOWEST, _FASTEST = 1 / 40, 1.85
+_SLOWEST, _FASTEST = 1 / 40, 1.9
 _LEAST_SURPRISE = 9.0
 _SEGMENT = 16_384
 _TONE_WINDOW, TONE_HOP = 32, 4

@@ -9,18 +9,20 @@ from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.measure.audio import Audio, listen, measure_audio, measure_video
 from llmaug_edge.measure.baseband import Band, Baseband, band_above_shelf, occupied_band, to_baseband
-from llmaug_edge.measure.carrier import residual_carrier_keying
+from llmaug_edge.measure.carrier import Carrier, find_carrier, phase_keying
 from llmaug_edge.measure.chirps import measure_chirps
 from llmaug_edge.measure.echoes import without_echoes
 from llmaug_edge.measure.keying import demodulate
 from llmaug_edge.measure.ofdm import Prefix, Repeats
-from llmaug_edge.measure.pulses import on_off_keying, wide_shift_keying
-from llmaug_edge.measure.symbols import Reading, read_symbols
+from llmaug_edge.measure.pulses import on_off_keying, weak_on_off_keying, wide_shift_keying
+from llmaug_edge.measure.symbols import Reading, read_at, read_symbols
 
 # Length times width. Less than this is a blip or a bare carrier, with nothing to measure.
 _LEAST_ELEMENTS, _LEAST_SAMPLES = 30, 64
 # The envelope of OFDM varies like noise, and by more than the second figure even when it is clipped.
 _NOISE_LIKE_SPREAD, _CLIPPED_SPREAD = 0.72, 0.4
+# No audio leaves a line this surprising in both the envelope and the frequency.
+_STRONG_LINE = 60.0
 
 
 class Examination:
@@ -55,7 +57,19 @@ class Examination:
 
     @cached_property
     def audio(self) -> Audio | None:
-        return listen(self.cutout.iq, self.keyed.rate_hz, self.band)
+        return listen(self.cutout.iq, self.keyed.rate_hz, self.band, self.is_amplitude_modulated)
+
+    @cached_property
+    def weak_keying(self) -> Measurements | None:
+        return weak_on_off_keying(self.baseband)
+
+    @cached_property
+    def carrier(self) -> Carrier | None:
+        return find_carrier(self.baseband)
+
+    @cached_property
+    def is_amplitude_modulated(self) -> bool:
+        return bool(self.weak_keying or (self.carrier and self.carrier.varies_in_amplitude))
 
     @cached_property
     def plain(self) -> Measurements | None:
@@ -66,7 +80,7 @@ class Examination:
 
     @cached_property
     def reading(self) -> Reading | None:
-        if self.is_noise_like and self.ofdm:
+        if self.is_amplitude_modulated or (self.is_noise_like and self.ofdm):
             return None
         reading = read_symbols(self.baseband, self.steadied)
         if (reading and reading.is_sure) or self.baseband.spread < 0.5:
@@ -77,9 +91,19 @@ class Examination:
         narrower = to_baseband(self.cutout.iq, self.keyed.rate_hz, band)
         return read_symbols(narrower, narrower) or reading
 
+    def reading_at(self, symbol_rate_hz: float) -> Reading | None:
+        base = self.steadied_for(symbol_rate_hz)
+        return read_at(base, base, symbol_rate_hz / base.rate_hz)
+
+    def steadied_for(self, symbol_rate_hz: float) -> Baseband:
+        """Long runs of FSK put the power in its tones, and leave the measured width too narrow for a lone symbol."""
+        if symbol_rate_hz < 1.45 * self.band.width_hz:
+            return self.steadied
+        return to_baseband(self.cutout.iq, self.keyed.rate_hz, replace(self.band, width_hz=symbol_rate_hz))
+
     @property
     def is_noise_like(self) -> bool:
-        return self.baseband.spread > _NOISE_LIKE_SPREAD
+        return self.baseband.spread > _NOISE_LIKE_SPREAD and not self.is_amplitude_modulated
 
     @property
     def is_blip(self) -> bool:
@@ -95,19 +119,24 @@ class Examination:
         return self.with_bursts(self._modulation() or bare)
 
     def _modulation(self) -> Measurements | None:
-        base, reading = self.baseband, self.reading
-        if not (reading and reading.is_clear and reading.measurements.family == "psk") and (
-            found := residual_carrier_keying(base)
-        ):
+        base = self.baseband
+        if self.is_amplitude_modulated:
+            return self.weak_keying or measure_audio(self.audio)
+        if self.carrier and (found := phase_keying(self.carrier, base)):
             return found
-        if reading and reading.is_sure:
+        reading = self.reading
+        if reading and reading.is_clear:
             return reading.measurements
         if self.is_noise_like and self.ofdm:
             return self.ofdm
-        if found := measure_chirps(base) or (None if reading or base.spread < _CLIPPED_SPREAD else self.ofdm):
+        if found := measure_chirps(base):
             return found
+        if reading and (reading.is_sure or reading.line_surprise > _STRONG_LINE):
+            return reading.measurements
+        if base.spread > _CLIPPED_SPREAD:
+            return reading.measurements if reading else self.ofdm
         audio = measure_audio(self.audio)
-        return reading.measurements if reading and not (audio and audio.content) else audio
+        return reading.measurements if reading and not (audio and (audio.content or audio.tones_hz)) else audio
 
     @cached_property
     def ofdm(self) -> Measurements | None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, hann, power
+from llmaug_edge.core.dsp import TINY, hann, oscillator, power
 from llmaug_edge.core.fourier import fast_length, fft, rfft
 
 _FLOOR_BINS = 48
@@ -88,3 +88,12 @@ def find_lines(powers: np.ndarray, count: float, low: float, high: float, least:
             ratios[max(index - 4, 0) : index + 5] = 0
         ratios[index] = 0
     return lines
+
+
+def is_steady(values: np.ndarray, frequency: float, least_share: float = 0.0) -> bool:
+    """A note, a vowel or a preamble is a line too, but does not keep its level and phase from start to end."""
+    length = len(values) // 4
+    parts = (values * oscillator(-frequency, len(values)))[: 4 * length].reshape(4, -1) @ hann(length)
+    levels = np.abs(parts)
+    is_strong = 2 * (levels.sum() / (2 * length)) ** 2 >= least_share * values.var()
+    return bool(is_strong and levels.min() > 0.45 * levels.max() and abs(parts.sum()) > 0.93 * levels.sum())

@@ -81,7 +81,8 @@ class Repeats:
             return None
         rhythm = self._rhythm(peak.place)
         surprise, guard_share = max((rhythm.surprise(share, 0.12), share) for share in guard_shares)
-        if surprise > _NAMED_SURPRISE and peak.surprise + surprise > _FOUND_SURPRISE:
+        is_long = len(self.iq) > _LEAST_FOUND_SYMBOLS * min(peak.place, 2048)
+        if is_long and surprise > _NAMED_SURPRISE and peak.surprise + surprise > _FOUND_SURPRISE:
             return Prefix(self.rate_hz / peak.place, guard_share, peak.surprise + surprise)
         is_packet = peak.place < _SHORT_LAG and peak.surprise > _FOUND_SURPRISE
         return Prefix(self.rate_hz / peak.place, None, peak.surprise) if is_packet else None

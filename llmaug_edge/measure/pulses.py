@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from llmaug_edge.core.dsp import mean
+from llmaug_edge.core.dsp import TINY, mean, moving_mean, quantile
 from llmaug_edge.core.measurements import Measurements
-from llmaug_edge.measure.keying import Keyed, Switching
+from llmaug_edge.measure.baseband import Baseband
+from llmaug_edge.measure.keying import Keyed, Switching, crossings
 
 _LEAST_PULSES = 8
 _LEAST_CONTRAST = 0.55
@@ -24,7 +25,7 @@ def on_off_keying(keyed: Keyed) -> Measurements | None:
     usual = pulses[np.searchsorted(pulses.cumsum(), 0.4 * pulses.sum())]
     if usual * keyed.spectrum.width > _LONGEST_PULSE or not _rests_between_pulses(amplitude):
         return None
-    element = shortest_element(amplitude)
+    element = shortest_element(amplitude.rises, amplitude.falls)
     if not element:
         return None
     return Measurements("ook", keyed.spectrum.width * keyed.rate_hz, keyed.rate_hz / element, levels=2)
@@ -37,11 +38,24 @@ def _rests_between_pulses(amplitude: Switching) -> bool:
     return bool(mean(inside.ravel()) < 0.2 or np.median(lengths) > 0.7 * np.median(amplitude.falls - amplitude.rises))
 
 
+def weak_on_off_keying(base: Baseband) -> Measurements | None:
+    """Within the signal's own width, pulses stand clear of noise that blurs them in the whole channel."""
+    if base.spread < 0.45:
+        return None
+    envelope = moving_mean(np.sqrt(base.power), 3)
+    top = quantile(inside := envelope[base.on], 0.9) + TINY
+    off, between = mean(inside < 0.33 * top), mean(np.abs(inside - 0.5 * top) < 0.17 * top)
+    if off < 0.25 or between > 0.27:
+        return None
+    element = shortest_element(*edges_of(envelope, 0.5 * top, 0.65 * top))
+    return Measurements("ook", base.band.width_hz, base.rate_hz / element, levels=2) if element else None
+
+
 def wide_shift_keying(keyed: Keyed) -> Measurements | None:
     frequency = keyed.frequency
     if len(frequency.rises) < _LEAST_PULSES or frequency.contrast < 0.7:
         return None
-    element = shortest_element(frequency)
+    element = shortest_element(frequency.rises, frequency.falls)
     if not element or element * frequency.swing < _SHORTEST_TONE:
         return None
     trace, hertz = frequency.trace, frequency.swing * keyed.rate_hz
@@ -49,9 +63,13 @@ def wide_shift_keying(keyed: Keyed) -> Measurements | None:
     return Measurements("fsk", keyed.spectrum.width * keyed.rate_hz, keyed.rate_hz / element, 2, deviation_hz)
 
 
-def shortest_element(switching: Switching) -> float | None:
+def edges_of(trace: np.ndarray, low: float, high: float) -> tuple[np.ndarray, np.ndarray]:
+    """`crossings`, in the one set of types for which it is compiled."""
+    return crossings(np.ascontiguousarray(trace, np.float32), float(low), float(high))
+
+
+def shortest_element(rises: np.ndarray, falls: np.ndarray) -> float | None:
     """In samples; None unless many highs or lows have that length, and few are just shorter or longer."""
-    rises, falls = switching.rises, switching.falls
     found = sorted(filter(None, (_shortest(falls - rises), _shortest(rises[1:] - falls[:-1]))))
     if not found:
         return None

@@ -10,12 +10,13 @@ from llmaug_edge.core.fourier import fft
 from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.measure.baseband import Baseband, cycles
 from llmaug_edge.measure.clock import TONE_HOP, Clock, find_clocks, find_tone_clocks, strobes, tone_purity, values_at
-from llmaug_edge.measure.keying import Switching, crossings
-from llmaug_edge.measure.pulses import shortest_element
+from llmaug_edge.measure.lines import is_steady
+from llmaug_edge.measure.multiples import Multiples
+from llmaug_edge.measure.pulses import edges_of, shortest_element
 
 _LEAST_SYMBOLS, _MOST_SYMBOLS = 40, 1500
-_MOST_CLOCKS = 4
-# The rms miss, over half the distance between levels. Values that are spread evenly miss by 0.58.
+_MOST_CLOCKS, _LEAST_CHANGES = 4, 12
+# The usual miss, over half the distance between levels. Values that are spread evenly miss by 0.6.
 _OPEN_EYE, _CLEAR_EYE = 0.42, 0.25
 # A line this surprising is a symbol rate even if noise has closed the eye.
 _SURE_LINE = 18.0
@@ -29,6 +30,7 @@ class Reading:
 
     measurements: Measurements
     miss: float
+    line_surprise: float = 0.0
 
     @property
     def is_sure(self) -> bool:
@@ -40,33 +42,44 @@ class Reading:
 
 
 def read_symbols(base: Baseband, steadied: Baseband) -> Reading | None:
-    clocks, best = find_clocks(base, steadied), None
-    for rate in _likely_rates(steadied, clocks):
-        if (
-            0 < rate < 0.48
-            and (reading := _read_at(base, steadied, rate))
-            and (not best or reading.miss < 0.85 * best.miss)
-        ):
+    clocks, multiples, best = find_clocks(base, steadied), Multiples(base), None
+    for rate in _likely_rates(steadied, clocks, multiples):
+        reading = read_at(base, steadied, rate)
+        if reading and (not best or reading.miss < 0.85 * best.miss):
             best = reading
         if best and best.is_clear:
             break
-    return best or _read_tones(base) or _read_line(base, clocks)
+    if (not best or _is_msk(best.measurements)) and (offset := _read_offset_psk(base, multiples)):
+        return offset
+    best = best or _read_line(base, clocks, multiples) or _read_tones(base)
+    return None if best and not best.is_clear and _is_pilot(steadied, best) else best
 
 
-def _likely_rates(base: Baseband, clocks: list[Clock]) -> Iterator[float]:
+def _is_pilot(base: Baseband, reading: Reading) -> bool:
+    """A steady tone under quiet audio passes for symbols at twice its frequency."""
+    start, stop = max(base.bursts, key=lambda span: span[1] - span[0])
+    tone = (reading.measurements.symbol_rate_hz or 0) / 2 / base.rate_hz
+    frequency = base.frequency[start:stop]
+    return base.spread < 0.3 and (stop - start) * tone > 200 and is_steady(frequency - mean(frequency), tone, 0.02)
+
+
+def _likely_rates(base: Baseband, clocks: list[Clock], multiples: Multiples) -> Iterator[float]:
     """The edges give the rate where long runs or a repeating message hide its line."""
     yield from (clock.rate for clock in clocks[:_MOST_CLOCKS])
     if base.spread < 0.3:
         frequency = cycles(moving_mean(base.turns, 3))
         low, high = quantiles(frequency[base.on], 0.005, 0.995)
         trace = (frequency - (low + high) / 2) * base.on
-        if element := shortest_element(Switching(trace, *crossings(trace, 0, 0.1 * (high - low)), 1, high - low)):
+        if element := shortest_element(*edges_of(trace, 0, 0.1 * (high - low))):
             yield 1 / element
+    if base.spread < 0.7 and multiples.pair_distance:
+        yield multiples.pair_distance
 
 
-def _read_at(base: Baseband, steadied: Baseband, rate: float) -> Reading | None:
+def read_at(base: Baseband, steadied: Baseband, rate: float) -> Reading | None:
+    """`rate` is in cycles per sample. `steadied` is the baseband without its echoes."""
     on = base.on[: np.searchsorted(base.on.cumsum(), _MOST_SYMBOLS / rate) + 1]
-    if np.count_nonzero(on) * rate < _LEAST_SYMBOLS:
+    if np.count_nonzero(on) * rate < _LEAST_SYMBOLS or rate > 0.49:
         return None
     # Steadying turns BPSK into MSK. An echo, left in, makes FSK pulse like PSK.
     points = _read_points(base, rate, on)
@@ -82,10 +95,9 @@ def _read_frequencies(base: Baseband, rate: float, on: np.ndarray) -> Reading | 
     phase = base.phase[:count]
     steps = np.zeros(len(on), np.float32)
     steps[half:-half] = phase[2 * half :] - phase[: -2 * half]
-    times = strobes(np.abs(steps - sum(quantiles(steps[on], 0.1, 0.9)) / 2), on, rate)
+    times = strobes(np.abs(steps - sum(quantiles(steps[on], 0.02, 0.98)) / 2), on, rate)
     steps = values_at(phase, times + 0.5 / rate) - values_at(phase, times - 0.5 / rate)
-    reading = _read_levels(base, rate, steps * rate)
-    return _as_offset_psk(base, reading) if reading and base.spread < 0.6 else None
+    return _read_levels(base, rate, steps * rate) if base.spread < 0.6 else None
 
 
 def _read_levels(base: Baseband, rate: float, frequencies: np.ndarray) -> Reading | None:
@@ -97,16 +109,29 @@ def _read_levels(base: Baseband, rate: float, frequencies: np.ndarray) -> Readin
         if fit[0] < _OPEN_EYE and min(np.histogram(fit[2], 4, (-1, 1))[0]) > 0.07 * len(frequencies):
             levels, (miss, deviation, decided) = 4, fit
     lengths = np.diff(np.flatnonzero(np.diff(decided)))
-    # One tone is no data, and at a multiple of the true rate no symbol stands alone.
-    if miss > _OPEN_EYE or len(lengths) < 12 or not 0.15 < mean(lengths == 1) < 0.985:
+    # At a multiple of the true rate no symbol stands alone.
+    if miss > _OPEN_EYE or _is_periodic(decided) or mean(lengths == 1) < 0.15:
+        return None
+    # A sweep is far wider than its swing from one symbol to the next.
+    if deviation + rate < 0.2 * base.width:
         return None
     rate_hz = base.rate_hz
     return Reading(Measurements("fsk", base.band.width_hz, rate * rate_hz, levels, deviation * rate_hz), miss)
 
 
+def _is_periodic(decided: np.ndarray) -> bool:
+    """A tone or a sweep falls on levels too, but bears no data."""
+    changes = np.flatnonzero(np.diff(decided))[:, None]
+    if len(changes) < _LEAST_CHANGES:
+        return True
+    later = decided.take(changes + np.arange(2, 13), mode="clip")
+    next_later = decided.take(changes + np.arange(3, 14), mode="clip")
+    return bool(((later == decided[changes]) & (next_later == decided[changes + 1])).mean(axis=0).max() > 0.88)
+
+
 def _fit_levels(values: np.ndarray, levels: int) -> tuple[float, float, np.ndarray]:
     """The miss, the outermost level, and each symbol's level from -1 to 1. Neighbours may leak into a symbol."""
-    low, high = quantiles(values, 0.04, 0.96)
+    low, high = quantiles(values, *((0.012, 0.988) if levels == 2 else (0.05, 0.95)))
     middle, own, leak, steps = (low + high) / 2, (high - low) / 2 + TINY, 0.0, levels - 1
     values = values.clip(middle - 1.5 * own, middle + 1.5 * own)
     terms = np.zeros((3, len(values)))
@@ -120,18 +145,20 @@ def _fit_levels(values: np.ndarray, levels: int) -> tuple[float, float, np.ndarr
             return 1.0, 0.0, terms[1]
     # Within a long run any rate fits.
     misses = (values - np.array([middle, own, leak]) @ terms)[terms[2] != 2 * terms[1]]
-    return float(np.sqrt(mean(misses**2))) * steps / own, own + 2 * leak, terms[1]
+    return 1.2 * float(mean(np.abs(misses))) * steps / own, own + 2 * leak, terms[1]
 
 
-def _as_offset_psk(base: Baseband, reading: Reading) -> Reading:
+def _is_msk(found: Measurements) -> bool:
+    return found.levels == 2 and abs(4 * (found.deviation_hz or 0) / (found.symbol_rate_hz or 1) - 1) < 0.25
+
+
+def _read_offset_psk(base: Baseband, multiples: Multiples) -> Reading | None:
     """Filtered OQPSK turns like MSK at twice its rate, in less width than a steady envelope would allow."""
-    found = reading.measurements
-    assert found.symbol_rate_hz and found.deviation_hz
-    is_msk = found.levels == 2 and abs(4 * found.deviation_hz / found.symbol_rate_hz - 1) < 0.25
-    if not is_msk or base.spread < 0.09 or base.band.width_hz > 0.72 * found.symbol_rate_hz:
-        return reading
-    psk = Measurements("psk", found.bandwidth_hz, found.symbol_rate_hz / 2, constellation_order=4)
-    return replace(reading, measurements=psk)
+    distance = 0.09 < base.spread < 0.7 and multiples.pair_distance
+    if not distance or not 0.48 < base.width / distance < 0.72 or multiples.order != 4:
+        return None
+    found = Measurements("psk", base.band.width_hz, distance / 2 * base.rate_hz, constellation_order=4)
+    return Reading(found, _OPEN_EYE)
 
 
 def _read_points(base: Baseband, rate: float, on: np.ndarray) -> Reading | None:
@@ -148,26 +175,49 @@ def _read_points(base: Baseband, rate: float, on: np.ndarray) -> Reading | None:
     points = values_at(moving_mean(base.iq[: len(on)], int(0.4 / rate) | 1), times)
     steps = points[1:] * points[:-1].conj()
     steps /= np.abs(steps) + TINY
-    for order in (1, 2, 4, 8):
-        agreement = float(abs(common := mean(steps**order)))
-        # One tone, or the quarter turns of filtered MSK.
-        if (order == 1 and agreement > 0.8) or (order == 2 and common.real < -0.3):
+    # The steps of FSK agree best as they are, and those of PSK only when multiplied.
+    least = max(0.9 * float(abs(mean(steps))), (12 / len(steps)) ** 0.5)
+    multiplied = steps
+    for order in (2, 4, 8):
+        multiplied = multiplied * multiplied
+        agreement = float(abs(common := mean(multiplied)))
+        # The quarter turns of filtered MSK.
+        if order == 2 and common.real < -0.3:
             return None
-        if order > 1 and agreement > max(0.35 if order < 8 else 0.12, (12 / len(steps)) ** 0.5):
+        if agreement > max(least, 0.35 if order < 8 else 0.12):
+            decided = np.rint((np.angle(steps) * order - np.angle(common)) / (2 * np.pi)) % order
+            # BPSK passes through zero, which no filter hides.
+            if _is_periodic(decided) or (order == 2 and base.spread < 0.17):
+                return None
             found = Measurements("psk", base.band.width_hz, rate * base.rate_hz, constellation_order=order)
-            return Reading(found, _CLEAR_EYE * (1.3 - agreement))
+            return Reading(found, _OPEN_EYE - 0.3 * agreement ** (2 / order))
     return None
 
 
-def _read_line(base: Baseband, clocks: list[Clock]) -> Reading | None:
+def _read_line(base: Baseband, clocks: list[Clock], multiples: Multiples) -> Reading | None:
     """Frames that repeat make combs of lines, so one line must stand well above all but its own harmonics."""
-    plausible = [clock for clock in clocks if 0.28 < clock.rate / base.width < 1.4]
-    if not plausible or (best := plausible[0]).surprise < _SURE_LINE:
+    plausible = [clock for clock in clocks if 0.28 < clock.rate / base.width < 1.5]
+    if not plausible:
         return None
+    distance, width_hz = multiples.pair_distance or 0, base.band.width_hz
+    if base.spread < 0.85 and (
+        msk := next(
+            (each for each in plausible if each.in_frequency and abs(each.rate - distance) < 0.004 * distance), None
+        )
+    ):
+        return Reading(
+            Measurements("fsk", width_hz, msk.rate * base.rate_hz, 2, msk.rate * base.rate_hz / 4), _OPEN_EYE
+        )
+    best = plausible[0]
     rivals = [each for each in clocks if abs(each.rate / best.rate - max(round(each.rate / best.rate), 1)) > 0.01]
-    if rivals and rivals[0].surprise > 0.5 * best.surprise:
+    if best.surprise < _SURE_LINE or (rivals and rivals[0].surprise > 0.5 * best.surprise):
         return None
-    return Reading(Measurements(None, base.band.width_hz, best.rate * base.rate_hz), 1.0)
+    # QAM leaves a line at the fourth power too, so only the second says what this is.
+    is_bpsk = 0.3 < base.spread < 0.9 and best.in_frequency > 0 and multiples.order == 2
+    found = Measurements("psk" if is_bpsk else None, width_hz, best.rate * base.rate_hz)
+    return Reading(
+        replace(found, constellation_order=2 if is_bpsk else None), 1.0, min(best.in_envelope, best.in_frequency)
+    )
 
 
 def _read_tones(base: Baseband) -> Reading | None:

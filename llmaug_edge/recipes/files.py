@@ -12,7 +12,7 @@ from llmaug_edge.recipes.recipe import KEYS, Recipe
 
 SHIPPED_KINDS = Path(__file__).parent / "kinds"
 SITE_KINDS_FOLDER = "kinds"
-MAX_RECIPE_BYTES, MAX_FORMS = 2**14, 16
+MAX_RECIPE_BYTES, MAX_FORMS, MAX_OWN_FORMS = 2**14, 16, 500
 _SAY_NOTHING_OF_THE_SIGNAL = {"name", "form", "title", "source", "freq_hz"}
 # This loader leaves every value as text, so `0x00ff` keeps its zeros. libyaml's is ten times as fast.
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
@@ -56,16 +56,18 @@ def format_recipes(recipes: Sequence[Recipe]) -> str:
     return yaml.dump(shared, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
 
 
-def load_kinds(site: Path | None = None) -> list[Recipe]:
-    """Every form of every kind. A kind in the site's `kinds` folder replaces a shipped one of the same name."""
-    own = _load_folder(site / SITE_KINDS_FOLDER) if site else []
-    replaced = {recipe.name for recipe in own}
-    return [recipe for recipe in _shipped_kinds() if recipe.name not in replaced] + own
-
-
 @cache
-def _shipped_kinds() -> list[Recipe]:
+def load_kinds() -> list[Recipe]:
+    """Every form of every shipped kind."""
     return _load_folder(SHIPPED_KINDS)
+
+
+def load_own_kinds(site: Path) -> tuple[Recipe, ...]:
+    """Those in the site's `kinds` folder."""
+    own = tuple(_load_folder(site / SITE_KINDS_FOLDER))
+    if len(own) > MAX_OWN_FORMS:
+        raise InputError(f"{site / SITE_KINDS_FOLDER} has over {MAX_OWN_FORMS} forms of kinds; take some out")
+    return own
 
 
 def _load_folder(folder: Path) -> list[Recipe]:
