@@ -22,6 +22,8 @@ from llmaug_edge.store.database import Database
 from llmaug_edge.store.settings import default_site, load_settings
 
 if TYPE_CHECKING:
+    from llmaug_edge.recipes.recipe import Recipe
+    from llmaug_edge.site.description import Descriptions
     from llmaug_edge.site.labelled_files import LabelledFiles
     from llmaug_edge.sources.files import Input
     from llmaug_edge.stream.model import Model
@@ -73,6 +75,11 @@ class Site:
     def _with_defaults(self, options: ReadOptions) -> ReadOptions:
         return options.with_defaults(self.settings.rate, self.settings.freq)
 
+    def _own_kinds(self) -> tuple["Recipe", ...]:
+        from llmaug_edge.recipes.files import load_own_kinds
+
+        return load_own_kinds(self.folder)
+
     def labelled_files(
         self, paths: Samples, name: Names, by_folder: bool, options: ReadOptions, allows_unknown: bool = False
     ) -> "LabelledFiles":
@@ -120,6 +127,7 @@ class Site:
         self, paths: Samples, out: PathLike | None = None, *, options: ReadOptions = AS_FOUND, jobs: int = 1
     ) -> np.ndarray:
         """A row for each signal or frame. `out` is an .npz file for them, with the signals' other fields."""
+        from llmaug_edge.batch.dispatch import Dispatcher
         from llmaug_edge.detect.finders import method_for
         from llmaug_edge.site import embedding
         from llmaug_edge.sources.files import expand
@@ -129,7 +137,8 @@ class Site:
             embedding.check_out(Path(out))
         options, self._model = self._with_defaults(options), active_model(self.database, self._model)
         files = expand(_inputs(paths, None, options), options)
-        table = embedding.embed(files, options, method_for(self.settings.window), self._model, jobs)
+        dispatcher = Dispatcher(jobs, None, False, self._own_kinds())
+        table = embedding.embed(files, options, method_for(self.settings.window), self._model, dispatcher)
         if out is not None:
             embedding.save_table(Path(out), table)
         return table["embeddings"]
@@ -151,8 +160,19 @@ class Site:
         signals = list(signals_in("array", [block], method_for(self.settings.window)))
         Transmissions().take([*signals])
         self._model = active_model(self.database, self._model)
-        self._model.name(signals)
+        self._model.name(signals, self._own_kinds())
         return signals
+
+    def describe(self, paths: Paths, *, options: ReadOptions = AS_FOUND) -> "Descriptions":
+        """A report on each signal: its measurements, kind, evidence, near misses, bits and recipe."""
+        from llmaug_edge.detect.finders import method_for
+        from llmaug_edge.site.description import Descriptions
+        from llmaug_edge.sources.files import expand
+        from llmaug_edge.sources.inputs import Inputs
+
+        options = self._with_defaults(options)
+        inputs = Inputs(expand(_paths(paths), options), options)
+        return Descriptions(inputs, method_for(self.settings.window), self._own_kinds())
 
     def replay(
         self,
@@ -180,7 +200,7 @@ class Site:
         options = self._with_defaults(options)
         return Stream(self.database, self.settings, sinks, collect).replay(
             Inputs(expand(_paths(paths), options), options),
-            Dispatcher(jobs, scheduler, cutouts or collect),
+            Dispatcher(jobs, scheduler, cutouts or collect, self._own_kinds()),
             None if annotate is False else Annotator(None if annotate is True else Path(annotate)),
         )
 

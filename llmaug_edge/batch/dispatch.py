@@ -15,6 +15,7 @@ from llmaug_edge.core.events import Signal
 from llmaug_edge.core.samples import Cutout, Frames
 from llmaug_edge.encoder.version import encoder_id
 from llmaug_edge.formats.recording import Recording
+from llmaug_edge.recipes.recipe import Recipe
 
 Tag = TypeVar("Tag")
 
@@ -36,22 +37,23 @@ class _Job:
     shards: list[Shard]
     keeps_cutouts: bool
     encoder: str
+    own_kinds: tuple[Recipe, ...]
 
 
 def _run(job: _Job) -> list[_Findings]:
     if job.encoder != encoder_id():
         raise ValueError("its encoder is another")
-    return [_findings(shard, job.keeps_cutouts) for shard in job.shards]
+    return [_findings(shard, job) for shard in job.shards]
 
 
-def _findings(shard: Shard, keeps_cutouts: bool) -> _Findings:
+def _findings(shard: Shard, job: _Job) -> _Findings:
     findings, cleaner = _Findings(), shard.samples.clean if isinstance(shard.samples, Recording) else None
     if cleaner:
         cleaner.warns = False
     try:
-        for batch in shard.search():
+        for batch in shard.search(job.own_kinds):
             for event in batch.events:
-                if isinstance(event, Signal) and not keeps_cutouts:
+                if isinstance(event, Signal) and not job.keeps_cutouts:
                     event.cutout = _NO_CUTOUT
             findings.batches.append(batch)
     except (InputError, OSError) as error:
@@ -102,6 +104,7 @@ class Dispatcher:
     jobs: int = 1
     scheduler: str | None = None
     keeps_cutouts: bool = True
+    own_kinds: tuple[Recipe, ...] = ()
 
     def __post_init__(self) -> None:
         if not 1 <= self.jobs <= MAX_JOBS:
@@ -111,11 +114,12 @@ class Dispatcher:
         self, steps: Iterable[tuple[Tag, Shard | None]]
     ) -> Generator[tuple[Tag, Shard | None, Iterable[Batch]], None, None]:
         """Each step with the batches of its shard."""
+        kinds = self.own_kinds
         groups = _grouped(steps) if self.jobs > 1 or self.scheduler else ([step] for step in steps)
         leading = list(islice(groups, self.jobs))
         groups = chain(leading, groups)
         if len(leading) < 2 and not self.scheduler:
-            yield from ((tag, shard, shard.search() if shard else ()) for group in groups for tag, shard in group)
+            yield from ((tag, shard, shard.search(kinds) if shard else ()) for group in groups for tag, shard in group)
             return
         from llmaug_edge.batch.workers import cluster_workers, local_workers
 
@@ -124,11 +128,11 @@ class Dispatcher:
             for group in groups:
                 sent = [shard for _, shard in group if shard and not shard.stays_here]
                 with _worker_errors():
-                    job = submit(_run, _Job(sent, self.keeps_cutouts, encoder_id()))
+                    job = submit(_run, _Job(sent, self.keeps_cutouts, encoder_id(), kinds))
                 awaited = iter([_received(job, index, shard) for index, shard in enumerate(sent)])
                 ahead.append([])
                 for tag, shard in group:
-                    batches = () if shard is None else shard.search() if shard.stays_here else next(awaited)
+                    batches = () if shard is None else shard.search(kinds) if shard.stays_here else next(awaited)
                     ahead[-1].append((tag, shard, batches))
                 if len(ahead) > _JOBS_AHEAD_PER_WORKER * count:
                     yield from ahead.popleft()

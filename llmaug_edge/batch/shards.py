@@ -14,6 +14,7 @@ from llmaug_edge.core.events import Event, Loss, Signal, Summary, Tick, iso_time
 from llmaug_edge.core.samples import Block, Frames, Gap
 from llmaug_edge.detect.finders import ByDetection, Method
 from llmaug_edge.formats.recording import ENDLESS, Dataset, Recording
+from llmaug_edge.recipes.recipe import Recipe
 from llmaug_edge.stream.analysis import analyse
 from llmaug_edge.stream.search import find_signals
 
@@ -56,7 +57,7 @@ class Shard:
         first = max(self.start - self.margin, self.samples.segments[0].sample_start)
         return first, self.samples.read(first, self.stop + self.margin)
 
-    def search(self) -> Iterator[Batch]:
+    def search(self, own_kinds: tuple[Recipe, ...] = ()) -> Iterator[Batch]:
         (first, items), read = self._read(), Summary()
         events, signal_count, reported = list[Event](), 0, 0
 
@@ -64,7 +65,7 @@ class Shard:
             return min(max(first + read.samples, self.start), self.stop) - self.start
 
         def batch() -> Batch:
-            analyse([event for event in events if isinstance(event, Signal)])
+            analyse([event for event in events if isinstance(event, Signal)], own_kinds)
             return Batch(events, done() - reported)
 
         try:

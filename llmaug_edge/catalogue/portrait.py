@@ -10,7 +10,10 @@ from llmaug_edge.core.packet import Packet
 from llmaug_edge.recipes.recipe import KEYS, Recipe
 
 # What a proof shows to be the kind's own, and no measurement gives.
-_PROVEN_KEYS = ("sync", "sync_levels", "alphabet", "frame_symbols", "phase_code", "line_code", "preamble_symbols", "cell")
+_PROVEN_KEYS = (
+    *("sync", "sync_levels", "alphabet", "preamble_symbols", "frame_symbols", "phase_code", "line_code"),
+    *("cell", "audio_carrier_hz", "audio_deviation_hz"),
+)
 
 
 def recipe_of(verdict: Verdict, packet: Packet | None) -> Recipe:
@@ -18,7 +21,7 @@ def recipe_of(verdict: Verdict, packet: Packet | None) -> Recipe:
     keys = {"family": found.family} | _measured_keys(found)
     if match and match.proof:
         said = match.form.recipe.said()
-        keys |= {key: said[key] for key in (*_PROVEN_KEYS, "audio_carrier_hz", "audio_deviation_hz") if key in said}
+        keys |= {key: said[key] for key in _PROVEN_KEYS if key in said}
     elif packet and packet.is_firm and packet.family == found.family:
         keys = recipe_keys(packet)
     recipe = Recipe().updated({"title": f"Like {verdict.kind}" if verdict.kind else None})
@@ -35,4 +38,6 @@ def _measured_keys(found: Measurements) -> dict[str, object]:
         "levels": found.levels or found.constellation_order,
         "pilot_hz": found.line_rate_hz or next(iter(found.tones_hz), None),
     }
-    return {key: float(f"{value:.5g}") if isinstance(value, float) else value for key, value in figures.items() if value}
+    return {
+        key: float(f"{value:.5g}") if isinstance(value, float) else value for key, value in figures.items() if value
+    }

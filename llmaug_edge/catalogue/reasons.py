@@ -1,14 +1,15 @@
 """Why a signal was given its kind, and why not the kinds that it resembles."""
 
 from llmaug_edge.catalogue.checks import Check, checks
-from llmaug_edge.catalogue.forms import Catalogue, Form
-from llmaug_edge.catalogue.recognition import Match, Verdict, needs_proof
+from llmaug_edge.catalogue.forms import Catalogue, Form, is_near
+from llmaug_edge.catalogue.recognition import Verdict, needs_proof
 from llmaug_edge.core.packet import Packet
 from llmaug_edge.core.units import format_hz
 from llmaug_edge.recipes.recipe import unit_of
 from llmaug_edge.recipes.values import Values, format_bits
 
 _MOST_MISSES, _MOST_FAULTS, _MOST_CHOICES_SHOWN = 4, 2, 4
+_NEAR_RATE = 0.2
 # Many kinds share these, so agreeing in them alone is no resemblance.
 _COMMON_KEYS = ("levels", "line_code", "content")
 
@@ -24,9 +25,11 @@ def evidence(verdict: Verdict, packet: Packet | None) -> list[str]:
 
 def near_misses(verdict: Verdict, catalogue: Catalogue, packet: Packet | None) -> dict[str, str]:
     """The nearest first, each with what speaks against it."""
-    found, misses = verdict.measurements, {each.form.recipe.name: _tie(verdict, each) for each in verdict.tied}
+    found, misses = verdict.measurements, {each.form.recipe.name: _tie(verdict) for each in verdict.tied}
     ranked = []
     for form in catalogue.by_family.get(found.family or "", ()):
+        if form.recipe.symbol_rate_hz and not is_near(form.rates_hz, found.symbol_rate_hz, _NEAR_RATE):
+            continue
         results = list(checks(form, found, packet))
         faults = [_fault(form, check) for check in results if not check.is_met]
         agreements = sum(check.is_met and check.key not in _COMMON_KEYS for check in results)
@@ -37,10 +40,10 @@ def near_misses(verdict: Verdict, catalogue: Catalogue, packet: Packet | None) -
     return dict([each for each in misses.items() if each[0] != verdict.kind][:_MOST_MISSES])
 
 
-def _tie(verdict: Verdict, match: Match) -> str:
+def _tie(verdict: Verdict) -> str:
     if verdict.by_frequency:
         return "it fits as well, but is not usual at this frequency"
-    return "it fits as well as another kind" + ", and the frequency is unknown or no help" * bool(match.form.recipe.freq_hz)
+    return "it fits as well as another kind, and the frequency is unknown or no help"
 
 
 def _unproven(form: Form) -> str:

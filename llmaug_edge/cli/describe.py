@@ -64,9 +64,10 @@ def _lines(report: Report) -> Iterator[str]:
     middle_hz = (lower_hz + upper_hz) / 2
     place = f"{middle_hz / 1e6:.4f} MHz" if report["centre_hz"] else f"{middle_hz / 1e3:+.1f} kHz"
     length = f"{report['duration_s'] * 1e3:.1f} ms" + " and on" * bool(report.get("continues"))
+    level = f"{report['snr_db']:.1f} dB" + " (clipped)" * report["clipped"]
     yield (
-        f"{PurePath(report['source']).name} {report['start_s']:.3f} s  {place}  {format_hz(upper_hz - lower_hz, 3)} wide"
-        f"  {length}  {report['snr_db']:.1f} dB{' (clipped)' * report['clipped']}"
+        f"{PurePath(report['source']).name} {report['start_s']:.3f} s  {place}"
+        f"  {format_hz(upper_hz - lower_hz, 3)} wide  {length}  {level}"
     )
     yield from (f"  {heading:<19}{text}" for heading, text in _rows(report))
     yield ""

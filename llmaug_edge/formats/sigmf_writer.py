@@ -16,7 +16,9 @@ from llmaug_edge.formats.sigmf_meta import GUESS, NOISE_POWER, PASSBAND, RATE, U
 SIGMF_VERSION, RECORDER = "1.2.0", "llmaug-edge"
 # docs/llmaug.sigmf-ext.md describes it.
 EXTENSION = {"name": "llmaug", "version": "1.1.0", "optional": True}
+_MEASURED = ("kind", "symbol_rate_hz", "subcarrier_spacing_hz")
 _GUESS_KEYS = {
+    *(f"llmaug:{name}" for name in _MEASURED),
     *("core:sample_start", "core:sample_count", "core:freq_lower_edge", "core:freq_upper_edge"),
     *("core:label", "core:comment", "core:generator", GUESS),
 }
@@ -75,6 +77,7 @@ def save_document(path: Path, document: Fields) -> None:
 def guess_fields(signal: Signal) -> Fields:
     """An annotation's account of what the model made of a signal."""
     comment = f"{signal.modulation}, SNR {signal.snr_db} dB"
+    comment += f"; kind {signal.kind}" if signal.kind else ""
     comment += f"; nearest {signal.nearest}, confidence {signal.confidence}" if signal.nearest else ""
     return {
         "core:freq_lower_edge": signal.freq_lower_hz,
@@ -83,13 +86,13 @@ def guess_fields(signal: Signal) -> Fields:
         "core:comment": comment,
         "core:generator": RECORDER,
         GUESS: signal.label,
-    }
+    } | {f"llmaug:{name}": value for name in _MEASURED if (value := getattr(signal, name))}
 
 
 def is_untouched_guess(annotation: Fields) -> bool:
     """Nobody has corrected its label, typed in its comment or given it another field. Viewers add a UUID to all."""
     added = (value for key, value in annotation.items() if key not in _GUESS_KEYS and key != "core:uuid")
-    comment = str(annotation.get("core:comment") or "")
+    comment = str(annotation.get("core:comment") or "").replace(f"; kind {annotation.get('llmaug:kind')}", "", 1)
     return is_guess(annotation) and not any(added) and (not comment or bool(_GUESS_COMMENT.fullmatch(comment)))
 
 

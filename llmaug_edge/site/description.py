@@ -1,7 +1,6 @@
 """All that can be said of each signal in some recordings, with nothing taught."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from llmaug_edge.bits.report import packet_report
@@ -32,9 +31,9 @@ class Descriptions:
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return self._inputs.each(self._of_source)
 
-    def _of_source(self, path: Path, source: Recording | Dataset) -> Iterator[dict[str, Any]]:
+    def _of_source(self, _: object, source: Recording | Dataset) -> Iterator[dict[str, Any]]:
         if isinstance(source, Dataset):
-            raise InputError(f"{path} holds frames with no sample rate, so nothing can be measured; use `replay`")
+            raise InputError(f"{source.source} holds frames with no sample rate to measure against; use `replay`")
         for signal in signals_in(source.source, source.read(), self._method):
             (verdict,) = analyse([signal], self._own_kinds)
             assert verdict

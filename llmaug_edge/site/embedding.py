@@ -39,12 +39,12 @@ class _Inputs(Inputs):
             yield file
 
 
-def embed(files: Sequence[Input], options: ReadOptions, method: Method, model: Model, jobs: int) -> Table:
+def embed(files: Sequence[Input], options: ReadOptions, method: Method, model: Model, dispatcher: Dispatcher) -> Table:
     """A row for each signal, ignored or not, so that the rows of a dataset keep their places."""
     inputs, names = _Inputs(files, options), field_names(Signal)
     columns: dict[str, list[Any]] = {name: [] for name in (*names, "true_label")}
     embeddings = [np.empty((0, EMBEDDING_SIZE), np.float32)]
-    with file_batches(inputs, method, Dispatcher(jobs, None, False), Annotating(None), Summary()) as batches:
+    with file_batches(inputs, method, dispatcher, Annotating(None), Summary()) as batches:
         for signals in filter(None, ([event for event in batch if isinstance(event, Signal)] for batch in batches)):
             model.name(signals)
             embeddings.append(np.stack([signal.embedding for signal in signals]))

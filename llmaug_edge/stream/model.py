@@ -9,6 +9,7 @@ from llmaug_edge.bits.outline import Outline, outlines_of
 from llmaug_edge.core.events import Signal
 from llmaug_edge.core.names import UNKNOWN
 from llmaug_edge.learn.classifier import Classifier
+from llmaug_edge.recipes.recipe import Recipe
 from llmaug_edge.store import journal, models
 from llmaug_edge.store.database import Database
 from llmaug_edge.store.roster import Roster
@@ -24,10 +25,10 @@ class Model:
     roster: Roster = field(default_factory=Roster)
     stamp: int = 0
 
-    def name(self, signals: Sequence[Signal]) -> None:
+    def name(self, signals: Sequence[Signal], own_kinds: tuple[Recipe, ...] = ()) -> None:
         if not signals:
             return
-        analyse([signal for signal in signals if not signal.modulation])
+        analyse([signal for signal in signals if not signal.modulation], own_kinds)
         for signal in signals:
             signal.label, signal.model = UNKNOWN, self.version
         if self.classifier:

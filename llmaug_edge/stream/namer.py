@@ -8,6 +8,7 @@ import numpy as np
 
 from llmaug_edge.core.events import Event, Internal, Signal, Summary
 from llmaug_edge.core.names import UNKNOWN
+from llmaug_edge.recipes.files import load_own_kinds
 from llmaug_edge.store import journal
 from llmaug_edge.store.database import Database
 from llmaug_edge.store.ignored import IgnoredRange, ignored_ranges, is_ignored
@@ -52,6 +53,7 @@ class Namer(Consumer):
     def __init__(self, database: Database, summary: Summary, follows_site: bool) -> None:
         self._database, self._summary, self._follows_site = database, summary, follows_site
         self._rules = self._latest = _load_rules(database)
+        self._own_kinds = load_own_kinds(database.site)
 
     def model(self) -> Model:
         return self._rules.model
@@ -68,7 +70,7 @@ class Namer(Consumer):
         changes = self._take_up(self._latest)
         ranges, count = self._rules.ranges, len(batch)
         batch = [event for event in batch if not is_ignored(event.as_dict(), ranges)] if ranges else batch
-        self._rules.model.name([event for event in batch if isinstance(event, Signal)])
+        self._rules.model.name([event for event in batch if isinstance(event, Signal)], self._own_kinds)
         batch = self._without_dismissed(batch) if self._rules.dismissal.kinds else batch
         self._summary.signals_ignored += count - len(batch)
         self._summary.signals += sum(isinstance(event, Signal) for event in batch)

@@ -6,7 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from llmaug_edge.core.errors import InputError
-from llmaug_edge.recipes.files import MAX_RECIPE_BYTES, format_recipes, load_kinds, load_recipes, parse_recipes
+from llmaug_edge.recipes.files import (
+    MAX_RECIPE_BYTES,
+    format_recipes,
+    load_own_kinds,
+    load_recipes,
+    parse_recipes,
+)
 from llmaug_edge.recipes.recipe import KEYS, Recipe
 from llmaug_edge.recipes.symbols import bit_array, level_indices
 from llmaug_edge.recipes.values import Values
@@ -103,7 +109,7 @@ def test_a_site_adds_kinds(tmp_path):
     (tmp_path / "kinds").mkdir()
     (tmp_path / "kinds/bell.yml").write_text(DOORBELL)
     (tmp_path / "kinds/._bell.yml").write_bytes(b"\0\5")
-    assert [kind.name for kind in load_kinds(tmp_path) if kind not in load_kinds()] == ["bell"]
+    assert [kind.name for kind in load_own_kinds(tmp_path)] == ["bell"]
 
 
 @given(st.dictionaries(st.sampled_from(list(KEYS)), st.text("0123456789.-/ekmsux{}[], ob", max_size=8), max_size=3))
