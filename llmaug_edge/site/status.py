@@ -38,6 +38,16 @@ def _fitted_classes(db: Connection, force: models.InForce) -> dict[str, models.R
     return {name: by_key[key] for name, key in force.roster.keys.items() if key in by_key}
 
 
+def _judged(db: Connection, fitted: models.Record) -> Report:
+    strays = examples.examples_with(db, fitted.get("strays", []))
+    return {
+        "held_out_f1": fitted.get("held_out_f1"),
+        "unit": fitted.get("unit", False),
+        "warnings": fitted.get("warnings", []),
+        "strays": [{"id": row["id"], "source": row["source"]} for row in strays],
+    }
+
+
 def _step(action: Row | None) -> Report | None:
     return {"action": action["id"], "description": action["description"]} if action else None
 
@@ -54,7 +64,7 @@ def status(database: Database, notice_count: int = 10) -> Report:
                 "name": name,
                 "examples": counts.get(name, 0),
                 "waiting": counts.get(name, 0) - len(force.roster.digests.get(name, ())),
-                "held_out_f1": fitted.get(name, {}).get("held_out_f1"),
+                **_judged(db, fitted.get(name, {})),
             } | _heard(activity.get(name, Activity()), listening, taught_hz.get(name, []))
 
         return {

@@ -108,6 +108,11 @@ def example_numbered(db: Connection, number: int) -> Row:
     raise SiteError(f"there is no example {number}; `llmaug-edge examples CLASS` lists them")
 
 
+def examples_with(db: Connection, digests: list[str]) -> list[Row]:
+    query = "SELECT * FROM examples WHERE digest IN (SELECT value FROM json_each(?)) ORDER BY id"
+    return db.execute(query, (json.dumps(digests),)).fetchall()
+
+
 def every_example(db: Connection) -> list[Row]:
     """With those that are set aside, and the forgotten ones that `undo` can still reach."""
     return db.execute("SELECT * FROM examples").fetchall()

@@ -1,5 +1,6 @@
 """Keep other machines, and other sites' pages, out of the review page."""
 
+import hashlib
 import hmac
 from urllib.parse import urlsplit
 
@@ -8,7 +9,6 @@ from werkzeug.wrappers import Response as BaseResponse
 
 from llmaug_edge.core.hosts import is_loopback
 
-_COOKIE = "llmaug_edge_token"
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -19,6 +19,9 @@ _HEADERS = {
 
 
 def protect(app: Flask, token: str | None) -> None:
+    # A browser shares a host's cookies between its ports, so each token has a cookie of its own.
+    cookie = f"llmaug_edge_{hashlib.sha256((token or '').encode()).hexdigest()[:8]}"
+
     def is_token(offered: str | None) -> bool:
         return token is not None and hmac.compare_digest((offered or "").encode(), token.encode())
 
@@ -35,11 +38,13 @@ def protect(app: Flask, token: str | None) -> None:
             return None
         if request.path == "/" and is_token(request.args.get("token")):
             response = redirect("/")
-            response.set_cookie(_COOKIE, token, httponly=True, samesite="Lax")
+            response.set_cookie(cookie, token, httponly=True, samesite="Lax")
             return response
         bearer = request.authorization.token if request.authorization else None
-        if not is_token(request.cookies.get(_COOKIE)) and not is_token(bearer):
-            abort(401, "open the address that `llmaug-edge review` printed, with its token")
+        if not is_token(request.cookies.get(cookie)) and not is_token(bearer):
+            abort(
+                401, "This page needs its token. Open the whole address that llmaug-edge review printed as it started."
+            )
         return None
 
     @app.after_request

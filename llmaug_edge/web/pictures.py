@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, power, stretched_means
-from llmaug_edge.core.fourier import fft
+from llmaug_edge.core.dsp import TINY, stretched_means
 from llmaug_edge.core.samples import Cutout
+from llmaug_edge.core.spectra import levels_db
 from llmaug_edge.store import models
 from llmaug_edge.store.database import Database
 from llmaug_edge.stream.model import active_model
@@ -16,7 +16,7 @@ from llmaug_edge.training.embeddings import embed_examples
 from llmaug_edge.training.revision import synthetic_rows
 
 _COLUMNS, _BINS, _ENVELOPE_POINTS = 120, 48, 360
-_RANGE_DB = 40
+_RANGE_DB, _LARGE_SCALE = 40, 4
 _MAPPED_IN_ALL, _MAPPED_PER_CLASS = 1200, 20
 
 
@@ -24,16 +24,16 @@ def _packed(shares: np.ndarray) -> str:
     return base64.b64encode((np.clip(shares, 0, 1) * 255).astype(np.uint8).tobytes()).decode()
 
 
-def signal_picture(cutout: Cutout) -> dict[str, Any]:
+def signal_picture(cutout: Cutout, is_large: bool = False) -> dict[str, Any]:
     """Bytes in base64: the spectrogram from its highest frequency down, and the envelope."""
-    iq = np.resize(cutout.iq, max(len(cutout.iq), _BINS))
-    segments = np.lib.stride_tricks.sliding_window_view(iq, _BINS)[:: int(np.clip(len(iq) // _COLUMNS, 1, _BINS // 2))]
-    spectra = stretched_means(power(np.fft.fftshift(fft(segments * np.hanning(_BINS)), axes=1)), _COLUMNS)
-    levels_db = 10 * np.log10(spectra.T[::-1] + TINY)
-    envelope = stretched_means(np.abs(iq), _ENVELOPE_POINTS)
+    scale = _LARGE_SCALE if is_large else 1
+    levels, envelope = (
+        levels_db(cutout.iq, _BINS, scale * _COLUMNS),
+        stretched_means(np.abs(cutout.iq), scale * _ENVELOPE_POINTS),
+    )
     return {
-        "columns": _COLUMNS,
-        "spectrogram": _packed(1 + (levels_db - levels_db.max()) / _RANGE_DB),
+        "columns": scale * _COLUMNS,
+        "spectrogram": _packed(1 + (levels - levels.max()) / _RANGE_DB),
         "envelope": _packed(envelope / max(envelope.max(), TINY)),
     }
 

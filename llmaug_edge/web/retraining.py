@@ -1,46 +1,59 @@
 """Retrain in the background, one job at a time, with progress that the page can poll."""
 
+import logging
 import threading
 from typing import Any
 
 from llmaug_edge.api import Site
 from llmaug_edge.core import progress
 from llmaug_edge.core.errors import LlmaugError
+from llmaug_edge.store.examples import class_counts
+from llmaug_edge.training.trainer import catch_up
+
+log = logging.getLogger(__name__)
 
 
 class Retrainer:
     """A request that comes during a job starts another after it, so no new label is left out."""
 
     def __init__(self, site: Site) -> None:
-        self._site, self._lock, self._wanted = site, threading.Lock(), False
-        self.state: dict[str, Any] = {"running": False}
+        self._site, self._lock = site, threading.Lock()
+        self._requests: list[bool] = []
+        self.state: dict[str, Any] = {"running": False, "finished_count": 0}
 
-    def request(self) -> None:
+    def request(self, is_own_action: bool = False) -> None:
+        """The Retrain button is an action of its own. The retrain after Teach is part of that, and undone with it."""
         with self._lock:
-            self._wanted = True
+            self._requests.append(is_own_action)
             if not self.state["running"]:
-                self._show("starting", 0, None)
+                self._show("retraining", 0, None)
                 threading.Thread(target=self._run, daemon=True).start()
 
     def _show(self, stage: str, done: int, total: float | None) -> None:
-        self.state = {"running": True, "stage": stage, "done": done, "total": total}
+        self.state = self.state | {"running": True, "stage": stage, "done": done, "total": total}
 
     def _run(self) -> None:
         progress.watcher.set(self._show)
         outcome: dict[str, Any] = {}
-        try:
-            while self._take_request(outcome):
-                try:
-                    outcome = {"model": self._site.retrain()["model"]}
-                except LlmaugError as error:
-                    outcome = {"error": str(error)}
-        except Exception:
-            self.state = {"running": False, "error": "retraining failed; the terminal has the details"}
-            raise
+        while requests := self._take_requests(outcome):
+            try:
+                outcome = self._retrain(any(requests))
+            except LlmaugError as error:
+                outcome = {"error": f"retraining failed: {error}"}
+            except Exception:
+                log.exception("retraining failed")
+                outcome = {"error": "retraining failed; the terminal has the details"}
 
-    def _take_request(self, outcome: dict[str, Any]) -> bool:
+    def _retrain(self, is_own_action: bool) -> dict[str, Any]:
+        with self._site.database.reading() as db:
+            if not class_counts(db):  # What was taught has been undone already.
+                return {}
+        record = self._site.retrain() if is_own_action else catch_up(self._site.database, self._site.settings)
+        return {"model": record["model"]} if record["active"] else {}
+
+    def _take_requests(self, outcome: dict[str, Any]) -> list[bool]:
         with self._lock:
-            wanted, self._wanted = self._wanted, False
-            if not wanted:
-                self.state = {"running": False} | outcome
-            return wanted
+            requests, self._requests = self._requests, []
+            if not requests:
+                self.state = {"running": False, "finished_count": self.state["finished_count"] + 1} | outcome
+            return requests

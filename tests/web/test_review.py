@@ -1,119 +1,247 @@
+"""The page in a real browser, beside a real `listen`."""
+
+import os
+import re
 import shutil
 import subprocess
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from llmaug_edge.web.app import create_app, serve
+from llmaug_edge import Site
+from llmaug_edge.store import activity, notices
 from tests.stream.flowgraph import listening, publishing
-from tests.support import COMMAND, band, require, running, save, wait_until
+from tests.support import COMMAND, KNOWN, RATE_HZ, band, captures, free_address, require, running, save, wait_until
 
 NAME = '<img src=x onerror="document.title=1">'
+TUNING = ("--rate", "250k", "--freq", "433.92M")
+PHONE = {"viewport": {"width": 375, "height": 700}, "color_scheme": "dark"}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    require(path := shutil.which("chromium"), "Chromium")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
 
 
 @contextmanager
-def review_page(site, **context):
-    require(browser_path := shutil.which("chromium"), "Chromium")
-    command = [*COMMAND, "review", "--port", "0", "--augmenter", "gaussian", "--site", site.folder]
-    with running(command, stdout=subprocess.PIPE, text=True) as server, sync_playwright() as playwright:
-        url, problems = server.stdout.readline().split()[1], []
-        page = playwright.chromium.launch(executable_path=browser_path).new_context(**context).new_page()
+def review_page(browser, site, augmenter="gaussian", **options):
+    command = [*COMMAND, "review", "--port", "0", "--augmenter", augmenter, "--site", site.folder]
+    options = {"viewport": {"width": 1400, "height": 1000}} | options
+    with running(command, stdout=subprocess.PIPE, text=True) as server, browser.new_context(**options) as context:
+        url, problems, page = server.stdout.readline().split()[1], [], context.new_page()
         page.on("pageerror", lambda error: problems.append(error))
         page.on("request", lambda request: request.url.startswith(url) or problems.append(request.url))
-        expect.set_options(timeout=30_000)
+        page.server = server
         page.goto(url)
         yield page
         assert not problems
+        expect(page.locator("#errors li")).to_have_count(0, timeout=100)
 
 
-def test_the_whole_walk(taught):
-    iq = band(["doorbell", "rain gauge"] * 40, 4).iq
+def look(page, name):
+    """Keeps a picture of the page, if LLMAUG_EDGE_TEST_PICTURES names a folder."""
+    if folder := os.environ.get("LLMAUG_EDGE_TEST_PICTURES"):
+        page.wait_for_timeout(1500)
+        page.screenshot(path=Path(folder, f"{name}.png"))
+
+
+def press(locator):
+    """As a person would: not so soon after the last click that it makes a double one."""
+    locator.page.wait_for_timeout(550)
+    locator.click()
+
+
+def collect(site, tmp_path, names, seed=4):
+    list(site.replay(save(tmp_path / "roof_433.92M_250k.cf32", band(names, seed).iq), collect=True))
+
+
+def teach(card, name):
+    card.locator("input[name]").fill(name)
+    card.locator("input[name]").press("Enter")
+
+
+def counts(site):
+    return {each["name"]: each["examples"] for each in site.status()["classes"]}
+
+
+def test_every_change_reaches_a_running_listen(browser, taught):
     with (
-        publishing(iq, speed=2) as address,
-        listening(address, taught, "--rate", "250k", "--freq", "433.92M") as listener,
-        review_page(taught) as page,
+        publishing(band(["doorbell", "rain gauge"] * 40, 4).iq, speed=2) as address,
+        listening(address, taught, *TUNING) as listener,
+        review_page(browser, taught) as page,
     ):
-        expect(page.locator("#waterfall")).to_be_visible()
-        group = page.locator("#unknown .group").first
-        expect(group.locator("h3")).to_contain_text("OOK · 433.9")
-        wait_until(lambda: taught.groups()[0]["kept"] >= 6)
+
+        def hears(*labels):
+            first = len(listener.signals)
+            wait_until(lambda: {s["label"] for s in listener.signals[first:][-6:] if s["snr_db"] > 12} == set(labels))
+
+        expect(page.locator("#state")).to_have_text("live")
+        group = page.locator("#unknown .group", has_text="OOK · 433.9").first
         group.locator("summary").click()
         group.locator(".members input").first.uncheck()
-        shown = group.locator(".members input").count()
-        page.locator("h1").click()
+        expect(group.locator("summary")).to_contain_text("16 kept; Teach takes the 15 ticked")
+        expect(group.locator(".member")).to_have_count(16)
+        look(page, "open group")
         page.keyboard.press("/")
         page.keyboard.type(NAME)
         page.keyboard.press("Enter")
+        page.keyboard.press("Enter")
         expect(page.locator("#summary")).to_contain_text("model 2")
-        assert len(taught.examples(NAME)) == shown - 1
-        wait_until(lambda: listener.signals[-1]["label"] == NAME)
-        expect(page.locator("#classes")).to_contain_text(NAME)
+        assert len(taught.examples(NAME)) == 15
+        hears("doorbell", NAME)
+        expect(page.locator("#classes tr", has_text=NAME)).to_contain_text(re.compile(r"433\.9\d* MHz[1-9]"))
         expect(page.locator("#map circle[fill=none]").first).to_be_visible()
         assert page.title() == "llmaug-edge review"
 
+        expect(page.locator("#undo")).to_contain_text("named group")
+        page.locator("#undo").dblclick()
+        hears("doorbell", "unknown")
+        assert counts(taught) == dict.fromkeys(KNOWN, 5)
+        press(page.locator("#redo"))
+        hears("doorbell", NAME)
+
+        page.locator("#classes").get_by_text("doorbell").click()
+        page.locator("dialog input").fill("front door")
+        page.keyboard.press("Enter")
+        hears("front door", NAME)
+
         page.locator("#timeline li", has_text="Model 1").get_by_text("Use").click()
-        wait_until(lambda: listener.signals[-1]["model"] == 1)
-        page.locator("#undo").click()
-        expect(page.locator("#classes")).not_to_contain_text(NAME)
+        hears("front door", "unknown")
+        expect(page.locator("#set-aside")).to_contain_text("15 examples")
+        look(page, "rolled back")
+        press(page.locator("#set-aside").get_by_text("Restore"))
+        hears("front door", NAME)
 
-        page.locator("#known .group", has_text="doorbell").first.locator(".ignore").click()
-        expect(page.locator("#ignored")).to_contain_text("433.8")
-        expect(page.locator("#known .group", has_text="doorbell")).to_have_count(0)
-        assert wait_until(lambda: all(each["label"] != "doorbell" for each in listener.signals[-4:]))
+        page.locator("#waterfall canvas").scroll_into_view_if_needed()
+        box = page.locator("#waterfall canvas").bounding_box()
+        page.mouse.move(box["x"] + 0.15 * box["width"], box["y"] + 200)
+        page.mouse.down()
+        page.mouse.move(box["x"] + 0.3 * box["width"], box["y"] + 200)
+        page.mouse.up()
+        expect(page.locator("dialog")).to_contain_text("would hide front door")
+        look(page, "range")
+        page.get_by_text("Ignore this range").click()
+        hears(NAME)
+        look(page, "ignored")
+
+        page.locator("#classes .name", has_text=NAME).click()
+        page.get_by_text("Remove class").click()
+        hears("unknown")
+        assert not [event for event in listener.events if event["type"] == "silence"]
 
 
-def test_correcting_a_collected_replay_on_a_phone(taught, tmp_path):
-    with review_page(taught, viewport={"width": 375, "height": 700}, color_scheme="dark") as page:
-        expect(page.locator("#no-unknown")).to_be_visible()
-        list(taught.replay(save(tmp_path / "x_250k.cf32", band(["doorbell"] * 3, 4).iq), collect=True))
-        field = page.locator("#known input[name]").first
-        last_button = page.locator("#known .ignore").first.bounding_box()
-        assert last_button["x"] + last_button["width"] <= 375
-        field.fill("unknown")
-        field.press("Enter")
-        expect(page.locator("#message")).to_contain_text("choose another name")
-        field.fill("back door")
-        field.press("Enter")
-        expect(page.locator("#classes")).to_contain_text("back door")
+def test_teaching_through_a_real_llm(browser, ollama, tmp_path):
+    site = Site(tmp_path / "site")
+    with (
+        publishing(band(["rain gauge"] * 20, 4).iq, speed=1) as address,
+        listening(address, site, *TUNING) as listener,
+        review_page(browser, site, "ollama") as page,
+    ):
+        wait_until(lambda: site.groups() and site.groups()[0]["kept"] >= 4)
+        teach(page.locator("#unknown .group").first, "rain")
+        expect(page.locator("#timeline")).to_contain_text(
+            re.compile("1 class, .* from (?!the Gaussian)"), timeout=240_000
+        )
+        assert site.status()["models"][0]["augmenter"] == "ollama"
+        wait_until(lambda: listener.signals[-1]["label"] == "rain")
+
+
+def test_it_says_what_is_missing(browser, tmp_path):
+    site = Site(tmp_path / "my site")
+    with review_page(browser, site) as page:
+        expect(page.locator("#state")).to_have_text("listen is not running")
+        expect(page.locator("#no-band")).to_contain_text(f"--site '{site.folder}'")
+        look(page, "empty")
+        with listening(free_address(), site, *TUNING):
+            expect(page.locator("#state")).to_have_text("no samples are arriving")
+        with ExitStack() as flowgraph:
+            address = flowgraph.enter_context(publishing(band(KNOWN).iq, speed=1))
+            with listening(address, site, *TUNING):
+                expect(page.locator("#state")).to_have_text("live")
+                flowgraph.close()
+                expect(page.locator("#state")).to_have_text("no samples are arriving")
+                expect(page.locator("#waterfall canvas")).to_be_hidden()
+                look(page, "silent")
+        expect(page.locator("#state")).to_have_text("listen is not running")
+        page.server.kill()
+        expect(page.locator("#state")).to_have_text("the review server is gone")
+
+
+def test_a_double_click_acts_once_and_undo_means_the_last_action(browser, taught, tmp_path):
+    collect(taught, tmp_path, ["rain gauge", "tyre sensor"] * 4)
+    with review_page(browser, taught) as page:
+        cards, count = page.locator("#unknown .group"), len(taught.groups())
+        expect(cards).to_have_count(count)
+        cards.first.locator(".ignore").dblclick(delay=120)
+        expect(page.locator("#undo")).to_contain_text("ignored group")
+        assert len(taught.groups()) == count - 1
+        page.locator("#retrain").click()
+        expect(page.locator("#undo")).to_contain_text("model 2")
+        for _ in range(2):
+            press(page.locator("#undo"))
+        expect(cards).to_have_count(count)
+        assert (counts(taught), taught.status()["model"]) == (dict.fromkeys(KNOWN, 5), 1)
+
+        teach(cards.first, "Doorbell ")
+        page.keyboard.press("Enter")
+        expect(page.locator("dialog")).to_contain_text("already a class “doorbell”")
+        page.get_by_text("Yes, use that class").click()
+        expect(page.locator("#classes")).to_contain_text("9 examples")
+
+
+def test_a_stray_example_is_confirmed_and_a_unit_is_taught(browser, taught, tmp_path):
+    taught.label(captures(tmp_path / "slip", ["tyre sensor"], 1), "doorbell")
+    taught.retrain()
+    collect(taught, tmp_path, ["rain gauge"] * 5)
+    with review_page(browser, taught) as page:
+        page.locator(".stray .thumbnail").click()
+        expect(page.locator("dialog .large")).to_be_visible()
+        look(page, "enlarged")
+        page.keyboard.press("Escape")
+        look(page, "stray")
+        page.get_by_text("It belongs").click()
+        expect(page.locator(".stray")).to_have_count(0)
+        assert Site(taught.folder).classify(band(["tyre sensor"], 9).iq, RATE_HZ)[0].label == "doorbell"
+        page.locator("#unknown .unit input").first.check()
+        teach(page.locator("#unknown .group").first, "my gauge")
+        expect(page.locator("#classes tr", has_text="my gauge")).to_contain_text("one unit")
+
+
+def test_alerts_errors_and_long_names_on_a_phone(browser, taught, tmp_path):
+    drift = {"type": "drift", "cause": "unknowns_common", "label": None, "detail": "run `llmaug-edge review`"}
+    silence = {"type": "silence", "label": "thermometer", "detail": "not heard for 50 s"}
+    with taught.database.writing() as db:
+        for event in [*[drift] * 4, silence]:
+            anchor = activity.anchors(db).get(event["label"])
+            notices.add_notice(db, event | {"time": "2026-01-01T00:00:00Z"}, anchor, False)
+    taught.rename("power meter", "x" * 200)
+    collect(taught, tmp_path, ["doorbell"] * 3 + ["power meter"])
+    with review_page(browser, taught, **PHONE) as page:
+        alerts = page.locator("#alerts li")
+        expect(alerts).to_have_count(2)
+        expect(alerts.last).to_be_in_viewport(ratio=1)
+        expect(alerts.last).to_contain_text("4 times")
+        expect(alerts.last).not_to_contain_text("review")
+        look(page, "phone")
+        alerts.last.get_by_text("Dismiss").click()
+        collect(taught, tmp_path, ["thermometer"])
+        expect(alerts).to_have_count(0)
+
+        card = page.locator("#known .group", has_text="doorbell ·")
+        card.locator("summary").click()
+        expect(card.locator(".member").first).to_contain_text(re.compile(r"433\.8\d* MHz.*at \d.*roof_433"))
+        teach(card, "unknown")
+        expect(page.locator("#errors")).to_contain_text("choose another name")
+        look(page, "phone error")
+        teach(card, "the bell at the back door of the garden shed")
+        expect(page.locator("#classes")).to_contain_text("garden shed")
+        assert "doorbell" not in counts(taught)
+        page.locator("#errors").get_by_text("Close").click()
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
-
-
-@pytest.mark.parametrize(
-    ("headers", "status"),
-    [
-        ({}, 200),
-        ({"Origin": "http://localhost", "Sec-Fetch-Site": "same-origin"}, 200),
-        ({"Host": "rebound.invalid"}, 403),
-        ({"Origin": "http://localhost:81"}, 403),
-        ({"Origin": "null"}, 403),
-        ({"Sec-Fetch-Site": "cross-site"}, 403),
-    ],
-)
-def test_other_hosts_and_pages_are_kept_out(taught, headers, status):
-    client = create_app(taught).test_client()
-    assert client.get("/api/status", headers=headers).status_code == status
-    assert client.post("/api/ignored", json={"lower": "1", "upper": "2"}, headers=headers).status_code == status
-    assert client.post("/api/undo", data="x", headers=headers).status_code in (403, 415)
-    assert (len(taught.status()["ignored"]), taught.status()["examples"]) == (status == 200, 15)
-
-
-def test_a_token_is_needed_when_there_is_one(taught):
-    client = create_app(taught, "secret").test_client()
-    assert [client.get(path).status_code for path in ("/", "/?token=wrong", "/api/status", "/static/page.js")] == [
-        401
-    ] * 4
-    assert client.get("/api/status", headers={"Authorization": "Bearer secret"}).status_code == 200
-    assert client.get("/?token=secret").status_code == 302
-    assert client.get("/api/status").status_code == 200
-
-
-def test_any_address_but_loopback_gets_a_token(taught, monkeypatch):
-    class Unbound:
-        effective_port, run = 1, staticmethod(lambda: None)
-
-    monkeypatch.setattr("llmaug_edge.web.app.create_server", lambda *_, **__: Unbound)
-    urls = []
-    for host in ("127.0.0.1", "0.0.0.0", ""):
-        serve(taught, host, 1, urls.append)
-    assert ["?token=" in url for url in urls] == [False, True, True]
+        page.locator("#classes").scroll_into_view_if_needed()
+        look(page, "phone classes")
