@@ -18,7 +18,8 @@ from llmaug_edge.core.hosts import is_loopback
 RECOMMENDED_MODEL = "gemma3:1b"
 DEFAULT_HOST = "127.0.0.1:11434"
 _CONTEXT_TOKENS = 4096
-_LISTING_S = 3.0
+_LISTING_S, _CHOOSING_S = 3.0, 20.0
+_CLOUD_ENDINGS = (":cloud", "-cloud")
 # One request gets this long, or a sixth of a longer deadline, so that a hung server is given up on early.
 _REQUEST_S = 45.0
 _MAX_REPLY_CHARACTERS = 2**18
@@ -28,11 +29,13 @@ _FAILURES = (
     httpx.InvalidURL,
     OSError,
     ValueError,
+    KeyError,
     TypeError,
     AttributeError,
 )
 
 T = TypeVar("T")
+Entry = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -81,9 +84,11 @@ class Llm:
             {"num_thread": threads} if threads else {}
         )
         installed = self._bounded(self._connect_and_list, min(_LISTING_S, timeout_s))
-        self.name, self.digest = self._choose(installed, name)
+        self.name, self.digest = self._bounded(lambda: self._choose(installed, name), min(_CHOOSING_S, timeout_s))
+        # This makes the server refuse a model that it would forward to another machine.
+        self._suffix = ":local"
 
-    def _connect_and_list(self) -> list[ollama.ListResponse.Model]:
+    def _connect_and_list(self) -> list[Entry]:
         self._client = ollama.Client(
             self.host,
             timeout=httpx.Timeout(self._request_s + 1, connect=2),
@@ -93,20 +98,32 @@ class Llm:
         )
         # The library adds OLLAMA_API_KEY, which is the user's key to the cloud service.
         self._client._client.headers.pop("authorization", None)
-        return list(self._client.list().models)
+        return [dict(entry) for entry in self._ask("GET", "/api/tags")["models"] or ()]
 
-    def _choose(self, installed: list[ollama.ListResponse.Model], wanted: str | None) -> tuple[str, str]:
-        if wanted and wanted.lower().endswith((":cloud", "-cloud")):
-            raise LlmError(f"{wanted} runs in the cloud; choose a local model, such as {RECOMMENDED_MODEL}")
+    def _ask(self, method: str, path: str, **request: Any) -> Entry:
+        """The library's own types leave out `remote_host`."""
+        return dict(self._client._request_raw(method, path, **request).json())
+
+    def _choose(self, installed: list[Entry], wanted: str | None) -> tuple[str, str]:
         if wanted:
             names = (wanted.lower(), f"{wanted.lower()}:latest")
-            usable = [model for model in installed if (model.model or "").lower() in names]
-        else:
-            usable = sorted(filter(_writes_text_locally, installed), key=lambda model: (model.size or 0, model.model))
-        if not usable:
-            lack = f"no model {wanted}" if wanted else "no local text model"
-            raise LlmError(f"Ollama at {self.host} has {lack}; run `ollama pull {wanted or RECOMMENDED_MODEL}`")
-        return usable[0].model or "", usable[0].digest or ""
+            installed = [each for each in installed if _name(each).lower() in names]
+        local = sorted(filter(_is_local, installed), key=lambda each: (each["size"], _name(each)))
+        if wanted and not local and (installed or wanted.lower().endswith(_CLOUD_ENDINGS)):
+            raise LlmError(f"{wanted} runs in the cloud; choose a local model, such as {RECOMMENDED_MODEL}")
+        if chosen := next(filter(self._writes_text_locally, local), None):
+            return _name(chosen), str(chosen.get("digest") or "")
+        if wanted and local:
+            raise LlmError(f"{wanted} does not write text on this machine; choose a model such as {RECOMMENDED_MODEL}")
+        lack = f"no model {wanted}" if wanted else "no local text model"
+        raise LlmError(f"Ollama at {self.host} has {lack}; run `ollama pull {wanted or RECOMMENDED_MODEL}`")
+
+    def _writes_text_locally(self, entry: Entry) -> bool:
+        shown = self._ask("POST", "/api/show", json={"model": _name(entry)})
+        # Before 0.6.4 there is no list; it is made by this same rule.
+        is_embedder = any(key.endswith(".pooling_type") for key in shown.get("model_info") or ())
+        can_write = "completion" in shown["capabilities"] if "capabilities" in shown else not is_embedder
+        return can_write and not shown.get("remote_host")
 
     def generate(self, prompt: str, seed: int, max_tokens: int, **request: Any) -> Reply:
         """`request` holds further arguments for the library's `generate`; its `options` are merged in."""
@@ -114,9 +131,19 @@ class Llm:
         deadline_s = min(self._deadline_s, time.monotonic() + self._request_s)
 
         def ask() -> Reply:
+            suffix = self._suffix
+            try:
+                return ask_for(self.name + suffix)
+            except ollama.ResponseError as error:
+                if error.status_code != 404 or not suffix:
+                    raise
+            # Before 0.18 the suffix is taken for part of the name. The model has been seen to be local.
+            self._suffix = ""
+            return ask_for(self.name)
+
+        def ask_for(model: str) -> Reply:
             text, last, chunk_count = "", None, 0
-            # ":local" makes the server refuse a model that it would forward to another machine.
-            for last in self._client.generate(f"{self.name}:local", prompt, stream=True, think=False, **request):
+            for last in self._client.generate(model, prompt, stream=True, think=False, **request):
                 text, chunk_count = text + (last.response or ""), chunk_count + 1
                 if len(text) > _MAX_REPLY_CHARACTERS or chunk_count > 2 * max_tokens or time.monotonic() > deadline_s:
                     return Reply(text, False, 0, chunk_count)
@@ -153,8 +180,11 @@ class Llm:
             ) from error
 
 
-def _writes_text_locally(model: ollama.ListResponse.Model) -> bool:
-    name, family = (model.model or "").lower(), (model.details.family if model.details else "") or ""
+def _name(entry: Entry) -> str:
+    return str(entry.get("model") or entry.get("name") or "")
+
+
+def _is_local(entry: Entry) -> bool:
     # A cloud model's entry is a stub of a few hundred bytes, whatever it is called.
-    is_local = (model.size or 0) > 2**20 and not name.endswith((":cloud", "-cloud"))
-    return is_local and "bert" not in family and "embed" not in name
+    is_stub = (entry.get("size") or 0) < 2**20
+    return not (is_stub or entry.get("remote_host") or _name(entry).lower().endswith(_CLOUD_ENDINGS))

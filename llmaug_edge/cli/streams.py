@@ -33,6 +33,29 @@ _outputs = shared.combine(
     click.option("--mqtt", metavar="URL", multiple=True, help="Also publish events to mqtt://HOST[:PORT][/PREFIX]."),
     click.option("--save", type=shared.PATH, metavar="DIR", help="Also save signals here, as SigMF."),
     click.option("--save-label", metavar="NAME", multiple=True, help='Save only this class, or "unknown"; repeatable.'),
+    click.option(
+        "--save-mb",
+        type=click.FloatRange(0, min_open=True),
+        metavar="MB",
+        help="Saving pauses when the folder holds this much. Default: 1000.",
+    ),
+)
+# These reach their command in its `options`.
+_radio = shared.combine(
+    click.option(
+        "--gain", "gain_db", type=click.FloatRange(-20, 100), metavar="DB", help="For rtl_tcp. Default: automatic."
+    ),
+    click.option(
+        "--scan", metavar="HZ,LOW:HIGH", multiple=True, help="Visit these frequencies or ranges in turn; repeatable."
+    ),
+    click.option(
+        "--dwell",
+        "dwell_s",
+        type=click.FloatRange(0, min_open=True),
+        metavar="S",
+        help="How long a scan listens at each step. Default: 5.",
+    ),
+    click.option("--tuner", metavar="ADDRESS", help="For a flowgraph's Tuner block to connect to. Default: 5557."),
 )
 
 
@@ -42,12 +65,13 @@ def _sinks(
     mqtt: Sequence[str] = (),
     save: Path | None = None,
     save_label: Sequence[str] = (),
+    save_mb: float | None = None,
 ) -> list[SinkMaker]:
     """Standard output, and every other sink that the options ask for."""
     from llmaug_edge.sinks.printers import PRINTERS
 
-    if save_label and not save:
-        raise InputError("--save-label needs a folder to save in; give --save DIR")
+    if (save_label or save_mb) and not save:
+        raise InputError(f"--save-{'label' if save_label else 'mb'} needs a folder to save in; give --save DIR")
     sinks: list[SinkMaker] = [partial(PRINTERS[site.settings.format], sys.stdout)]
     if pmt:
         from llmaug_edge.sinks.gnuradio import PmtSink
@@ -58,12 +82,12 @@ def _sinks(
 
         sinks += [partial(MqttSink, url) for url in mqtt]
     if save:
-        from llmaug_edge.sinks.snippets import SnippetSink
+        from llmaug_edge.sinks.snippets import DEFAULT_LIMIT_MB, SnippetSink
         from llmaug_edge.site.typos import check_labels
 
         labels = {UNKNOWN if is_unknown(name) else class_name(name) for name in save_label}
         check_labels(site.database, labels)
-        sinks.append(partial(SnippetSink, save, labels))
+        sinks.append(partial(SnippetSink, save, labels, save_mb or DEFAULT_LIMIT_MB))
     return sinks
 
 
@@ -152,6 +176,7 @@ def replay(
 @click.command()
 @click.argument("address")
 @shared.samples
+@_radio
 @shared.window
 @shared.duration
 @click.option("--adapt", is_flag=True, help="Retrain in the background after new labels or drift.")
@@ -161,9 +186,10 @@ def replay(
 def listen(
     site: Site, address: str, options: ReadOptions, duration_s: float | None, adapt: bool, **outputs: Any
 ) -> int:
-    """Classify a GNU Radio ZMQ stream.
+    """Classify a live stream.
 
-    ADDRESS is that of a PUB, PUSH or REP sink, such as tcp://127.0.0.1:5555.
+    ADDRESS is that of a GNU Radio ZMQ sink, such as tcp://127.0.0.1:5555, or rtl_tcp://HOST:PORT,
+    or - for standard input.
     """
     sinks = _sinks(site, **outputs)
     events = site.listen(address, options=options, duration_s=duration_s, adapt=adapt, stop=_go_live(), sinks=sinks)
@@ -174,9 +200,13 @@ def listen(
 @click.argument("address")
 @click.argument("out", type=shared.PATH)
 @shared.samples
+@_radio
 @shared.duration
 @shared.site
 def record(site: Site, address: str, out: Path, options: ReadOptions, duration_s: float | None) -> int:
-    """Save a GNU Radio ZMQ stream as SigMF."""
+    """Save a live stream as SigMF.
+
+    ADDRESS is as for `listen`.
+    """
     events = site.record(address, out, options=options, duration_s=duration_s, stop=_go_live(), sinks=_sinks(site))
     return _exit_status(events)

@@ -13,6 +13,8 @@ class ReadOptions:
     """`rate_hz` and `centre_hz` override a file's own; the `default_` ones serve when it has none.
 
     `classes`, `snr_range_db` and `per_class` choose among a dataset's frames; `labels` is a .npy file that names them.
+    `gain_db` sets an rtl_tcp dongle. `scan` holds frequencies or ranges such as "430M:440M", each heard for `dwell_s`;
+    a flowgraph is retuned through the address `tuner`.
     """
 
     rate_hz: float | None = None
@@ -24,6 +26,10 @@ class ReadOptions:
     default_rate_hz: float | None = None
     default_centre_hz: float | None = None
     labels: str | os.PathLike[str] | None = None
+    gain_db: float | None = None
+    scan: tuple[str | float, ...] = ()
+    dwell_s: float | None = None
+    tuner: str | None = None
 
     def with_defaults(self, rate_hz: float | None, centre_hz: float | None) -> Self:
         return replace(self, default_rate_hz=rate_hz, default_centre_hz=centre_hz)

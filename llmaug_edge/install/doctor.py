@@ -15,9 +15,10 @@ from llmaug_edge.augment.ollama_client import Llm
 from llmaug_edge.core.dsp import decibels, is_clipped, power
 from llmaug_edge.core.errors import InputError, LlmaugError, SiteError
 from llmaug_edge.core.samples import Block
-from llmaug_edge.core.units import format_hz
 from llmaug_edge.formats.options import ReadOptions
 from llmaug_edge.install import companion
+from llmaug_edge.sources.live import live_source
+from llmaug_edge.sources.pace import rate_text
 from llmaug_edge.sources.zmq_stream import ZmqStream
 from llmaug_edge.store.settings import Settings, default_site
 
@@ -41,7 +42,7 @@ def _blocks() -> str:
 
 
 def _stream(address: str, options: ReadOptions) -> str:
-    stream, stop = ZmqStream(address, options), threading.Event()
+    stream, stop = live_source(address, options), threading.Event()
     timer = threading.Timer(_STREAM_WAIT_S, stop.set)
     timer.start()
     latest, is_silent, lost = None, True, 0
@@ -54,15 +55,16 @@ def _stream(address: str, options: ReadOptions) -> str:
     finally:
         timer.cancel()
     if latest is None:
-        raise InputError(f"nothing came from {address}; start the flowgraph, and check its sink's address")
+        raise InputError(f"nothing came from {address}; start the flowgraph or server, and check the address")
     if is_silent:
         raise InputError(f"{address} sends only zeros; check the source block and its gain")
     if lost:
         raise InputError(f"{lost} samples from {address} were lost in {_STREAM_LOOK_S} s; lower the sample rate")
     level = f"{decibels(float(power(latest.iq).mean())):.0f} dBFS"
     level += " and clipping; lower the gain" if is_clipped(latest.iq) else ""
-    tags = "" if stream.counts_losses else "; set Pass Tags on the sink, so that losses can be counted"
-    return f"{format_hz(latest.tuning.rate_hz).replace('Hz', 'S/s')} at {level}{tags}"
+    lacks_tags = isinstance(stream, ZmqStream) and latest.flowgraph_sample is None
+    tags = "; set Pass Tags on the sink, so that losses can be counted" if lacks_tags else ""
+    return f"{rate_text(latest.tuning.rate_hz)} at {level}{tags}"
 
 
 def _ollama(settings: Settings) -> str:

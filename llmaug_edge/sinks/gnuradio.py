@@ -5,6 +5,7 @@ import zmq
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.events import Event
 from llmaug_edge.formats.pmt import serialise_dict
+from llmaug_edge.formats.zmq_address import bind_address
 
 # A flowgraph that is already waiting retries every 100 ms; what is sent before it joins is lost.
 _JOIN_WAIT_MS = 500
@@ -17,9 +18,8 @@ class PmtSink:
         self._context = zmq.Context()
         self._socket = self._context.socket(zmq.XPUB)
         self._socket.sndhwm = _QUEUED_MESSAGES
-        address = f"127.0.0.1:{address}" if address.isdigit() else address.replace("localhost:", "127.0.0.1:")
         try:
-            self._socket.bind(address if "://" in address else f"tcp://{address}")
+            self._socket.bind(bind_address(address))
         except zmq.ZMQError as error:
             self.close()
             raise InputError(

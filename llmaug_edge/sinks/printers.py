@@ -22,7 +22,9 @@ def csv_cells(values: Iterable[object]) -> list[object]:
 
 
 def summary_text(summary: Summary) -> str:
-    lost = f"{summary.samples_lost:,} lost" if summary.loss_counted else "losses unknown without tags"
+    lost = f"{summary.samples_lost:,} lost"
+    if not summary.loss_counted:
+        lost = f"{lost}, and perhaps more" if summary.samples_lost else "losses unknown"
     extras = [
         f", {count:,} {word}"
         for word, count in (("skipped", summary.signals_skipped), ("ignored", summary.signals_ignored))

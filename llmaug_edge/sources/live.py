@@ -4,8 +4,14 @@ import threading
 from collections.abc import Iterator
 from typing import Protocol
 
+from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.samples import Block, Gap
 from llmaug_edge.formats.options import ReadOptions
+from llmaug_edge.sources.flowgraph_tuner import TunedFlowgraph
+from llmaug_edge.sources.pipe import PipeStream
+from llmaug_edge.sources.rtl_tcp import RtlTcpStream
+from llmaug_edge.sources.scan import Scan
+from llmaug_edge.sources.zmq_stream import ZmqStream
 
 
 class LiveSource(Protocol):
@@ -25,6 +31,23 @@ class LiveSource(Protocol):
 
 
 def live_source(address: str, options: ReadOptions) -> LiveSource:
-    from llmaug_edge.sources.zmq_stream import ZmqStream
+    is_rtl_tcp = address.lower().startswith("rtl_tcp:")
+    _check_options(address, options, is_rtl_tcp)
+    if address == "-":
+        return PipeStream(options)
+    if not options.scan:
+        return RtlTcpStream(address, options) if is_rtl_tcp else ZmqStream(address, options)
+    radio = RtlTcpStream(address, options) if is_rtl_tcp else TunedFlowgraph(address, options)
+    return Scan(radio, options.scan, options.dwell_s)
 
-    return ZmqStream(address, options)
+
+def _check_options(address: str, options: ReadOptions, is_rtl_tcp: bool) -> None:
+    """An option that would do nothing is refused."""
+    if options.gain_db is not None and not is_rtl_tcp:
+        raise InputError("--gain is for rtl_tcp; set it in the program that drives the radio")
+    if options.scan and address == "-":
+        raise InputError("a pipe cannot be retuned; scan through rtl_tcp or a flowgraph")
+    if options.scan and options.centre_hz is not None:
+        raise InputError("--freq and --scan both say where to listen; give only one")
+    if not options.scan and (options.dwell_s is not None or options.tuner):
+        raise InputError("--dwell and --tuner belong to a scan; give --scan too")

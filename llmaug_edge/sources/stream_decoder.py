@@ -7,42 +7,60 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from llmaug_edge.core.errors import InputError
-from llmaug_edge.core.samples import Block, Gap, Tuning
-from llmaug_edge.core.units import MAX_RATE_HZ, MIN_RATE_HZ
+from llmaug_edge.core.samples import Block, Gap
+from llmaug_edge.formats.binary import warn_of_wrong_type
 from llmaug_edge.formats.options import ReadOptions
+from llmaug_edge.formats.radio_clock import read_stamp
 from llmaug_edge.formats.sample_types import Cleaner, sample_type
 from llmaug_edge.formats.zmq_message import StreamMessage, Tag, parse_message
+from llmaug_edge.sources.overflows import Overflows
+from llmaug_edge.sources.pace import SampleClock
+from llmaug_edge.sources.tagged_tuning import TaggedTuning
 
 log = logging.getLogger(__name__)
 
 # Samples are held for this long, and up to this many, in case a tag is about to give their rate.
 _RATE_WAIT_S, _RATE_WAIT_SAMPLES = 2.0, 2**23
-_LAST_TIME_S = 2**36
+# Of tags on one sample, the rate is needed to make sense of the others.
+_TAG_ORDER = {"rx_rate": 0, "rx_freq": 1, "rx_time": 2}
+
+
+def _is_from_block(tag: Tag) -> bool:
+    return str(tag.sender).startswith("tags_strobe")
 
 
 class StreamDecoder:
-    """Options give the first rate and frequency; `rx_rate` and `rx_freq` tags take over from them."""
-
     def __init__(self, source: str, options: ReadOptions) -> None:
         self._source, self._clean = source, Cleaner(source)
         self._type = sample_type(options.sample_type or "cf32", source)
-        centre_hz = options.default_centre_hz if options.centre_hz is None else options.centre_hz
-        self._tuning = Tuning(options.rate_hz or options.default_rate_hz or 0.0, centre_hz, self._type.step)
-        # The header counts items. Their size shows in how fast it advances, and this is the least it can be.
-        self._item_bytes = self._type.part.itemsize if self._type.step else self._type.byte_count
-        self._previous: tuple[int, int] | None = None
-        self._partial = b""
-        self._clock: tuple[int, float] | None = None
-        self._radio_clock = self.lacks_tags = False
-        self._keys_from_radio: set[str] = set()
+        self._tags = TaggedTuning(source, options, self._type.step)
+        self._clock, self._overflows = SampleClock(), Overflows(source)
+        self._lacks_tags = False
         self._held: list[Block | Gap] = []
         self._hold_until_s = math.inf
         self.position = 0
+        self.restart()
 
     @property
     def rate_hz(self) -> float:
         """0 until it is known."""
-        return self._tuning.rate_hz
+        return self._tags.tuning.rate_hz
+
+    @property
+    def counts_losses(self) -> bool:
+        """ZMQ's losses show in the item count, and the radio's only in its time stamps."""
+        return not self._lacks_tags and self._overflows.are_counted
+
+    def restart(self) -> Gap:
+        """Note that another flowgraph is sending."""
+        # The header counts items. Their size shows in how fast it advances, and this is the least it can be.
+        self._item_bytes = self._type.part.itemsize if self._type.step else self._type.byte_count
+        self._previous: tuple[int, int] | None = None
+        self._partial, self._began = b"", self.position
+        self._tags.restart()
+        self._overflows.restart()
+        self._clock.note_break(has_restarted=True)
+        return Gap(self.position, 0)
 
     def decode(self, data: bytes | memoryview) -> Iterator[Block | Gap]:
         try:
@@ -53,7 +71,7 @@ class StreamDecoder:
             ) from error
         for item in self._items(message):
             self._held.append(item)
-            if self._tuning.rate_hz:
+            if self.rate_hz:
                 held, self._held = self._held, []
                 yield from (self._with_rate(each) for each in held)
         if self._held:
@@ -67,12 +85,11 @@ class StreamDecoder:
 
     def interrupt(self) -> Gap:
         """Note a silence: whatever comes next does not continue the samples before it."""
-        if not self._radio_clock:
-            self._clock = None
+        self._clock.note_break()
         return Gap(self.position, 0)
 
     def _with_rate(self, item: Block | Gap) -> Block | Gap:
-        return replace(item, tuning=self._tuning) if isinstance(item, Block) and not item.tuning.rate_hz else item
+        return replace(item, tuning=self._tags.tuning) if isinstance(item, Block) and not item.tuning.rate_hz else item
 
     def _items(self, message: StreamMessage) -> Iterator[Block | Gap]:
         payload, size, skipped = message.payload, self._type.byte_count, 0
@@ -92,21 +109,31 @@ class StreamDecoder:
         payload = memoryview(self._partial + payload) if self._partial else payload[skipped:]
         whole = len(payload) // size
         self._partial = bytes(payload[whole * size :])
+        if not self.position:
+            warn_of_wrong_type(self._source, payload, self._type)
         iq, done = self._type.decode(payload[: whole * size]), 0
         iq = iq if self._type.step else self._clean(iq)
         first_byte = None if message.first_item is None else message.first_item * self._item_bytes
-        for tag in [*message.tags, None]:
+        tags = [tag for tag in message.tags if isinstance(tag.key, str) and tag.key in _TAG_ORDER]
+        tags.sort(key=lambda tag: (tag.item, _TAG_ORDER[str(tag.key)], not _is_from_block(tag)))
+        for tag in [*tags, None]:
             at = whole if tag is None else ((tag.item - (message.first_item or 0)) * self._item_bytes + lead) // size
             if (at := min(at, whole)) > done:
                 index = None if first_byte is None else (first_byte - lead) // size + done
-                yield Block(iq[done:at], self.position, self._tuning, self._time_s(), index)
-                self.position, done = self.position + at - done, at
+                time_s = self._clock.time_s(self.position, self.rate_hz) if self.rate_hz else None
+                yield Block(iq[done:at], self.position, self._tags.tuning, time_s, index)
+                self._advance(at - done)
+                done = at
             if tag and (gap := self._follow_tag(tag)):
                 yield gap
 
+    def _advance(self, sample_count: int) -> None:
+        self.position += sample_count
+        self._overflows.advance(sample_count / self.rate_hz if self.rate_hz else 0.0)
+
     def _check_bare(self, byte_count: int) -> None:
-        if not self.lacks_tags and byte_count:
-            self.lacks_tags = True
+        if not self._lacks_tags and byte_count:
+            self._lacks_tags = True
             log.warning(
                 "%s passes no tags, so lost samples cannot be counted; set Pass Tags on the sink",
                 self._source,
@@ -125,48 +152,25 @@ class StreamDecoder:
         missing_bytes, self._partial = missing_bytes + len(self._partial), b""
         if missing_bytes < 0:
             log.info("the flowgraph at %s has started again", self._source)
-            self._radio_clock = False
-            self._keys_from_radio.clear()
-            return self.interrupt()
-        return self._lose(math.ceil(missing_bytes / self._type.byte_count))
-
-    def _lose(self, sample_count: int) -> Gap:
-        self.position += sample_count
-        return Gap(self.position - sample_count, sample_count)
-
-    def _time_s(self) -> float | None:
-        """The time of the next sample: the radio's if it gave one, else this machine's."""
-        if not self._tuning.rate_hz:
-            return None
-        now_s = time.time()
-        sample, anchor_s = self._clock = self._clock or (self.position, now_s)
-        time_s = anchor_s + (self.position - sample) / self._tuning.rate_hz
-        if not self._radio_clock and abs(time_s - now_s) > 5:  # The stream is not running in real time.
-            self._clock, time_s = (self.position, now_s), now_s
-        return time_s
+            gap, self._previous = self.restart(), (first_item, byte_count)
+            return gap
+        gap = Gap(self.position, math.ceil(missing_bytes / self._type.byte_count))
+        self._advance(gap.sample_count)
+        return gap
 
     def _follow_tag(self, tag: Tag) -> Gap | None:
-        if not isinstance(tag.key, str):
+        sample = tag.item * self._item_bytes // self._type.byte_count
+        flowgraph_s = sample / self.rate_hz if self.rate_hz else 0.0
+        is_at_start = self.position == self._began
+        if tag.key != "rx_time" and isinstance(tag.value, float | int):
+            self._tags.follow(str(tag.key), float(tag.value), _is_from_block(tag), is_at_start)
+        if tag.key != "rx_time" or not (stamp := read_stamp(tag.value)):
             return None
-        # The Companion block repeats the rate and frequency asked for; a radio reports what it really did.
-        if str(tag.sender).startswith("tags_strobe"):
-            if tag.key in self._keys_from_radio:
-                return None
-        elif tag.key in ("rx_rate", "rx_freq"):
-            self._keys_from_radio.add(tag.key)
-        match tag.key, tag.value:
-            case "rx_rate", float() | int() as rate_hz if MIN_RATE_HZ <= rate_hz <= MAX_RATE_HZ:
-                if time_s := self._time_s():
-                    self._clock = (self.position, time_s)
-                self._tuning = replace(self._tuning, rate_hz=float(rate_hz))
-            case "rx_freq", float() | int() as centre_hz if math.isfinite(centre_hz):
-                self._tuning = replace(self._tuning, centre_hz=float(centre_hz))
-            case "rx_time", (int() as seconds, float() as fraction) if 0 <= seconds + fraction < _LAST_TIME_S:
-                # When a radio overflows, the item count runs on and only its clock jumps.
-                expected_s = self._time_s() if self._radio_clock else None
-                late_s = 0.0 if expected_s is None else seconds - expected_s + fraction
-                lost = round(late_s * self._tuning.rate_hz)
-                gap = self._lose(lost) if lost > 1 and late_s > 2e-6 else None
-                self._clock, self._radio_clock = (self.position, seconds + fraction), True
-                return gap
-        return None
+        lost = self._overflows.follow(stamp, self.rate_hz, flowgraph_s, is_at_start, str(tag.sender))
+        gap = None if lost is None else Gap(self.position, lost)
+        self.position += lost or 0
+        if stamp.date_s:
+            self._clock.set(self.position, stamp.date_s, self.rate_hz)
+        elif self._clock.is_radios:  # It has been set back to zero.
+            self._clock.note_break(has_restarted=True)
+        return gap

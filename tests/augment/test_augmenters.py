@@ -100,7 +100,12 @@ def stand_in(answer, listing=LISTING):
             self.reply(json.dumps(listing))
 
         def do_POST(self):
-            seen.append((self.headers, json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if self.path == "/api/show":
+                (entry,) = (each for each in listing["models"] if each["model"] == body["model"])
+                return self.reply(json.dumps({"capabilities": entry.get("can", ["completion"])}))
+            seen.append((self.headers, body))
+            self.model = body["model"]
             with suppress(OSError):
                 answer(self)
 
@@ -156,13 +161,30 @@ def test_cloud_and_embedding_models_are_never_chosen():
     models = [
         {"model": "big:cloud", "size": 300},
         {"model": "innocent:latest", "size": 300},
-        {"model": "nomic-embed-text", "size": 10**8},
+        {"model": "forwarded:latest", "size": 10**8, "remote_host": "https://example.invalid"},
+        {"model": "all-minilm", "size": 10**8, "can": ["embedding"]},
     ]
     with stand_in(None, {"models": models}) as (host, _):
         with pytest.raises(LlmError, match="ollama pull"):
             Llm(host, None, 5)
-        with pytest.raises(LlmError, match="cloud"):
-            Llm(host, "big:cloud", 5)
+        for name in ("big:cloud", "innocent", "forwarded"):
+            with pytest.raises(LlmError, match="cloud"):
+                Llm(host, name, 5)
+        with pytest.raises(LlmError, match="does not write text"):
+            Llm(host, "all-minilm", 5)
+        models.append({"model": "embedded-systems-helper", "size": 10**9})
+        assert Llm(host, None, 5).name == "embedded-systems-helper"
+
+
+def test_a_server_from_before_the_local_suffix():
+    def answer(handler):
+        is_new = handler.model.endswith(":local")
+        handler.reply(*(('{"error": "not found"}', 404) if is_new else ('{"response": "1", "done": true}',)))
+
+    with stand_in(answer) as (host, seen):
+        llm = Llm(host, None, 5)
+        assert [llm.generate("x", seed, 5).text for seed in range(2)] == ["1", "1"]
+    assert [body["model"] for _, body in seen] == ["fake:latest:local", "fake:latest", "fake:latest"]
 
 
 def test_without_a_server(taught):

@@ -70,7 +70,8 @@ def test_every_kind_of_sink(gnuradio_env, taught, tmp_path, sink):
         summary = listener.finish(signal.SIGTERM)
     assert [each["label"] for each in listener.signals] == list(KNOWN * 2)
     assert (summary["samples"], summary["samples_lost"]) == (len(iq), 0)
-    assert summary["loss_counted"] == ("no-tags" not in sink) == ("no tags" not in "".join(listener.log))
+    assert ("no-tags" in sink) == ("no tags" in "".join(listener.log))
+    assert not summary["loss_counted"], "without rx_time, a radio's overflows would not show"
 
 
 def test_retunes_and_a_restart(gnuradio_env, taught, tmp_path):
