@@ -23,6 +23,12 @@ def has_lte_pilots(repeats: Repeats, spacing_hz: float) -> bool:
     return bool(third and third.surprise > 15 and third.ratio > 4 * (quarter.ratio if quarter else 0))
 
 
+def has_nr_pilots(repeats: Repeats, spacing_hz: float) -> bool:
+    """Beside NR's data they take every second subcarrier, and leave the others empty."""
+    half, third = (repeats.peak_near(1 / (part * spacing_hz), CLOCK_TOLERANCE) for part in (2, 3))
+    return bool(half and half.surprise > 25 and half.ratio > 8 * (third.ratio if third else 0))
+
+
 class Grid:
     """The subcarriers of some symbols. Without a prefix to time them by, the loudest moments are tried instead."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from llmaug_edge.catalogue.words import Words, words_of
 from llmaug_edge.recipes.files import load_kinds
@@ -52,7 +52,10 @@ class Form:
 
 
 def is_near(allowed: Values, value: float | None, tolerance: float) -> bool:
-    return bool(value and allowed and abs(allowed.nearest(value) - value) <= tolerance * allowed.nearest(value))
+    for low, high in allowed.spans if value else ():
+        if low * (1 - tolerance) <= (value or 0) <= high * (1 + tolerance):
+            return True
+    return False
 
 
 class Catalogue:
@@ -71,7 +74,12 @@ def _forms(recipes: Sequence[Recipe]) -> list[Form]:
     return [Form(recipe, family) for recipe in recipes for family in recipe.families]
 
 
+@cache
+def _shipped() -> list[Form]:
+    return _forms(load_kinds())
+
+
 @lru_cache(maxsize=8)
 def catalogue_with(own: tuple[Recipe, ...] = ()) -> Catalogue:
     """The shipped kinds, and a site's own."""
-    return Catalogue(catalogue_with(()).shipped, own) if own else Catalogue(_forms(load_kinds()))
+    return Catalogue(_shipped(), own)

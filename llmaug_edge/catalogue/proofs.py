@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from llmaug_edge.catalogue.cells import Grid, has_lte_pilots
+from llmaug_edge.catalogue.cells import Grid, has_lte_pilots, has_nr_pilots
 from llmaug_edge.catalogue.forms import Catalogue, Form, is_near
 from llmaug_edge.catalogue.sync import Sightings, Soft
 from llmaug_edge.core.measurements import Measurements
@@ -244,6 +244,8 @@ class _Search:
         for standard in ("lte", "nr"):
             if grid.has_sync(standard):
                 return standard, "its primary synchronisation signal"
+        if has_nr_pilots(repeats, prefix.spacing_hz):
+            return "nr", "pilots on every second subcarrier"
         return ("nr", "neither the pilots nor the sync signal of LTE") if grid.would_show_lte else ("", "")
 
     def _lone_sync_blocks(self, forms: list[Form]) -> Iterator[Proof]:

@@ -7,14 +7,16 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from llmaug_edge.catalogue.words import Words
-from llmaug_edge.core.dsp import TINY, mean, moving_mean, power
+from llmaug_edge.core.dsp import TINY, mean, power
 from llmaug_edge.measure.baseband import Baseband
 from llmaug_edge.measure.clock import values_at
+from llmaug_edge.measure.keying import smoothed
 
 _PHASES, _MOST_SYMBOLS, _MOST_HITS = 4, 4096, 48
 _LEAST_FIT = 0.62
 # How far the swing of a word may lie from the recipe's deviation. Filters take more than they give.
 _LEAST_SWING, _MOST_SWING = 0.68, 1.4
+_ODD_SWING_SURPRISE, _TELLING_SYMBOLS = 3.0, 20
 # A frame without its word counts against the rest: a fixed field of some other protocol would come and go.
 _MISSING_WORD_SURPRISE = 1.5
 # Any Manchester code has clean pairs, so beyond this ratio they say no more about which one it is.
@@ -42,7 +44,7 @@ class Soft:
         if family == "fsk":
             values = (np.diff(values_at(base.phase, times)) * symbol_rate_hz).astype(np.float32)
         else:
-            points = values_at(moving_mean(base.iq, int(0.5 * length) | 1), times)
+            points = values_at(smoothed(base.iq, 0.6 * length), times)
             values = np.abs(points[:, 1:]) if family == "ook" else points[:, 1:] * points[:, :-1].conj()
         # The size of a step of phase says little, and fading would let a few symbols outweigh the rest.
         self.values = values / (np.sqrt(np.abs(values)) + TINY) if family == "psk" else values
@@ -68,13 +70,18 @@ class Soft:
         gains = products[which, places] / np.sqrt(energies[which])
         misses = (windows[places] - mean(windows[places], 1)[:, None]) / gains[:, None] - centred[which]
         errors = (np.abs(misses) > 0.9 * np.maximum(np.abs(words.values[which]), 0.6)).sum(axis=1)
-        is_good = (errors <= max(words.telling - 10, 0) // 6) & self._are_possible(gains, swings)
+        is_good = (errors <= max(words.telling - 10, 0) // 6) & (gains > 0 if self.family == "ook" else True)
         # Other data can match by chance far more closely than noise can, and is seldom spread evenly over its levels.
         per_symbol = math.log(min(words.levels, 2.6))
         dimensions = 1.5 if self.family == "psk" and words.levels > 2 else 1
         surprises = np.minimum(
             -dimensions * (length - 2) / 2 * np.log(1 - best[places]), length * per_symbol - 3.0 * errors
         )
+        if self.family == "fsk" and swings:
+            is_usual = (np.abs(gains) > _LEAST_SWING * swings[0]) & (np.abs(gains) < _MOST_SWING * swings[1])
+            # A long or recurring word outweighs a deviation that is off. Z-Wave's short one can pass for wM-Bus's.
+            is_good &= is_usual | bool(words.frames or words.telling >= _TELLING_SYMBOLS)
+            surprises -= _ODD_SWING_SURPRISE * ~is_usual
         if is_paired and not words.is_alphabet:
             pairing = self._pairing(places + _PHASES * length)
             is_good &= pairing > _LEAST_PAIRING
@@ -83,11 +90,6 @@ class Soft:
             return None
         count, surprise = _best_train(places[is_good] / _PHASES, surprises[is_good], words.frames, 4 * word_count)
         return Sightings(count, surprise - math.log(self.values.shape[1]), float(np.median(np.abs(gains[is_good]))))
-
-    def _are_possible(self, gains: np.ndarray, swings: tuple[float, float] | None) -> np.ndarray:
-        if self.family == "fsk" and swings:
-            return (np.abs(gains) > _LEAST_SWING * swings[0]) & (np.abs(gains) < _MOST_SWING * swings[1])
-        return gains > 0 if self.family == "ook" else np.ones(len(gains), bool)
 
     def _pairing(self, places: np.ndarray) -> np.ndarray:
         """How surprising it is that the chips from each place on come in opposite pairs: their sums hardly vary."""

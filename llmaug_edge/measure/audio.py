@@ -1,4 +1,4 @@
-"""What an analogue carrier bears: speech, music, steady tones or the lines of a picture."""
+"""What an analogue carrier bears: speech, music or steady tones."""
 
 from dataclasses import dataclass, replace
 
@@ -7,8 +7,7 @@ import numpy as np
 from llmaug_edge.core.dsp import TINY, block_means, mean, power, quantile, quantiles
 from llmaug_edge.core.fourier import irfft, rfft
 from llmaug_edge.core.measurements import Measurements
-from llmaug_edge.measure.baseband import Band, cycles, to_baseband
-from llmaug_edge.measure.keying import Keyed
+from llmaug_edge.measure.baseband import Band, to_baseband
 from llmaug_edge.measure.lines import Periodogram, find_lines, is_steady, periodogram
 
 _LEAST_SAMPLES, _RAMP_SAMPLES = 256, 12
@@ -20,10 +19,6 @@ _LEAST_MUSIC_WIDTH_HZ, _MUSIC_HZ, _LEAST_MUSIC_S = 40e3, 15e3, 0.02
 _LOWEST_TONE_HZ, _TONE_SURPRISE, _MOST_TONES = 60.0, 30.0, 4
 # The phase of FM varies this many times as much as its amplitude. Noise moves both alike.
 _ONE_SIDED = 5.0
-# Every broadcast standard has its lines within this range.
-_LINE_RATES_HZ = 15e3, 16.5e3
-_LEAST_LINES, _LINE_HARMONICS = 20, 8
-LEAST_VIDEO_RATE_HZ = 400e3
 
 
 @dataclass(frozen=True)
@@ -103,37 +98,3 @@ def _kurtosis(values: np.ndarray) -> float:
     """1 for two levels, 1.5 for a tone, 3 for noise, and more for speech."""
     squares = np.square(values, dtype=np.float64)
     return float(mean(squares**2) / (mean(squares) ** 2 + TINY))
-
-
-def measure_video(keyed: Keyed) -> Measurements | None:
-    """A picture's sync pulses make a comb of lines in the demodulated signal."""
-    iq, rate_hz = keyed.iq, keyed.rate_hz
-    if rate_hz < LEAST_VIDEO_RATE_HZ or len(iq) / rate_hz * _LINE_RATES_HZ[0] < _LEAST_LINES:
-        return None
-    size = int(rate_hz / LEAST_VIDEO_RATE_HZ)
-    levels = block_means(power(iq), size)
-    quiet, loud = quantiles(block_means(levels, 64), 0.05, 0.95)
-    if quiet < 0.1 * loud:
-        return None
-    turns = block_means(iq[1:] * iq[:-1].conj(), size)
-    frequency, amplitude = cycles(turns), np.sqrt(levels[: len(turns)])
-    low, high = quantiles(frequency, 0.03, 0.97)
-    dim, bright = quantiles(amplitude, 0.03, 0.97)
-    # An echo turns FM into some AM too, but only FM moves the carrier across much of the channel.
-    family = "fm" if high - low > 0.04 * keyed.passband and dim > 0.4 * bright else "am"
-    video = frequency if family == "fm" else amplitude
-    line_rate = _comb(video - mean(video), *(each * size / rate_hz for each in _LINE_RATES_HZ))
-    if not line_rate:
-        return None
-    return Measurements(family, line_rate_hz=line_rate * rate_hz / size, content="video", carrier=family)
-
-
-def _comb(values: np.ndarray, lowest: float, highest: float) -> float | None:
-    powers, count, size = periodogram(values, [(0, len(values))], 4096, tapered=True)
-    lines = find_lines(powers, count, lowest * size - 1, (_LINE_HARMONICS + 0.5) * highest * size, 20, 12)
-    for first in lines:
-        spacing = first.place / max(round(first.place / size / (lowest + highest) * 2), 1)
-        teeth = [line for line in lines if abs(line.place - round(line.place / spacing) * spacing) < 1.5]
-        if lowest <= spacing / size <= highest and len(teeth) >= max(4, 0.5 * len(lines)):
-            return sum(line.place for line in teeth) / sum(round(line.place / spacing) for line in teeth) / size
-    return None

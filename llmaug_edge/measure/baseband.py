@@ -8,11 +8,12 @@ import numpy as np
 from llmaug_edge.core.dsp import TINY, block_means, hann, mean, moving_mean, power, quantile, quantiles, runs
 from llmaug_edge.core.fourier import fast_length, fft, ifft
 from llmaug_edge.core.samples import Cutout
+from llmaug_edge.measure.keying import cycles, smoothed
 
 OVERSAMPLING = 4
 # The detector gives narrow signals a channel of one size. A channel wider than this follows its signal.
 FITTED_CHANNEL_HZ = 70e3
-_MOST_SAMPLES = 40_000
+_MOST_SAMPLES = 28_000
 # The width holds all but this share of the power at each side.
 _TAIL_SHARE = 0.01
 _BINS_ACROSS = 32
@@ -78,6 +79,14 @@ class Baseband:
             flags[start:stop] = True
         return flags
 
+    def samples_to_hear(self, count: float) -> int:
+        """How far from the start it has been on for `count` samples, or has ended."""
+        for start, stop in self.bursts:
+            if stop - start >= count:
+                return start + int(count) + 1
+            count -= stop - start
+        return self.bursts[-1][1]
+
     @cached_property
     def envelope(self) -> np.ndarray:
         """The power over its own slow mean, which takes out fading and the bursts' levels."""
@@ -102,13 +111,13 @@ class Baseband:
         return cycles(self.turns)
 
     @cached_property
+    def smooth_frequency(self) -> np.ndarray:
+        return cycles(smoothed(self.turns, 3))
+
+    @cached_property
     def phase(self) -> np.ndarray:
         """Unwrapped, in cycles."""
         return np.cumsum(self.frequency, dtype=np.float64)
-
-
-def cycles(turns: np.ndarray) -> np.ndarray:
-    return np.arctan2(turns.imag.copy(), turns.real.copy()) * np.float32(0.5 / np.pi)
 
 
 def occupied_band(cutout: Cutout, rate_hz: float, rough_width: float) -> Band:

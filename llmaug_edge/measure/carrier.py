@@ -8,13 +8,14 @@ from llmaug_edge.core.dsp import TINY, block_means, mean, moving_mean, oscillato
 from llmaug_edge.core.fourier import fast_length, fft
 from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.measure.baseband import Baseband
+from llmaug_edge.measure.keying import smoothed
 from llmaug_edge.measure.pulses import edges_of, shortest_element
 
 # The carrier's share of the power, for phase swings of about 1.3 and 0.6 radians.
 _LEAST_SHARE, _MOST_KEYED_SHARE = 0.07, 0.7
 # One part varies this many times as much as the other. Noise moves both alike.
 _ONE_SIDED = 2.5
-_MOST_SAMPLES = 8192
+_MOST_SAMPLES = 4096
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def find_carrier(base: Baseband) -> Carrier | None:
     if (share := float(mean(power(carrier)) / (mean(power(iq)) + TINY))) < _LEAST_SHARE:
         return None
     turns = (carrier.conj() / (np.abs(carrier) + TINY)).repeat(block)
-    return Carrier(moving_mean(iq[: len(turns)] * turns, 3), share)
+    return Carrier(smoothed(iq[: len(turns)] * turns, 3), share)
 
 
 def phase_keying(carrier: Carrier, base: Baseband) -> Measurements | None:

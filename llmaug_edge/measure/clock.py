@@ -6,13 +6,13 @@ import numpy as np
 
 from llmaug_edge.core.dsp import TINY, block_means, hann, mean, moving_mean, oscillator, power
 from llmaug_edge.core.fourier import fft
-from llmaug_edge.measure.baseband import Baseband, cycles
+from llmaug_edge.measure.baseband import Baseband
 from llmaug_edge.measure.lines import find_lines, periodogram
 
 # Symbol rates lie between these multiples of the width.
 _SLOWEST, _FASTEST = 1 / 40, 1.9
 _LEAST_SURPRISE = 9.0
-_SEGMENT = 16_384
+_SEGMENT, _MOST_SAMPLES = 8192, 16_384
 _TONE_WINDOW, TONE_HOP = 32, 4
 # The clock's phase is followed over five blocks of this many symbols.
 _BLOCK_SYMBOLS = 24
@@ -33,14 +33,16 @@ class Clock:
 
 def find_clocks(base: Baseband, steadied: Baseband) -> list[Clock]:
     """The strongest first."""
-    frequency = cycles(moving_mean(steadied.turns, 3))
-    frequency -= mean(frequency[base.on])
+    count = base.samples_to_hear(_MOST_SAMPLES)
+    frequency = steadied.smooth_frequency[:count]
+    frequency = frequency - mean(frequency[base.on[:count]])
+    spans = [(start, min(stop, count)) for start, stop in base.bursts if start < count]
     features = np.zeros((3, len(frequency)), np.float32)
-    features[0] = base.envelope
+    features[0] = base.envelope[:count]
     features[1] = np.square(frequency)
     features[2, 1:-1] = np.abs(frequency[2:] - frequency[:-2])
     clocks: list[Clock] = []
-    for row, lines in enumerate(_lines(features, base.bursts, _SLOWEST * base.width, _FASTEST * base.width)):
+    for row, lines in enumerate(_lines(features, spans, _SLOWEST * base.width, _FASTEST * base.width)):
         for rate, surprise in lines:
             clock = next((each for each in clocks if abs(each.rate / rate - 1) < 0.002), None)
             if not clock:

@@ -7,7 +7,7 @@ import numpy as np
 
 from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.core.samples import Cutout
-from llmaug_edge.measure.audio import Audio, listen, measure_audio, measure_video
+from llmaug_edge.measure.audio import Audio, listen, measure_audio
 from llmaug_edge.measure.baseband import Band, Baseband, band_above_shelf, occupied_band, to_baseband
 from llmaug_edge.measure.carrier import Carrier, find_carrier, phase_keying
 from llmaug_edge.measure.chirps import measure_chirps
@@ -16,13 +16,12 @@ from llmaug_edge.measure.keying import demodulate
 from llmaug_edge.measure.ofdm import Prefix, Repeats
 from llmaug_edge.measure.pulses import on_off_keying, weak_on_off_keying, wide_shift_keying
 from llmaug_edge.measure.symbols import Reading, read_at, read_symbols
+from llmaug_edge.measure.video import measure_video
 
 # Length times width. Less than this is a blip or a bare carrier, with nothing to measure.
 _LEAST_ELEMENTS, _LEAST_SAMPLES = 30, 64
 # The envelope of OFDM varies like noise, and by more than the second figure even when it is clipped.
 _NOISE_LIKE_SPREAD, _CLIPPED_SPREAD = 0.72, 0.4
-# No audio leaves a line this surprising in both the envelope and the frequency.
-_STRONG_LINE = 60.0
 
 
 class Examination:
@@ -131,7 +130,7 @@ class Examination:
             return self.ofdm
         if found := measure_chirps(base):
             return found
-        if reading and (reading.is_sure or reading.line_surprise > _STRONG_LINE):
+        if reading and (reading.is_sure or reading.has_strong_line):
             return reading.measurements
         if base.spread > _CLIPPED_SPREAD:
             return reading.measurements if reading else self.ofdm

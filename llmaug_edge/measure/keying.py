@@ -109,8 +109,8 @@ def _amplitude_keying(iq: np.ndarray, snr: float, passband: float, width: float,
     """`iq` is centred on the signal, which is `width` cycles per sample wide."""
     wanted_samples = _WANTED_SNR / snr / passband
     coherent = max(min(wanted_samples, 0.4 / width) - 0.5, 1)
-    envelope = _magnitudes(_smoothed(iq, coherent))
-    envelope = _smoothed(envelope, min(wanted_samples, 48) * min(wanted_samples / (coherent + 0.5) - 1.2, 1) - 0.5)
+    envelope = _magnitudes(smoothed(iq, coherent))
+    envelope = smoothed(envelope, min(wanted_samples, 48) * min(wanted_samples / (coherent + 0.5) - 1.2, 1) - 0.5)
     thinned = envelope[:: int(len(envelope) * rarity) // 4096 | 1]
     on = max(quantile(thinned[thinned >= min(0.55 * _top(envelope, 0.01, rarity), thinned.max())], 0.6), 1e-4)
     off = min(0.5 / (snr * max(coherent * passband, 1)) ** 0.5, 0.3)
@@ -121,12 +121,12 @@ def _amplitude_keying(iq: np.ndarray, snr: float, passband: float, width: float,
 
 def _frequency_keying(iq: np.ndarray, envelope: np.ndarray, snr: float, width: float) -> Switching:
     """The same for the instantaneous frequency, while the signal is on."""
-    iq = _smoothed(iq, min(0.3 / width, 32) - 0.5)
+    iq = smoothed(iq, min(0.3 / width, 32) - 0.5)
     smoothing = min(max(0.25 / width * max(_WANTED_SNR * width / snr, 1) ** 0.5 - 0.5, 1.7), 48)
-    turns = _smoothed(iq[1:] * iq[:-1].conj(), smoothing + min(_WANTED_SNR / snr / 2, 1))[envelope[1:] > 0.5]
+    turns = smoothed(iq[1:] * iq[:-1].conj(), smoothing + min(_WANTED_SNR / snr / 2, 1))[envelope[1:] > 0.5]
     if len(turns) < 16:
         return Switching(np.zeros(16, np.float32), np.empty(0), np.empty(0), 0.0, 0.0)
-    frequency = _cycles(turns)
+    frequency = cycles(turns)
     low, high = quantiles(frequency, 0.06, 0.94)
     middle, swing = (low + high) / 2, max(high - low, 1e-6)
     trace = (frequency - middle) * (1 / swing)
@@ -134,7 +134,7 @@ def _frequency_keying(iq: np.ndarray, envelope: np.ndarray, snr: float, width: f
     return Switching(trace.clip(-1, 1, out=trace), rises, falls, _contrast(trace, 0, 0.45), swing)
 
 
-def _smoothed(values: np.ndarray, width: float) -> np.ndarray:
+def smoothed(values: np.ndarray, width: float) -> np.ndarray:
     """A centred mean over a width that need not be whole, with zeros beyond the ends."""
     if width <= 1:
         return values
@@ -204,17 +204,17 @@ def _magnitudes(iq: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def _cycles(turns: np.ndarray) -> np.ndarray:
+def cycles(turns: np.ndarray) -> np.ndarray:
     """Angles, in cycles and to about a thousandth of their size. NumPy's arctangent takes ten times as long."""
-    cycles, f = np.empty(len(turns), np.float32), np.float32
+    angles, f = np.empty(len(turns), np.float32), np.float32
     for index in range(len(turns)):
         x, y = abs(turns[index].real), abs(turns[index].imag)
         ratio = min(x, y) / (max(x, y) + f(1e-30))
         angle = ratio * (f(0.15903) + ratio**2 * (f(-0.05112) + ratio**2 * (f(0.02328) - f(0.0062) * ratio**2)))
         angle = f(0.25) - angle if y > x else angle
         angle = f(0.5) - angle if turns[index].real < 0 else angle
-        cycles[index] = -angle if turns[index].imag < 0 else angle
-    return cycles
+        angles[index] = -angle if turns[index].imag < 0 else angle
+    return angles
 
 
 @compiled

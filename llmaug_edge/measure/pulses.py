@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, mean, moving_mean, quantile
+from llmaug_edge.core.dsp import TINY, mean, quantile
 from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.measure.baseband import Baseband
-from llmaug_edge.measure.keying import Keyed, Switching, crossings
+from llmaug_edge.measure.keying import Keyed, Switching, crossings, smoothed
 
 _LEAST_PULSES = 8
 _LEAST_CONTRAST = 0.55
@@ -42,7 +42,7 @@ def weak_on_off_keying(base: Baseband) -> Measurements | None:
     """Within the signal's own width, pulses stand clear of noise that blurs them in the whole channel."""
     if base.spread < 0.45:
         return None
-    envelope = moving_mean(np.sqrt(base.power), 3)
+    envelope = smoothed(np.sqrt(base.power), 3)
     top = quantile(inside := envelope[base.on], 0.9) + TINY
     off, between = mean(inside < 0.33 * top), mean(np.abs(inside - 0.5 * top) < 0.17 * top)
     if off < 0.25 or between > 0.27:

@@ -5,23 +5,27 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, mean, moving_mean, power, quantiles
+from llmaug_edge.core.dsp import TINY, mean, power, quantiles
 from llmaug_edge.core.fourier import fft
 from llmaug_edge.core.measurements import Measurements
-from llmaug_edge.measure.baseband import Baseband, cycles
+from llmaug_edge.measure.baseband import Baseband
 from llmaug_edge.measure.clock import TONE_HOP, Clock, find_clocks, find_tone_clocks, strobes, tone_purity, values_at
+from llmaug_edge.measure.keying import smoothed
 from llmaug_edge.measure.lines import is_steady
 from llmaug_edge.measure.multiples import Multiples
 from llmaug_edge.measure.pulses import edges_of, shortest_element
 
-_LEAST_SYMBOLS, _MOST_SYMBOLS = 40, 1500
+_LEAST_SYMBOLS, _MOST_SYMBOLS = 40, 1000
 _MOST_CLOCKS, _LEAST_CHANGES = 4, 12
 # The usual miss, over half the distance between levels. Values that are spread evenly miss by 0.6.
-_OPEN_EYE, _CLEAR_EYE = 0.42, 0.25
+_OPEN_EYE, _FAIR_EYE, _CLEAR_EYE = 0.42, 0.37, 0.25
 # A line this surprising is a symbol rate even if noise has closed the eye.
 _SURE_LINE = 18.0
+# Only a steady tone could make audio leave a line this surprising.
+_STRONG_LINE = 40.0
 # The power of PSK at its symbols, over that between them, is at least this.
 _PULSING = 1.1
+_RIDGE = 1e-6 * np.eye(3)
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class Reading:
 
     measurements: Measurements
     miss: float
-    line_surprise: float = 0.0
+    has_strong_line: bool = False
 
     @property
     def is_sure(self) -> bool:
@@ -38,7 +42,7 @@ class Reading:
 
     @property
     def is_clear(self) -> bool:
-        return self.miss < _CLEAR_EYE
+        return self.miss < (_FAIR_EYE if self.has_strong_line else _CLEAR_EYE)
 
 
 def read_symbols(base: Baseband, steadied: Baseband) -> Reading | None:
@@ -47,12 +51,19 @@ def read_symbols(base: Baseband, steadied: Baseband) -> Reading | None:
         reading = read_at(base, steadied, rate)
         if reading and (not best or reading.miss < 0.85 * best.miss):
             best = reading
+        if best and best.miss < _FAIR_EYE and _is_strongest(clocks, best, base):
+            best = replace(best, has_strong_line=True)
         if best and best.is_clear:
             break
     if (not best or _is_msk(best.measurements)) and (offset := _read_offset_psk(base, multiples)):
         return offset
     best = best or _read_line(base, clocks, multiples) or _read_tones(base)
-    return None if best and not best.is_clear and _is_pilot(steadied, best) else best
+    return None if best and best.miss > _CLEAR_EYE and _is_pilot(steadied, best) else best
+
+
+def _is_strongest(clocks: list[Clock], reading: Reading, base: Baseband) -> bool:
+    rate = (reading.measurements.symbol_rate_hz or 0) / base.rate_hz
+    return bool(clocks) and clocks[0].surprise > _STRONG_LINE and abs(clocks[0].rate - rate) < 0.01 * rate
 
 
 def _is_pilot(base: Baseband, reading: Reading) -> bool:
@@ -67,7 +78,7 @@ def _likely_rates(base: Baseband, clocks: list[Clock], multiples: Multiples) -> 
     """The edges give the rate where long runs or a repeating message hide its line."""
     yield from (clock.rate for clock in clocks[:_MOST_CLOCKS])
     if base.spread < 0.3:
-        frequency = cycles(moving_mean(base.turns, 3))
+        frequency = base.smooth_frequency
         low, high = quantiles(frequency[base.on], 0.005, 0.995)
         trace = (frequency - (low + high) / 2) * base.on
         if element := shortest_element(*edges_of(trace, 0, 0.1 * (high - low))):
@@ -78,7 +89,7 @@ def _likely_rates(base: Baseband, clocks: list[Clock], multiples: Multiples) -> 
 
 def read_at(base: Baseband, steadied: Baseband, rate: float) -> Reading | None:
     """`rate` is in cycles per sample. `steadied` is the baseband without its echoes."""
-    on = base.on[: np.searchsorted(base.on.cumsum(), _MOST_SYMBOLS / rate) + 1]
+    on = base.on[: base.samples_to_hear(_MOST_SYMBOLS / rate)]
     if np.count_nonzero(on) * rate < _LEAST_SYMBOLS or rate > 0.49:
         return None
     # Steadying turns BPSK into MSK. An echo, left in, makes FSK pulse like PSK.
@@ -91,13 +102,15 @@ def read_at(base: Baseband, steadied: Baseband, rate: float) -> Reading | None:
 
 
 def _read_frequencies(base: Baseband, rate: float, on: np.ndarray) -> Reading | None:
+    if base.spread > 0.6:
+        return None
     count, half = len(on), max(round(0.5 / rate), 1)
     phase = base.phase[:count]
     steps = np.zeros(len(on), np.float32)
     steps[half:-half] = phase[2 * half :] - phase[: -2 * half]
     times = strobes(np.abs(steps - sum(quantiles(steps[on], 0.02, 0.98)) / 2), on, rate)
     steps = values_at(phase, times + 0.5 / rate) - values_at(phase, times - 0.5 / rate)
-    return _read_levels(base, rate, steps * rate) if base.spread < 0.6 else None
+    return _read_levels(base, rate, steps * rate)
 
 
 def _read_levels(base: Baseband, rate: float, frequencies: np.ndarray) -> Reading | None:
@@ -136,11 +149,11 @@ def _fit_levels(values: np.ndarray, levels: int) -> tuple[float, float, np.ndarr
     values = values.clip(middle - 1.5 * own, middle + 1.5 * own)
     terms = np.zeros((3, len(values)))
     terms[0] = 1
-    for _ in range(4):
-        places = (values - middle - leak * terms[2] * (levels > 2)) / own
-        terms[1] = np.rint((places.clip(-1, 1) + 1) * steps / 2) * 2 / steps - 1
+    for _ in range(levels):
+        places = (values - middle - leak * terms[2] if levels > 2 else values - middle) * (steps / 2 / own)
+        terms[1] = np.rint(np.minimum(np.maximum(places + steps / 2, 0), steps)) * (2 / steps) - 1
         terms[2, 1:-1] = terms[1, 2:] + terms[1, :-2]
-        middle, own, leak = np.linalg.solve(terms @ terms.T + 1e-6 * np.eye(3), terms @ values).tolist()
+        middle, own, leak = np.linalg.solve(terms @ terms.T + _RIDGE, terms @ values).tolist()
         if own <= 2 * abs(leak):
             return 1.0, 0.0, terms[1]
     # Within a long run any rate fits.
@@ -163,7 +176,7 @@ def _read_offset_psk(base: Baseband, multiples: Multiples) -> Reading | None:
 
 def _read_points(base: Baseband, rate: float, on: np.ndarray) -> Reading | None:
     """PSK is strongest and steadiest at its symbols. The phase steps of pi/4-DQPSK alone would pass for 4FSK."""
-    if base.spread < 0.06 or rate < 0.1 * base.width:
+    if not 0.06 < base.spread < 0.95 or rate < 0.1 * base.width:
         return None
     envelope = base.envelope[: len(on)]
     times = strobes(envelope, on, rate)
@@ -172,7 +185,7 @@ def _read_points(base: Baseband, rate: float, on: np.ndarray) -> Reading | None:
         return None
     if at.std() / mean(at) > min(0.92 * between.std() / (mean(between) + TINY), 0.7):
         return None
-    points = values_at(moving_mean(base.iq[: len(on)], int(0.4 / rate) | 1), times)
+    points = values_at(smoothed(base.iq[: len(on)], 0.45 / rate), times)
     steps = points[1:] * points[:-1].conj()
     steps /= np.abs(steps) + TINY
     # The steps of FSK agree best as they are, and those of PSK only when multiplied.
@@ -222,7 +235,7 @@ def _read_line(base: Baseband, clocks: list[Clock], multiples: Multiples) -> Rea
 
 def _read_tones(base: Baseband) -> Reading | None:
     """Slow FSK in noise, by the strongest tone in each symbol."""
-    if not 0.04 < base.spread < 0.95 or base.band.snr > 30:
+    if not 0.1 < base.spread < 0.85 or base.band.snr > 100:
         return None
     purity = tone_purity(base)
     for clock in find_tone_clocks(base, purity)[:2]:
