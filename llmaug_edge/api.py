@@ -85,10 +85,13 @@ class Site:
     ) -> "LabelledFiles":
         from llmaug_edge.detect.finders import method_for
         from llmaug_edge.site.labelled_files import LabelledFiles, NameRule
+        from llmaug_edge.store.ignored import ignored_ranges
 
         one_name, labels = (name, None) if isinstance(name, str) else (None, name)
         rule, options = NameRule(one_name, by_folder, allows_unknown), self._with_defaults(options)
-        return LabelledFiles(_inputs(paths, labels, options), rule, options, method_for(self.settings.window))
+        with self.database.reading() as db:
+            ignored = ignored_ranges(db)
+        return LabelledFiles(_inputs(paths, labels, options), rule, options, method_for(self.settings.window), ignored)
 
     def label(
         self,
@@ -96,13 +99,17 @@ class Site:
         name: Names = None,
         *,
         by_folder: bool = False,
+        unit: bool = False,
         options: ReadOptions = AS_FOUND,
     ) -> Report:
-        """Add examples. Without `name` or `by_folder`, names come from SigMF annotations or a dataset's labels."""
+        """Add examples. Without `name` or `by_folder`, names come from SigMF annotations or a dataset's labels.
+
+        With `unit`, each class is one transmitter, and not its model.
+        """
         from llmaug_edge.site.teacher import teach
 
         description = f"labelled examples as {name}" if isinstance(name, str) else "labelled examples"
-        return teach(self.database, self.labelled_files(paths, name, by_folder, options), description)
+        return teach(self.database, self.labelled_files(paths, name, by_folder, options), description, unit)
 
     def retrain(self, **settings: object) -> Report:
         """Make the next model and activate it. Keyword arguments, such as `augmenter`, hold for this call."""

@@ -2,38 +2,70 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 import click
 
 from llmaug_edge.cli import options as shared
 from llmaug_edge.cli.reports import Report, grid, show, table
+from llmaug_edge.core.packet import short_code
+from llmaug_edge.core.units import format_hz
 from llmaug_edge.core.wording import counted
 
 if TYPE_CHECKING:
     from llmaug_edge import ReadOptions, Site
 
+_MOST_TAKEN_SHOWN = 20
+
+
+def figure_cells(figures: Report) -> Report:
+    """Of an example. One from an annotation or an earlier release lacks some."""
+    freq_hz, duration_s, code = (figures.get(key) for key in ("freq_hz", "duration_s", "code"))
+    return {
+        "frequency": None if freq_hz is None else format_hz(freq_hz, 7 if abs(freq_hz) > 1e6 else 3),
+        "length": duration_s and f"{duration_s * 1e3:.1f} ms",
+        "modulation": figures.get("kind") or figures.get("modulation"),
+        "code": code and short_code(code),
+    }
+
+
+def _taken_rows(taken: list[Report]) -> list[Report]:
+    """One for each example or, if there are many, for each kind of signal in a class."""
+    kinds = defaultdict(list)
+    for number, each in enumerate(taken):
+        bit_count = (each["code"] or "").partition("}")[0]
+        kinds[(each["name"], each["modulation"], bit_count) if len(taken) > _MOST_TAKEN_SHOWN else number].append(each)
+    return [
+        {"name": first["name"], "taken_from": PurePath(first["source"]).name + f" and {len(more)} more" * bool(more)}
+        | figure_cells(first)
+        for first, *more in kinds.values()
+    ]
+
 
 def label_text(report: Report) -> Iterator[str]:
-    yield from table(report["classes"])
-    changed = report["added"] + report["relabelled"]
-    yield f"{report['added']} examples added." + " Run `llmaug-edge retrain` to use them." * bool(changed)
+    yield from [*table(_taken_rows(report["taken"])), ""] if report["taken"] else ()
+    yield from _class_table(report["classes"])
+    yield from _class_notes(report["classes"])
+    is_changed = report["added"] or report["relabelled"]
+    yield f"{counted(report['added'], 'example')} added." + " Run `llmaug-edge retrain` to use them." * bool(is_changed)
 
 
 @click.command()
 @shared.files
 @shared.class_names
+@click.option("--unit", is_flag=True, help="The class is this one transmitter or button, not its model.")
 @shared.window
 @shared.site
-def label(site: Site, paths: list[Path], options: ReadOptions, name: str | None, by_folder: bool) -> int:
+def label(site: Site, paths: list[Path], options: ReadOptions, name: str | None, by_folder: bool, unit: bool) -> int:
     """Add labelled examples from recordings.
 
     With neither --as nor --by-folder, names come from SigMF annotations or RadioML keys.
-    A bare capture gives its dominant transmission.
+    Bare captures give the strongest transmission that they have in common.
     """
-    report = site.label(paths, name, by_folder=by_folder, options=options)
+    report = site.label(paths, name, by_folder=by_folder, unit=unit, options=options)
     show(site.settings.format, report, label_text)
     return int(bool(report["failed"]))
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from llmaug_edge.cli import options as shared
-from llmaug_edge.cli.lessons import label_text
+from llmaug_edge.cli.lessons import figure_cells, label_text
 from llmaug_edge.cli.reports import Report, short_time, show, table
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.units import format_hz
@@ -117,12 +117,23 @@ def restore(site: Site, name: str | None, discard: bool) -> None:
     show(site.settings.format, site.restore(name, discard=discard))
 
 
+def _examples_text(rows: list[Report]) -> list[str]:
+    return table(
+        [
+            {key: row[key] for key in ("id", "source", "sample_start")}
+            | figure_cells(row)
+            | {"added": short_time(row["added"]), "note": "a stray, left out" * row["stray"]}
+            for row in rows
+        ]
+    )
+
+
 @click.command()
 @click.argument("name", metavar="CLASS")
 @shared.site
 def examples(site: Site, name: str) -> None:
     """List the examples of a class."""
-    show(site.settings.format, site.examples(name))
+    show(site.settings.format, site.examples(name), _examples_text)
 
 
 @click.command()

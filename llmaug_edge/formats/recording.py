@@ -52,7 +52,8 @@ class ReadyCut(NamedTuple):
 class Annotation:
     """A named part of a recording. Its edges are offsets from the centre.
 
-    `is_guess` means that the name is a model's, which nobody has corrected.
+    `is_guess` means that the name is a model's, which nobody has corrected. An exported example says whether its
+    class `is_unit`, and whether the user has vouched for it.
     """
 
     name: str
@@ -61,6 +62,8 @@ class Annotation:
     edges_hz: tuple[float, float] | None
     is_guess: bool = False
     ready_cut: ReadyCut | None = None
+    is_unit: bool = False
+    is_confirmed: bool = False
 
 
 class Recording(ABC):

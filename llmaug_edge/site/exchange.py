@@ -11,6 +11,7 @@ from llmaug_edge.core.errors import InputError, SiteError, writing_to
 from llmaug_edge.core.names import class_name, file_stem
 from llmaug_edge.detect.finders import ByDetection
 from llmaug_edge.formats.options import ReadOptions
+from llmaug_edge.formats.sigmf_meta import CONFIRMED, UNIT
 from llmaug_edge.formats.sigmf_writer import CutoutRecording
 from llmaug_edge.site.labelled_files import LabelledFiles, NameRule
 from llmaug_edge.site.teacher import teach
@@ -42,7 +43,10 @@ def export_classes(database: Database, out: Path, names: Sequence[str]) -> dict[
                     if (key := None if is_archive else (name, cutout.rate_hz)) not in recordings:
                         stem = folder.name if is_archive else f"{len(recordings) + 1}-{file_stem(name)}"
                         recordings[key] = CutoutRecording(folder / stem)
-                    recordings[key].add(cutout, {"core:label": name})
+                    marks = {
+                        field: True for field, is_set in ((UNIT, row["unit"]), (CONFIRMED, row["confirmed"])) if is_set
+                    }
+                    recordings[key].add(cutout, {"core:label": name} | marks)
             for recording in recordings.values():
                 recording.save()
             (_packed(folder) if is_archive else folder).replace(out)

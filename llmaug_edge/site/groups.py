@@ -2,11 +2,10 @@
 
 import json
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from itertools import compress
 from sqlite3 import Connection, Row
-from typing import Any
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from llmaug_edge.core.wording import counted
 from llmaug_edge.encoder.encoder import encode
 from llmaug_edge.encoder.version import encoder_id
 from llmaug_edge.learn.likeness import are_inseparable
+from llmaug_edge.site.figures import figures_of
 from llmaug_edge.site.upkeep import Report
 from llmaug_edge.store import dismissed, examples, journal, pool
 from llmaug_edge.store.cutouts import load_cutout
@@ -88,18 +88,6 @@ def _is_slight(group: Report) -> bool:
     return group["heard"] < (_LEAST_BLIPS_HEARD if is_blip else _LEAST_HEARD)
 
 
-def _figures(event: Mapping[str, Any]) -> Report:
-    return {
-        "modulation": event["modulation"],
-        "freq_hz": (event["freq_lower_hz"] + event["freq_upper_hz"]) / 2,
-        "bandwidth_hz": round(event["freq_upper_hz"] - event["freq_lower_hz"], 1),
-        "duration_s": round(event["duration_s"], 6),
-        "snr_db": event["snr_db"],
-        "kind": event.get("kind"),
-        "code": event.get("code"),
-    }
-
-
 def _group_report(row: Row, label: str, nearest: str | None) -> Report:
     event = json.loads(row["latest"])
     return {
@@ -108,7 +96,7 @@ def _group_report(row: Row, label: str, nearest: str | None) -> Report:
         "nearest": nearest,
         "heard": row["heard_count"],
         "kept": row["kept"],
-        **_figures(event),
+        **figures_of(event),
         "source": event["source"],
         "last_heard": iso_time(row["last_heard_s"]),
         "newest_signal": row["newest"],
@@ -169,7 +157,7 @@ def name_group(
         correction = _correct(db, edit, old_name, name, chosen) if is_correction else ""
         for row in chosen:
             event, cutout = json.loads(row["event"]), load_cutout(db, row["digest"])
-            about = _figures(event) if cutout.rate_hz else {}
+            about = figures_of(event) if cutout.rate_hz else {}
             edit.add(examples.Example(name, cutout, event["source"], event["sample_start"], unit, about))
         done = f"added {counted(len(chosen), 'example')} of {name}{correction}"
         if strays := [row for row in members if row["id"] in leave_out]:
@@ -186,7 +174,7 @@ def dismiss_group(database: Database, group: int) -> Report:
     with database.writing() as db, journal.acting(db, f"ignored group {group}") as action:
         members = pool.members(db, group)
         if all(each["group"] != group for each in dismissed.dismissed_groups(db)):
-            about = _figures(json.loads(members[0]["event"]))
+            about = figures_of(json.loads(members[0]["event"]))
             dismissed.dismiss(action, group, [row["digest"] for row in members], about)
     return {"done": f"ignoring unknown signals like those of group {group}"}
 

@@ -1,11 +1,15 @@
 """Read labelled examples from files, for teaching and for evaluating alike."""
 
 import logging
-from collections.abc import Iterator, Sequence
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from llmaug_edge.core.errors import InputError
+from llmaug_edge.core.events import Signal
 from llmaug_edge.core.names import UNKNOWN, class_name, file_stem, is_unknown
 from llmaug_edge.core.progress import progress
 from llmaug_edge.core.samples import Cutout
@@ -13,12 +17,17 @@ from llmaug_edge.detect.finders import Method
 from llmaug_edge.formats.options import ReadOptions
 from llmaug_edge.formats.recording import Annotation, Dataset, Recording
 from llmaug_edge.site.annotated_cutouts import annotated_cutouts
+from llmaug_edge.site.choice import WANTED_EXAMPLES, Candidates, choose
+from llmaug_edge.site.figures import figures_of
 from llmaug_edge.sources.files import Input, expand, recordings_in
 from llmaug_edge.sources.inputs import Inputs
 from llmaug_edge.store.examples import Example
+from llmaug_edge.store.ignored import IgnoredRange, is_ignored
 from llmaug_edge.stream.search import signals_in
 
 log = logging.getLogger(__name__)
+
+_JUDGED_TOGETHER = 16
 
 
 @dataclass(frozen=True)
@@ -36,10 +45,22 @@ class NameRule:
         return UNKNOWN if self.allows_unknown and is_unknown(text) else class_name(text)
 
 
+class _Capture(NamedTuple):
+    name: str
+    candidates: Candidates
+
+
 class LabelledFiles:
     """`silent` lists the class of each capture that held no signal, and `failed` the files that could not be read."""
 
-    def __init__(self, paths: Sequence[Input], rule: NameRule, options: ReadOptions, method: Method) -> None:
+    def __init__(
+        self,
+        paths: Sequence[Input],
+        rule: NameRule,
+        options: ReadOptions,
+        method: Method,
+        ignored: Sequence[IgnoredRange] = (),
+    ) -> None:
         if rule.name is not None and rule.by_folder:
             raise InputError("--as and --by-folder both name the class; give only one")
         self._names: dict[Input, str | None] = {}
@@ -51,15 +72,38 @@ class LabelledFiles:
         self._inputs, self._method = Inputs(list(self._names), options), method
         self.failed, self.failed_sources = self._inputs.failed, self._inputs.failed_sources
         self.silent: list[str] = []
-        self._rule = rule
+        self._rule, self._ignored = rule, list(ignored)
+        self._file_counts = Counter(self._names.values())
 
     def __iter__(self) -> Iterator[Example]:
         with progress("reading", None, " examples") as advance:
-            for example in self._inputs.each(self._examples):
+            for example in self._chosen(self._inputs.each(self._examples)):
                 advance(1)
                 yield example
 
-    def _examples(self, path: Input, source: Recording | Dataset) -> Iterator[Example]:
+    def _chosen(self, found: Iterable[Example | _Capture]) -> Iterator[Example]:
+        """The captures of one class are judged together, a few at a time."""
+        waiting: list[_Capture] = []
+        for each in found:
+            if isinstance(each, Example):
+                yield each
+                continue
+            if waiting and (waiting[0].name != each.name or len(waiting) == _JUDGED_TOGETHER):
+                yield from self._best_of(waiting)
+                waiting = []
+            waiting.append(each)
+        yield from self._best_of(waiting) if waiting else ()
+
+    def _best_of(self, captures: Sequence[_Capture]) -> Iterator[Example]:
+        name = captures[0].name
+        # A score counts each capture once.
+        most_each = (
+            1 if self._rule.allows_unknown else math.ceil(WANTED_EXAMPLES / max(self._file_counts[name], len(captures)))
+        )
+        for signals in choose([each.candidates for each in captures], most_each):
+            yield from (_example(name, signal) for signal in signals)
+
+    def _examples(self, path: Input, source: Recording | Dataset) -> Iterator[Example | _Capture]:
         name = self._names[path]
         if isinstance(source, Recording) and self._rule.by_folder:
             # `--save` spells a folder otherwise if its label cannot be a folder's name.
@@ -81,21 +125,41 @@ class LabelledFiles:
     def _is_label(self, note: Annotation) -> bool:
         return not note.is_guess and (self._rule.allows_unknown or not is_unknown(note.name))
 
-    def _captured(self, recording: Recording, name: str) -> Iterator[Example]:
-        signals, signal = signals_in(recording.source, recording.read(), self._method), None
-        takes_all = self._method.takes_everything
-        for signal in signals if takes_all else filter(None, [max(signals, key=lambda s: s.energy, default=None)]):
-            yield Example(name, signal.cutout, recording.source, signal.sample_start)
-        if signal is None:
-            log.warning("%s holds no %s", recording.source, "whole window" if takes_all else "signal")
+    def _captured(self, recording: Recording, name: str) -> Iterator[Example | _Capture]:
+        signals, is_silent = signals_in(recording.source, recording.read(), self._method), True
+        if self._method.takes_everything:
+            for signal in signals:
+                is_silent = False
+                yield Example(name, signal.cutout, recording.source, signal.sample_start)
+        else:
+            heeded = (each for each in signals if not is_ignored(each.as_dict(), self._ignored))
+            if (candidates := Candidates.of(heeded, recording.sample_count)).signals:
+                is_silent = False
+                yield _Capture(name, candidates)
+        if is_silent:
+            wanted = "whole window" if self._method.takes_everything else "signal"
+            log.warning(
+                "%s holds no %s%s", recording.source, wanted, " outside the ignored ranges" * bool(self._ignored)
+            )
             self.silent.append(name)
 
     def _annotated(self, recording: Recording, notes: list[Annotation], name: str | None) -> Iterator[Example]:
         wanted = self._inputs.options.classes
-        for note in notes:
-            if not wanted or note.name in wanted:
-                for start, cutout in annotated_cutouts(recording, note, self._method):
-                    yield Example(name or self._rule.checked(note.name), cutout, recording.source, start)
+        for note in (note for note in notes if not wanted or note.name in wanted):
+            own_name, centre_hz = (
+                name or self._rule.checked(note.name),
+                recording.segment_at(note.sample_start).tuning.centre_hz,
+            )
+            about = (
+                {"freq_hz": (centre_hz or 0) + sum(note.edges_hz) / 2} if note.edges_hz and not note.ready_cut else {}
+            )
+            for start, cutout in annotated_cutouts(recording, note, self._method):
+                yield Example(own_name, cutout, recording.source, start, note.is_unit, about, note.is_confirmed)
+
+
+def _example(name: str, signal: Signal) -> Example:
+    about = figures_of(signal.as_dict() | {"duration_s": signal.duration_s})
+    return Example(name, signal.cutout, signal.source, signal.sample_start, about=about)
 
 
 def _folder_names(folder: Input, rule: NameRule, options: ReadOptions) -> dict[Input, str | None]:

@@ -29,15 +29,6 @@ def _heard(heard: Activity, listening: Activity, taught_hz: list[float]) -> Repo
     }
 
 
-def _fitted_classes(db: Connection, force: models.InForce) -> dict[str, models.Record]:
-    """Until a model has been revised, what it says of the classes that have not changed."""
-    if force.version is None:
-        return {}
-    record = models.fitted_record(db, force) or models.load_record(db, force.version)
-    by_key = {each.get("key"): each for each in record["classes"]}
-    return {name: by_key[key] for name, key in force.roster.keys.items() if key in by_key}
-
-
 def _judged(db: Connection, fitted: models.Record) -> Report:
     strays = examples.examples_with(db, fitted.get("strays", []))
     return {
@@ -55,7 +46,7 @@ def _step(action: Row | None) -> Report | None:
 def status(database: Database, notice_count: int = 10) -> Report:
     with database.reading() as db:
         counts, activity, force = examples.class_counts(db), activity_by_label(db), models.in_force(db)
-        fitted, taught_hz = _fitted_classes(db, force), examples.taught_frequencies_hz(db)
+        fitted, taught_hz = models.fitted_classes(db, force), examples.taught_frequencies_hz(db)
         aside = Counter(row["aside_from"] for row in examples.set_aside(db))
         listening, undo = activity.get(LISTENING, Activity()), _step(journal.next_undo(db))
 

@@ -9,6 +9,7 @@ from llmaug_edge.core.errors import InputError, SiteError
 from llmaug_edge.core.events import iso_time
 from llmaug_edge.core.names import class_name
 from llmaug_edge.core.wording import counted
+from llmaug_edge.site.figures import FIGURES
 from llmaug_edge.store import examples, journal, models, notices
 from llmaug_edge.store.database import Database
 
@@ -17,14 +18,17 @@ Report = dict[str, Any]
 
 def list_examples(database: Database, name: str) -> list[Report]:
     with database.reading() as db:
-        rows = examples.examples_of(db, class_name(name))
+        rows = examples.examples_of(db, name := class_name(name))
+        strays = models.fitted_classes(db, models.in_force(db)).get(name, {}).get("strays", ())
     return [
         {
             "id": row["id"],
             "source": row["source"],
             "sample_start": row["sample_start"],
             "added": iso_time(row["added_s"]),
+            "stray": row["digest"] in strays,
         }
+        | dict.fromkeys(FIGURES)
         | json.loads(row["about"])
         for row in rows
     ]

@@ -34,6 +34,7 @@ class Example:
     sample_start: int
     unit: bool = False
     about: Mapping[str, Any] = field(default_factory=dict)
+    confirmed: bool = False
 
 
 class Edit:
@@ -64,10 +65,10 @@ class Edit:
         )
         row = self._db.execute("SELECT * FROM examples WHERE digest = ?", (digest,)).fetchone()
         if row["class_name"] == example.class_name:
-            self.mark(row, unit=example.unit or row["unit"])
+            self.mark(row, unit=example.unit or row["unit"], confirmed=example.confirmed or row["confirmed"])
             return "already_there"
         self.set_name(row, example.class_name)
-        self.mark(row, unit=example.unit, confirmed=False)
+        self.mark(row, unit=example.unit, confirmed=example.confirmed)
         return "added" if row["class_name"] is None else "relabelled"
 
     def set_name(self, example: Row, name: str | None) -> None:
@@ -100,6 +101,10 @@ def examples_of(db: Connection, name: str) -> list[Row]:
         return rows
     cure = likely(name, class_counts(db)) or "`llmaug-edge status` lists them"
     raise SiteError(f"there is no class {name!r}; {cure}")
+
+
+def is_unit(db: Connection, name: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM examples WHERE class_name = ? AND unit", (name,)).fetchone())
 
 
 def example_numbered(db: Connection, number: int) -> Row:

@@ -158,6 +158,15 @@ def fitted_record(db: Connection, force: InForce) -> Record | None:
     return _named(record, [names[each["key"]] for each in record["classes"]])
 
 
+def fitted_classes(db: Connection, force: InForce) -> dict[str, Record]:
+    """Until a model has been revised, what it says of the classes that have not changed."""
+    if force.version is None:
+        return {}
+    record = fitted_record(db, force) or load_record(db, force.version)
+    by_key = {each.get("key"): each for each in record["classes"]}
+    return {name: by_key[key] for name, key in force.roster.keys.items() if key in by_key}
+
+
 def load_fitted(db: Connection, force: InForce) -> tuple[Record, Arrays] | None:
     if force.version is None or (record := fitted_record(db, force)) is None:
         return None
