@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from llmaug_edge.bits.vote import changes, preamble_length
+from llmaug_edge.bits.strings import changes, preamble_length
 from llmaug_edge.core.packet import DIFFERENTIAL, MANCHESTER, NRZ, PPM, PWM, RZ, Packet
 
 # Two outlines are of one model up to the first of these, and of two beyond the second.

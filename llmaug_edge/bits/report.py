@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from llmaug_edge.bits.flex import flex_spec
-from llmaug_edge.bits.vote import preamble_length
+from llmaug_edge.bits.strings import preamble_length
 from llmaug_edge.core.packet import PPM, PWM, RZ, Packet, Pulse, as_code
 
 _MOST_ROWS_SHOWN = 12

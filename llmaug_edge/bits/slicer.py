@@ -1,5 +1,6 @@
 """Read a signal's packet: its pulses, then their line code, the rows, and the message that those repeat."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -7,14 +8,14 @@ import numpy as np
 from llmaug_edge.bits.line_codes import codings, shortest_common
 from llmaug_edge.bits.pulses import MIN_PULSES, Pulses, amplitude_pulses, frequency_pulses
 from llmaug_edge.bits.rows import Row, slice_rows
-from llmaug_edge.bits.vote import MIN_BITS, changes, fellows, is_preamble, vote
+from llmaug_edge.bits.strings import changes, is_preamble, vote
 from llmaug_edge.bits.widths import Widths, sort_widths
 from llmaug_edge.core.packet import DIFFERENTIAL, MANCHESTER, PPM, Coding, Packet, Pulse
 from llmaug_edge.measure.keying import Keyed
 
 NEVER_KEYED = ("ofdm", "psk", "qam", "chirp", "ssb", "noise")
 # A longer row is a stream, and no packet.
-MAX_BITS = 2048
+MIN_BITS, MAX_BITS = 12, 2048
 # Of the shortest common width. Anything shorter is noise.
 _GLITCH_SHARE = 0.45
 _LEAD_PULSES = 4
@@ -47,13 +48,22 @@ def _read(pulses: Pulses, keyed: Keyed) -> Packet | None:
     if cleaned := _cleaned(pulses):
         for share, coding in codings(*cleaned):
             rows = slice_rows(cleaned[0], coding)
-            if (alike := fellows(rows)) and len(alike[0].bits) <= MAX_BITS and _are_orderly(rows, alike[0]):
+            if (alike := _fellows(rows)) and len(alike[0].bits) <= MAX_BITS and _are_orderly(rows, alike[0]):
                 is_whole = share >= _CLEAN_FIT and _is_whole(cleaned[0], alike[0], keyed)
                 packet = _packet(cleaned[0], coding, rows, alike, keyed.rate_hz, len(alike) > 1 or is_whole)
                 # Chance can fit a few pulses loosely, but it does not repeat itself.
                 if packet.repeats > 1 or (share >= _LONE_FIT and len(cleaned[0].marks) >= MIN_BITS):
                     return packet
     return None
+
+
+def _fellows(rows: list[Row]) -> list[Row]:
+    """The rows of the length that carries the most bits. A length that recurs beats any that does not."""
+    by_length = defaultdict(list)
+    for row in rows:
+        if len(row.bits) >= MIN_BITS and not is_preamble(row.bits):
+            by_length[len(row.bits)].append(row)
+    return max(by_length.values(), key=lambda group: len(group) ** 2 * len(group[0].bits), default=[])
 
 
 def _are_orderly(rows: list[Row], message: Row) -> bool:

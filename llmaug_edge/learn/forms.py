@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from llmaug_edge.bits.outline import DIFFERENT, SAME, Outline, Outlines
-from llmaug_edge.bits.vote import differing_bits
+from llmaug_edge.bits.strings import differing_bits
 from llmaug_edge.learn.units import UnitKey
 
 # A class refuses other outlines only if this share of its examples have one that is borne out.

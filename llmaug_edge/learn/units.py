@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from llmaug_edge.bits.outline import MOST_CHIP_BITS, Outline
-from llmaug_edge.bits.vote import preamble_length
+from llmaug_edge.bits.strings import preamble_length
 from llmaug_edge.core.dsp import moving_mean, runs
 from llmaug_edge.core.packet import PPM, PWM
 

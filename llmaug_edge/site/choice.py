@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from llmaug_edge.bits.outline import DIFFERENT, SAME, Outlines, outlines_of
-from llmaug_edge.bits.vote import differing_bits
+from llmaug_edge.bits.strings import differing_bits
 from llmaug_edge.core.events import Signal
 from llmaug_edge.measure.keying import on_power
 from llmaug_edge.stream.analysis import analyse

@@ -1,12 +1,8 @@
-"""Find the message among a signal's rows."""
-
-from collections import defaultdict
+"""Strings of bits: compare them, find their preamble, and vote among them."""
 
 import numpy as np
 
-from llmaug_edge.bits.rows import Row
-
-MIN_BITS, _LEAST_PREAMBLE_BITS = 12, 8
+_LEAST_PREAMBLE_BITS = 8
 # Rows that differ in more of their bits than this are different messages, and not one with errors.
 _MOST_ERROR_SHARE = 0.15
 
@@ -31,15 +27,6 @@ def preamble_length(bits: str) -> int:
     unlike = int(bits[2:], 2) ^ int(bits[:-2], 2)
     length = len(bits) - unlike.bit_length()
     return length if length >= _LEAST_PREAMBLE_BITS else 0
-
-
-def fellows(rows: list[Row]) -> list[Row]:
-    """The rows of the length that carries the most bits. A length that recurs beats any that does not."""
-    by_length = defaultdict(list)
-    for row in rows:
-        if len(row.bits) >= MIN_BITS and not is_preamble(row.bits):
-            by_length[len(row.bits)].append(row)
-    return max(by_length.values(), key=lambda group: len(group) ** 2 * len(group[0].bits), default=[])
 
 
 def vote(rows: list[str]) -> tuple[str, int]:
