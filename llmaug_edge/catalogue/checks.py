@@ -32,7 +32,7 @@ def checks(form: Form, found: Measurements, packet: Packet | None) -> Iterator[C
         key = "symbol_rate_hz" if recipe.symbol_rate_hz else "short_us"
         rate_hz = found.symbol_rate_hz
         yield Check(key, rate_hz if recipe.symbol_rate_hz else rate_hz and 1e6 / rate_hz, form.has_rate(rate_hz))
-    if recipe.bits and not form.is_pulse_coded and not form.words:
+    if recipe.bits and not form.is_pulse_coded and not form.needs_words:
         yield _bits_check(form, packet)
     if form.family == "chirp":
         yield from _chirp_checks(form, found)

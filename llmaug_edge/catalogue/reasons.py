@@ -2,7 +2,7 @@
 
 from llmaug_edge.catalogue.checks import Check, checks
 from llmaug_edge.catalogue.forms import Catalogue, Form, is_near
-from llmaug_edge.catalogue.recognition import Verdict, needs_proof
+from llmaug_edge.catalogue.recognition import Verdict
 from llmaug_edge.core.packet import Packet
 from llmaug_edge.core.units import format_hz
 from llmaug_edge.recipes.recipe import unit_of
@@ -47,7 +47,7 @@ def _tie(verdict: Verdict) -> str:
 
 
 def _unproven(form: Form) -> str:
-    return "its sync word was not found" if needs_proof(form) else "another kind has better evidence"
+    return "its sync word was not found" if form.needs_words else "another kind has better evidence"
 
 
 def _fault(form: Form, check: Check) -> str:

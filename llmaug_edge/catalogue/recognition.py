@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from llmaug_edge.catalogue.checks import Check, checks
 from llmaug_edge.catalogue.forms import Catalogue, Form, is_near
-from llmaug_edge.catalogue.proofs import Findings, Proof
+from llmaug_edge.catalogue.proof import Proof
+from llmaug_edge.catalogue.proofs import Findings
 from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.core.packet import Packet
 
@@ -65,10 +66,10 @@ def _completed(found: Measurements, guess: str | None, packet: Packet | None) ->
 
 
 def _matches(findings: Findings, catalogue: Catalogue, found: Measurements, packet: Packet | None) -> Iterator[Match]:
-    yield from (Match(proof.form, proof) for proof in findings.proofs if proof.form in catalogue.forms)
+    yield from (Match(proof.form, proof) for proof in findings.proofs if proof.form in catalogue.in_use)
     # A pilot says that the carrier is FM or AM, whatever its audio is like.
     for form in catalogue.by_family.get(found.carrier or found.family or "", ()):
-        if needs_proof(form):
+        if form.needs_words:
             continue
         met = []
         for check in checks(form, found, packet):
@@ -79,13 +80,9 @@ def _matches(findings: Findings, catalogue: Catalogue, found: Measurements, pack
             yield Match(form, None, tuple(met))
 
 
-def needs_proof(form: Form) -> bool:
-    return bool(form.recipe.sync or form.recipe.alphabet) and bool(form.words)
-
-
 def _rank(match: Match, catalogue: Catalogue) -> tuple[bool, bool, float]:
     """A user's own kind is the more particular, where both rest on the same sort of evidence."""
-    return match.proof is not None, match.form in catalogue.own, match.proof.rank if match.proof else 0
+    return match.proof is not None, match.form in catalogue.own.every, match.proof.rank if match.proof else 0
 
 
 def _are_one_kind(matches: list[Match]) -> bool:

@@ -12,7 +12,7 @@ from llmaug_edge.measure.baseband import Baseband
 from llmaug_edge.measure.clock import values_at
 from llmaug_edge.measure.keying import smoothed
 
-_PHASES, _MOST_SYMBOLS, _MOST_HITS = 4, 4096, 48
+_PHASES, MOST_SYMBOLS, _MOST_HITS = 4, 4096, 48
 _LEAST_FIT = 0.62
 # How far the swing of a word may lie from the recipe's deviation. Filters take more than they give.
 _LEAST_SWING, _MOST_SWING = 0.68, 1.4
@@ -39,7 +39,7 @@ class Soft:
         length = base.rate_hz / symbol_rate_hz
         # A word may open the burst, and lose its first symbols to the ramp.
         first = (base.bursts[0][0] if family != "ook" else 0) - 8 * length
-        count = max(min(int((len(base.iq) - first) / length) - 1, _MOST_SYMBOLS), 0)
+        count = max(min(int((len(base.iq) - first) / length) - 1, MOST_SYMBOLS), 0)
         times = first + (np.arange(count + 1) + np.arange(_PHASES)[:, None] / _PHASES) * length
         if family == "fsk":
             values = (np.diff(values_at(base.phase, times)) * symbol_rate_hz).astype(np.float32)

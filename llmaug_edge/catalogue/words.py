@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import groupby
 
 import numpy as np
@@ -33,11 +32,12 @@ class Words:
     is_alphabet: bool
     levels: int
 
+    @property
+    def length(self) -> int:
+        return self.values.shape[1]
 
-@lru_cache(maxsize=512)
+
 def words_of(recipe: Recipe, family: str) -> list[Words]:
-    if family not in ("ook", "fsk", "psk") or "offset" in recipe.phase_code or {"pwm", "ppm"} & {*recipe.line_code}:
-        return []
     levels = int(recipe.levels) or 2
     frames = tuple(int(low) for low, _ in recipe.frame_symbols.spans)
     if not frames and recipe.symbol_rate_hz:

@@ -7,7 +7,7 @@ import numpy as np
 from llmaug_edge.core.dsp import TINY, block_means, mean, power, quantile, quantiles
 from llmaug_edge.core.fourier import irfft, rfft
 from llmaug_edge.core.measurements import Measurements
-from llmaug_edge.measure.baseband import Band, to_baseband
+from llmaug_edge.measure.baseband import Band, Baseband, to_baseband
 from llmaug_edge.measure.lines import Periodogram, find_lines, is_steady, periodogram
 
 _LEAST_SAMPLES, _RAMP_SAMPLES = 256, 12
@@ -17,6 +17,7 @@ _SYLLABLE_S, _LEAST_SPEECH_S = 0.03, 0.25
 _SPEECH_RANGE = 4.0
 _LEAST_MUSIC_WIDTH_HZ, _MUSIC_HZ, _LEAST_MUSIC_S = 40e3, 15e3, 0.02
 _LOWEST_TONE_HZ, _TONE_SURPRISE, _MOST_TONES = 60.0, 30.0, 4
+_LEAST_TONE_CYCLES, _TONE_TOLERANCE = 200, 0.001
 # The phase of FM varies this many times as much as its amplitude. Noise moves both alike.
 _ONE_SIDED = 5.0
 
@@ -73,8 +74,26 @@ def measure_audio(audio: Audio | None) -> Measurements | None:
     )
 
 
+def steady_tone_near(base: Baseband, tone_hz: float) -> float | None:
+    """In the frequency of a carrier, even one too noisy to be known for FM."""
+    start, stop = max(base.bursts, key=lambda span: span[1] - span[0])
+    tone, frequency = tone_hz / base.rate_hz, base.frequency[start:stop]
+    if tone > 0.4 or len(frequency) * tone < _LEAST_TONE_CYCLES:
+        return None
+    powers, count, size = periodogram(frequency, [(0, len(frequency))], len(frequency), tapered=True)
+    lines = find_lines(powers, count, (1 - _TONE_TOLERANCE) * tone * size, (1 + _TONE_TOLERANCE) * tone * size, 16, 1)
+    # Data that repeats makes a comb, of which this would be one tooth among many as strong.
+    below, above = (powers[int(low * tone * size) : int((low + 0.12) * tone * size)] for low in (0.86, 1.02))
+    beside = max(below.max(), above.max())
+    if not lines or powers[round(lines[0].place)] < 2 * beside or not is_steady(frequency, lines[0].place / size):
+        return None
+    return lines[0].place / size * base.rate_hz
+
+
 def _content(audio: np.ndarray, rate_hz: float, fm_width_hz: float) -> str | None:
     spectrum, per_hz = rfft(audio), len(audio) / rate_hz
+    if per_hz < _LEAST_MUSIC_S:
+        return None
     if fm_width_hz > _LEAST_MUSIC_WIDTH_HZ:
         powers = power(spectrum)
         low, high = int(40 * per_hz) + 1, int(_MUSIC_HZ * per_hz)
@@ -82,7 +101,7 @@ def _content(audio: np.ndarray, rate_hz: float, fm_width_hz: float) -> str | Non
         heard = irfft(spectrum[: high + 1])
         # Sound is often near zero. Keyed tones, sweeps and plain tones are under 0.18 of the time.
         is_sound = mean(np.abs(heard) < 0.3 * heard.std()) > 0.19
-        return "music" if per_hz > _LEAST_MUSIC_S and is_audible and is_sound else None
+        return "music" if is_audible and is_sound else None
     if per_hz < _LEAST_SPEECH_S:
         return None
     spectrum[: int(_VOICE_HZ[0] * per_hz)] = 0

@@ -156,16 +156,6 @@ def band_above_shelf(cutout: Cutout, band: Band) -> Band | None:
     return occupied_band(Cutout(cutout.iq, cutout.rate_hz, 1.0, shelf), cutout.rate_hz, width)
 
 
-def loudest_parts(iq: np.ndarray, size: int, most: int) -> np.ndarray:
-    """Up to `most` of its loudest blocks of `size`, each with its neighbours, in order."""
-    if len(iq) <= 3 * size * most:
-        return iq
-    levels = block_means(power(iq), size)
-    chosen = np.argpartition(levels, -most)[-most:]
-    chosen = np.unique((chosen + np.arange(-1, 2)[:, None]).clip(0, len(levels) - 1))
-    return iq[: len(levels) * size].reshape(-1, size)[chosen].ravel()
-
-
 def _loud_spectrum(iq: np.ndarray, bins: int) -> tuple[np.ndarray, float]:
     """The mean spectrum, with pauses given little weight, and how many segments it is worth."""
     hop = bins // 2 if len(iq) < 64 * bins else bins

@@ -105,6 +105,15 @@ class Examination:
         return self.baseband.spread > _NOISE_LIKE_SPREAD and not self.is_amplitude_modulated
 
     @property
+    def channel_hz(self) -> float:
+        return self.keyed.rate_hz * self.keyed.passband
+
+    @cached_property
+    def is_settled(self) -> bool:
+        """The blind measurements leave no room for another family or rate."""
+        return self.measurements.family in ("chirp", "fm", "am") or bool(self.reading and self.reading.is_clear)
+
+    @property
     def is_blip(self) -> bool:
         return len(self.keyed.iq) / self.keyed.rate_hz * self.band.width_hz < _LEAST_ELEMENTS
 

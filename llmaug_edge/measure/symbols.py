@@ -229,7 +229,9 @@ def _read_line(base: Baseband, clocks: list[Clock], multiples: Multiples) -> Rea
     is_bpsk = 0.3 < base.spread < 0.9 and best.in_frequency > 0 and multiples.order == 2
     found = Measurements("psk" if is_bpsk else None, width_hz, best.rate * base.rate_hz)
     return Reading(
-        replace(found, constellation_order=2 if is_bpsk else None), 1.0, min(best.in_envelope, best.in_frequency)
+        replace(found, constellation_order=2 if is_bpsk else None),
+        1.0,
+        min(best.in_envelope, best.in_frequency) > _STRONG_LINE,
     )
 
 
