@@ -34,7 +34,7 @@ def learning_curves(study: Study, rows: list[Result], figure_name: str) -> bytes
         for method in METHODS[encoder]:
             if own := [row for row in rows if (row["encoder"], row["method"]) == (encoder, method)]:
                 shots, means, spreads = (
-                    [row[key] for row in own] for key in ("shots", figure_name, f"{figure_name}_interval")
+                    [row.get(key, 0) for row in own] for key in ("shots", figure_name, f"{figure_name}_interval")
                 )
                 axes.errorbar(
                     shots, means, spreads, marker="o", markersize=4, capsize=2, label=method, color=_COLOURS[method]

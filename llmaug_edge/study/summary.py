@@ -43,7 +43,8 @@ def summarise(records: list[Result]) -> list[Result]:
         row: Result = {"encoder": encoder, "method": method, "shots": shots}
         row |= {figure: float(column(key, figure).mean()) for figure in figures}
         row["f1_over_oracle"] = row["f1"] / max(oracles[encoder], 1e-9)
-        for figure in (each for each in figures if each.startswith("f1")):
+        # One seed gives no interval.
+        for figure in (each for each in figures if each.startswith("f1") and len(groups[key]) > 1):
             row[f"{figure}_interval"] = _interval(column(key, figure))
             for rival in ("none", "ddpm", "copies"):
                 is_wanted = {"none": method != "oracle", "ddpm": method == "llm", "copies": method == "product"}[rival]
