@@ -14,7 +14,7 @@ from llmaug_edge.formats.sample_types import SampleType
 WINDOW_BYTES = 8192
 # Fewer bytes than this show no distribution.
 _LEAST_BYTES = 2048
-_NAMES = {"<f4": "cf32", "<f8": "cf64", "|u1": "cu8", "|i1": "cs8", "<i2": "cs16", "<u2": "cu16"}
+_NAMES = {"<f4": "cf32", "<f8": "cf64", "|u1": "cu8", "|i1": "cs8", "<i2": "cs16"}
 # From far below any receiver's noise to unscaled 24-bit samples.
 _USUAL_FLOATS = (1e-10, 1e7)
 # Integers read as floats lie beyond these, and the faintest tail of a simulated filter seldom does.
@@ -25,7 +25,7 @@ _LEAST_VALUES = 6
 # softly limited noise 30.
 _HOLLOWNESS = 50
 # Clipping piles more than this on the rails, against the levels next to them.
-_PILE = 20
+_PILE = 10
 # A saturated signal is this much more predictable than its ripple; wrapping makes nothing more predictable.
 _COHERENCE_MARGIN = 0.1
 # The strengths of a receiver's I and Q are nearer than this.
@@ -56,13 +56,13 @@ def _verdict(raw: np.ndarray, declared: str) -> str | None:
             return None
     if _are_shorts(raw[::2], raw[1::2]):
         return "cs16"
-    if declared.endswith("16"):
+    if declared == "cs16":
         return _short_verdict(raw[::2], raw[1::2])
     return _byte_type(raw)
 
 
 def _short_verdict(low: np.ndarray, high: np.ndarray) -> str | None:
-    if _are_shorts(low, high ^ 0x80):
+    if _is_sign_of(low, high ^ 0x80) or (_are_shorts(low, high ^ 0x80) and _wraps(high ^ 0x80)):
         return "cu16"
     if _are_shorts(high, low):
         return "ci16_be"
@@ -94,7 +94,9 @@ def _are_singles(raw: np.ndarray) -> bool:
     # there, with a quiet I where a mantissa would be zero or anything.
     mantissas = raw.view("<i2")[::2]
     is_quiet = np.abs(mantissas.astype(int)).mean() < 2**13 and _count(raw[::4]) >= _LEAST_VALUES
-    return not is_quiet and not _are_usual(raw[2:-2].view("<f4"))
+    # So does a tone at an eighth of the rate, whose lowest bytes repeat as a mantissa's never do.
+    repeats = raw[::4].any() and np.abs((raw[16::4] - raw[:-16:4]).view(np.int8).astype(int)).mean() < 8
+    return not is_quiet and not repeats and not _are_usual(raw[2:-2].view("<f4"))
 
 
 def _are_doubles(raw: np.ndarray) -> bool:
@@ -110,15 +112,21 @@ def _are_absurd(floats: np.ndarray) -> bool:
     return bool(is_sane.mean() < 0.5)
 
 
-def _are_shorts(low: np.ndarray, high: np.ndarray) -> bool:
-    """Signed 16-bit values: either the high byte is only the low one's sign, or it is small and the low one flat."""
+def _is_sign_of(low: np.ndarray, high: np.ndarray) -> bool:
+    """Whether these are signed 16-bit values so small that the high byte is only their sign."""
     low, high = low.view(np.int8), high.view(np.int8)
-    if not 0.05 < (high < 0).mean() < 0.95:
+    return bool((high == low >> 7).mean() > 0.95 and (low != high).mean() > 0.5 and 0.05 < (high < 0).mean() < 0.95)
+
+
+def _are_shorts(low: np.ndarray, high: np.ndarray) -> bool:
+    """Larger 16-bit values have a high byte that is still small, and a low one that is any at all, each time anew."""
+    signed = high.view(np.int8).astype(int)
+    if _is_sign_of(low, high):
+        return True
+    if not 0.05 < (signed < 0).mean() < 0.95 or np.abs(signed).mean() > 24:
         return False
-    if (high == low >> 7).mean() > 0.95:
-        return bool((low != high).mean() > 0.5)
-    sixteenths = np.bincount(low.view(np.uint8) >> 4, minlength=16) * 16 / len(low)
-    return bool(sixteenths.min() > 0.4 and sixteenths.max() < 1.7 and np.abs(high.astype(int)).mean() < 24)
+    sixteenths = np.bincount(low >> 4, minlength=16) * 16 / len(low)
+    return bool(sixteenths.min() > 0.4 and sixteenths.max() < 1.7 and _coherence(low ^ 0x80) < 0.2)
 
 
 def _byte_type(raw: np.ndarray) -> str | None:
@@ -134,7 +142,8 @@ def _clips_in_the_middle(levels: np.ndarray) -> bool:
     """
     counts = np.bincount(levels, minlength=256)
     usual = np.median(counts)
-    if counts.min() == 0 or counts[[0, 255]].max() > 4 * usual or counts[[127, 128]].min() < _PILE / 2 * usual:
+    is_piled = counts[[127, 128]].min() > _PILE * max(usual, counts[[126, 129]].mean())
+    if not is_piled or counts.min() == 0 or counts[[0, 255]].max() > 4 * usual:
         return False
     i, q = ((levels[part::2] == 127) | (levels[part::2] == 128) for part in (0, 1))
     return bool((i & q).mean() < 2 * i.mean() * q.mean() and max(i.mean(), q.mean()) < 0.4)
@@ -146,13 +155,19 @@ def _wraps(levels: np.ndarray) -> bool:
     rails, shoulders = counts[[0, 255]], counts[[1, 2, 253, 254]]
     # The two in the very middle are where the other type clips.
     middle = (counts[112:127].sum() + counts[129:144].sum() + 1) / 30
-    if not rails.all() or shoulders.mean() < max(_HOLLOWNESS * middle, 4) or rails.sum() > _PILE * shoulders.sum():
+    # Signed noise that is too faint to reach beyond the shoulders lies mostly on the rails.
+    is_faint = counts[3:253].sum() < shoulders.sum()
+    is_piled = rails.sum() > (2 * _PILE if is_faint else 1) * shoulders.sum()
+    if is_piled or not rails.all() or shoulders.mean() < max(_HOLLOWNESS * middle, 4):
+        return False
+    # Symbols that sit just inside full scale come near the rails too, but thin out towards them.
+    if counts[24:232].sum() < len(levels) / 10 and shoulders.mean() < counts[1:255].max() / 4:
         return False
     return _coherence(levels) < _coherence(levels ^ 0x80) + _COHERENCE_MARGIN
 
 
 def _coherence(levels: np.ndarray) -> float:
     """How well each sample follows from the one before, from 0 to 1."""
-    iq = levels.astype(np.float32).view(np.complex64)
+    iq = levels[: len(levels) // 2 * 2].astype(np.float32).view(np.complex64)
     iq = iq - iq.mean()
     return float(abs(np.vdot(iq[:-1], iq[1:])) / (np.vdot(iq, iq).real + 1))
