@@ -80,7 +80,7 @@ def doctor(site: Path | None, address: str | None, options: ReadOptions, **setti
 )
 @shared.site
 def install_blocks(site: Site, into: Path | None, examples: Path | None) -> None:
-    """Add the two blocks to GNU Radio Companion."""
+    """Add our blocks to GNU Radio Companion."""
     from llmaug_edge.install import companion
 
     show(site.settings.format, {"done": companion.install_blocks(into, examples)})

@@ -160,7 +160,7 @@ class Tick(Internal):
 
 @dataclass(slots=True)
 class Summary(Event):
-    """`loss_counted` is false for a stream without tags, in which losses cannot be seen.
+    """`loss_counted` is false for a stream in which some losses could not be seen.
 
     `failed` lists the files that could not be read.
     """

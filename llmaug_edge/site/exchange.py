@@ -18,6 +18,7 @@ from llmaug_edge.site.teacher import teach
 from llmaug_edge.store import examples
 from llmaug_edge.store.cutouts import digest_of, load_cutout
 from llmaug_edge.store.database import Database
+from llmaug_edge.store.twins import Twins
 
 
 def export_classes(database: Database, out: Path, names: Sequence[str]) -> dict[str, Any]:
@@ -62,19 +63,23 @@ def _packed(folder: Path) -> Path:
 class _Imports(LabelledFiles):
     """Once the last example is read, and so before any is taught, it refuses unread files and clashes."""
 
-    def __init__(self, paths: Sequence[Path], ours: dict[str, set[str]], merge: bool) -> None:
+    def __init__(self, paths: Sequence[Path], database: Database, merge: bool) -> None:
         super().__init__(paths, NameRule(), ReadOptions(), ByDetection())
-        self._ours, self._merge = ours, merge
+        self._database, self._merge = database, merge
         self.clashes: list[str] = []
 
     def __iter__(self) -> Iterator[examples.Example]:
+        with self._database.reading() as db:
+            ours, twins = {name: set(each) for name, each in examples.digests_by_class(db).items()}, Twins(db)
         theirs: dict[str, set[str]] = defaultdict(set)
         for example in super().__iter__():
-            theirs[example.class_name].add(digest_of(example.cutout))
+            with self._database.reading() as db:  # Another release may have cut the same signal otherwise.
+                twin = twins.find(db, example.cutout, example.sample_start, example.source, example.class_name)
+            theirs[example.class_name].add(twin or digest_of(example.cutout))
             yield example
         if self.failed:
             raise InputError(f"{self.failed[0]} could not be read, so nothing was imported; export it again")
-        self.clashes = _clashes(self._ours, theirs)
+        self.clashes = _clashes(ours, theirs)
         if self.clashes and not self._merge:
             raise SiteError(f"nothing was imported: {'; '.join(self.clashes[:5])}; rename yours first, or give --merge")
 
@@ -90,6 +95,5 @@ def _clashes(ours: dict[str, set[str]], theirs: dict[str, set[str]]) -> list[str
 
 
 def import_classes(database: Database, paths: Sequence[Path], merge: bool) -> dict[str, Any]:
-    with database.reading() as db:
-        files = _Imports(paths, {name: set(each) for name, each in examples.digests_by_class(db).items()}, merge)
+    files = _Imports(paths, database, merge)
     return teach(database, files, "imported examples") | {"clashes": files.clashes}
