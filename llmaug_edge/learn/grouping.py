@@ -21,16 +21,18 @@ class Groups:
     ) -> None:
         self.labels, self.centres, self.counts, self.outlines = labels, centres, counts, outlines
 
-    def add(self, label: str, embedding: np.ndarray, outline: Outline | None) -> int:
-        """To the nearest group of the same label, or to a new one."""
+    def find(self, label: str, embedding: np.ndarray, outline: Outline | None) -> int | None:
+        """The nearest group of the same label, if any is near enough."""
         cosines = self.centres @ embedding
         near = [
             each for each in (cosines >= 1 - MOST_MATCHED_DISTANCE).nonzero()[0].tolist() if self.labels[each] == label
         ]
         likeness = cosines[near] + self._outline_bonuses(near, outline)
-        if likeness.max(initial=0) >= _SAME_GROUP_COSINE:
-            number = near[likeness.argmax()]
-        else:
+        return near[likeness.argmax()] if likeness.max(initial=0) >= _SAME_GROUP_COSINE else None
+
+    def add(self, label: str, embedding: np.ndarray, outline: Outline | None) -> int:
+        """To the group that `find` gives, or to a new one."""
+        if (number := self.find(label, embedding, outline)) is None:
             number, self.centres = len(self.labels), np.vstack([self.centres, embedding])
             self.labels, self.counts, self.outlines = [*self.labels, label], [*self.counts, 0], [*self.outlines, None]
         self.centres[number] = unit_rows(self.centres[number] * min(self.counts[number], _MEMORY) + embedding)

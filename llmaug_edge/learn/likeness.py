@@ -1,20 +1,57 @@
 """Whether signals are of the same kind as a few others, where no class has been taught."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
 import numpy as np
 
+from llmaug_edge.bits.outline import Outline, outlines_of
 from llmaug_edge.core.dsp import unit_rows
+from llmaug_edge.core.samples import Cutout
+from llmaug_edge.encoder.encoder import encode
+from llmaug_edge.learn.grouping import Groups
 
-# A signal is of a kind if it is this like the members' mean, or this like any one member.
-_LIKE_MEAN_COSINE, _LIKE_MEMBER_COSINE = 0.85, 0.9
-# Two sets are different devices if they lie this many times further apart than their own members do.
+# Two sets are different things if they lie this many times further apart than their own members do.
 _APART = 4.0
-# Members that are nearer to one another than this show their receiver's steadiness, not their device's.
+# Members that are nearer to one another than this show their receiver's steadiness, not their sender's.
 _LEAST_SPREAD = 0.01
 
 
-def are_alike(rows: np.ndarray, members: np.ndarray) -> np.ndarray:
-    like_mean = rows @ unit_rows(members.mean(axis=0)) >= _LIKE_MEAN_COSINE
-    return like_mean | ((rows @ members.T).max(axis=1) >= _LIKE_MEMBER_COSINE)
+@dataclass(frozen=True)
+class Specimens:
+    """Signals as they are compared: an embedding for each, and an outline for each that is a packet."""
+
+    embeddings: np.ndarray
+    outlines: Sequence[Outline | None]
+
+    @classmethod
+    def of(cls, cutouts: Sequence[Cutout]) -> Self:
+        encoded = encode(cutouts)
+        return cls(encoded.embeddings, outlines_of(encoded.packets))
+
+    @property
+    def outline(self) -> Outline | None:
+        """That of the first sure packet, or else of the first packet."""
+        return max(filter(None, self.outlines), key=lambda each: each.is_firm, default=None)
+
+    @cached_property
+    def _group(self) -> Groups:
+        return Groups([""], unit_rows(self.embeddings.mean(axis=0, keepdims=True)), [1], [self.outline])
+
+    def are_like(self, others: "Specimens") -> np.ndarray:
+        """For each of the others: whether the pool would put it in one group with these."""
+        pairs = zip(others.embeddings, others.outlines, strict=True)
+        return np.array([self._group.find("", *pair) is not None for pair in pairs], bool)
+
+    def are_inseparable_from(self, others: "Specimens") -> np.ndarray:
+        """For each of the others: it is like these, and not as a relative that stands clear of them."""
+        if not (alike := self.are_like(others)).any():
+            return alike
+        rows = others.embeddings[alike]
+        distance = np.median(1 - (rows @ self.embeddings.T).max(axis=1))
+        return alike & (distance <= _APART * max(_spread(rows), _spread(self.embeddings), _LEAST_SPREAD))
 
 
 def _spread(rows: np.ndarray) -> float:
@@ -22,11 +59,3 @@ def _spread(rows: np.ndarray) -> float:
     cosines = rows @ rows.T
     np.fill_diagonal(cosines, -1)
     return float(np.median(1 - cosines.max(axis=1))) if len(rows) > 1 else 0.0
-
-
-def are_inseparable(rows: np.ndarray, members: np.ndarray) -> np.ndarray:
-    """Which rows no classifier could keep apart from `members`. A near relative that stands clear is not one."""
-    if not (alike := are_alike(rows, members)).any():
-        return alike
-    distance = np.median(1 - (rows[alike] @ members.T).max(axis=1))
-    return alike & (distance <= _APART * max(_spread(rows[alike]), _spread(members), _LEAST_SPREAD))

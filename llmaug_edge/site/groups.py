@@ -9,14 +9,12 @@ from sqlite3 import Connection, Row
 
 import numpy as np
 
-from llmaug_edge.bits.outline import Outline, outlines_of
 from llmaug_edge.core.errors import InputError, SiteError
 from llmaug_edge.core.events import iso_time
 from llmaug_edge.core.names import UNKNOWN, class_name
 from llmaug_edge.core.wording import counted
-from llmaug_edge.encoder.encoder import encode
 from llmaug_edge.encoder.version import encoder_id
-from llmaug_edge.learn.likeness import are_inseparable
+from llmaug_edge.learn.likeness import Specimens
 from llmaug_edge.site.figures import figures_of
 from llmaug_edge.site.upkeep import Report
 from llmaug_edge.store import dismissed, examples, journal, pool
@@ -34,15 +32,13 @@ _FAINT_SNR_DB, _BLIP_S = 10.0, 0.05
 _LEAST_HEARD, _LEAST_BLIPS_HEARD = 3, 50
 
 
-def _examined(db: Connection, rows: Sequence[Row]) -> tuple[np.ndarray, Outline | None]:
-    """The embeddings of pool signals or of examples, and the outline of the first that is a packet."""
-    encoded = [encode([load_cutout(db, row["digest"])]) for row in rows]
-    outlines = outlines_of([each.packets[0] for each in encoded])
-    return np.concatenate([each.embeddings for each in encoded]), next(filter(None, outlines), None)
+def _examined(db: Connection, rows: Sequence[Row]) -> Specimens:
+    """Pool signals, or examples."""
+    return Specimens.of([load_cutout(db, row["digest"]) for row in rows])
 
 
-def _latest(database: Database, groups: Sequence[Row]) -> tuple[np.ndarray, list[Outline | None]]:
-    """Their embeddings and outlines. Groups from another encoder are examined again, and saved if the site can be."""
+def _latest(database: Database, groups: Sequence[Row]) -> Specimens:
+    """A signal for each. Groups from another encoder are examined again, and saved if the site can be written."""
     fresh = {}
     for group in groups:
         if group["encoder"] != encoder_id() or group["latest_embedding"] is None:
@@ -50,12 +46,14 @@ def _latest(database: Database, groups: Sequence[Row]) -> tuple[np.ndarray, list
                 fresh[group["id"]] = _examined(db, pool.members(db, group["id"])[:3])
     if fresh:
         with suppress(SiteError), database.writing() as db:
-            for number, examined in fresh.items():
-                pool.set_embeddings(db, number, *examined, encoder_id())
-    rows = [fresh[g["id"]][0][0] if g["id"] in fresh else np.frombuffer(g["latest_embedding"], "<f2") for g in groups]
-    return np.array(rows, np.float32), [
-        fresh[g["id"]][1] if g["id"] in fresh else pool.group_outline(g) for g in groups
+            for number, members in fresh.items():
+                pool.set_embeddings(db, number, members.embeddings, members.outline, encoder_id())
+    rows = [
+        fresh[g["id"]].embeddings[0] if g["id"] in fresh else np.frombuffer(g["latest_embedding"], "<f2")
+        for g in groups
     ]
+    outlines = [fresh[g["id"]].outline if g["id"] in fresh else pool.group_outline(g) for g in groups]
+    return Specimens(np.array(rows, np.float32), outlines)
 
 
 def list_groups(database: Database) -> list[Report]:
@@ -68,11 +66,9 @@ def list_groups(database: Database) -> list[Report]:
         rows = [row for row in pool.groups(db) if not is_ignored(json.loads(row["latest"]), ranges)]
     if not rows:
         return []
-    embeddings, outlines = _latest(database, rows)
-    verdicts, covered = (
-        active_model(database).verdicts(embeddings, outlines),
-        embed_dismissed(database).covers(embeddings),
-    )
+    latest = _latest(database, rows)
+    verdicts = active_model(database).verdicts(latest.embeddings, latest.outlines)
+    covered = embed_dismissed(database).covers(latest)
     reports = [
         _group_report(row, label, nearest)
         for row, (label, nearest), is_dismissed in zip(rows, verdicts, covered, strict=True)
@@ -85,7 +81,7 @@ def list_groups(database: Database) -> list[Report]:
 
 def _is_slight(group: Report) -> bool:
     is_blip = not group["code"] and group["snr_db"] < _FAINT_SNR_DB and group["duration_s"] < _BLIP_S
-    return group["heard"] < (_LEAST_BLIPS_HEARD if is_blip else _LEAST_HEARD)
+    return group["signals"] < (_LEAST_BLIPS_HEARD if is_blip else _LEAST_HEARD)
 
 
 def _group_report(row: Row, label: str, nearest: str | None) -> Report:
@@ -94,7 +90,8 @@ def _group_report(row: Row, label: str, nearest: str | None) -> Report:
         "group": row["id"],
         "label": label,
         "nearest": nearest,
-        "heard": row["heard_count"],
+        "heard": max(row["heard_count"] - row["later_pieces"], 1),
+        "signals": row["heard_count"],
         "kept": row["kept"],
         **figures_of(event),
         "source": event["source"],
@@ -104,7 +101,7 @@ def _group_report(row: Row, label: str, nearest: str | None) -> Report:
 
 
 def _usefulness(group: Report) -> float:
-    return math.log2(1 + group["heard"]) * min(group["kept"], 5) * min(max(group["snr_db"], 1), 20)
+    return math.log2(1 + group["signals"]) * min(group["kept"], 5) * min(max(group["snr_db"], 1), 20)
 
 
 def group_members(database: Database, group: int) -> list[Report]:
@@ -116,7 +113,8 @@ def _label_now(database: Database, group: int) -> str:
     with database.reading() as db:
         pool.members(db, group)
         rows = [row for row in pool.groups(db) if row["id"] == group]
-    return active_model(database).verdicts(*_latest(database, rows))[0][0]
+    latest = _latest(database, rows)
+    return active_model(database).verdicts(latest.embeddings, latest.outlines)[0][0]
 
 
 def _correct(db: Connection, edit: examples.Edit, old_name: str, name: str, chosen: Sequence[Row]) -> str:
@@ -124,7 +122,7 @@ def _correct(db: Connection, edit: examples.Edit, old_name: str, name: str, chos
     rows = examples.examples_of(db, old_name)
     moved = []
     if len(rows) <= _MOST_CORRECTED:
-        moved = list(compress(rows, are_inseparable(_examined(db, rows)[0], _examined(db, chosen)[0])))
+        moved = list(compress(rows, _examined(db, chosen).are_inseparable_from(_examined(db, rows))))
     for row in moved:
         edit.set_name(row, name)
     left = len(rows) - len(moved)
@@ -162,7 +160,8 @@ def name_group(
         done = f"added {counted(len(chosen), 'example')} of {name}{correction}"
         if strays := [row for row in members if row["id"] in leave_out]:
             new_group = pool.split_off(edit.action, group, strays)
-            pool.set_embeddings(db, new_group, *_examined(db, strays), encoder_id())
+            left = _examined(db, strays)
+            pool.set_embeddings(db, new_group, left.embeddings, left.outline, encoder_id())
             done += f"; the {len(strays)} left out went to group {new_group}"
     return {"done": done}
 

@@ -7,7 +7,7 @@ from llmaug_edge.core.events import iso_time
 from llmaug_edge.core.names import UNKNOWN
 from llmaug_edge.site.upkeep import Report
 from llmaug_edge.store import examples, journal, models, pool
-from llmaug_edge.store.activity import LISTENING, Activity, activity_by_label
+from llmaug_edge.store.activity import LISTENING, Activity, activity_by_label, listening_since_taught
 from llmaug_edge.store.database import Database
 from llmaug_edge.store.dismissed import dismissed_groups
 from llmaug_edge.store.ignored import ignored_ranges
@@ -47,6 +47,7 @@ def status(database: Database, notice_count: int = 10) -> Report:
     with database.reading() as db:
         counts, activity, force = examples.class_counts(db), activity_by_label(db), models.in_force(db)
         fitted, taught_hz = models.fitted_classes(db, force), examples.taught_frequencies_hz(db)
+        since_taught = listening_since_taught(db)
         aside = Counter(row["aside_from"] for row in examples.set_aside(db))
         listening, undo = activity.get(LISTENING, Activity()), _step(journal.next_undo(db))
 
@@ -56,7 +57,7 @@ def status(database: Database, notice_count: int = 10) -> Report:
                 "examples": counts.get(name, 0),
                 "waiting": counts.get(name, 0) - len(force.roster.digests.get(name, ())),
                 **_judged(db, fitted.get(name, {})),
-            } | _heard(activity.get(name, Activity()), listening, taught_hz.get(name, []))
+            } | _heard(activity.get(name, Activity()), since_taught.get(name, listening), taught_hz.get(name, []))
 
         return {
             "site": str(database.site),

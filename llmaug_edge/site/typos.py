@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 
 def _is_site(folder: Path) -> bool:
-    return (folder / FILE_NAME).exists() or (folder / "config.yaml").exists()
+    return any((folder / name).exists() for name in (FILE_NAME, "config.yaml", "kinds"))
 
 
 @contextmanager

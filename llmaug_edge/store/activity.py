@@ -63,6 +63,17 @@ def add_activity(db: Connection, by_anchor: Iterable[tuple[int, Activity]]) -> N
     db.execute("DELETE FROM activity WHERE hour < ?", (hour - KEPT_HOURS,))
 
 
+def listening_since_taught(db: Connection) -> dict[str, Activity]:
+    """For each class, the listening from the hour of its first example on."""
+    rows = db.execute(
+        "SELECT class_name, TOTAL(seconds), TOTAL(hertz_seconds) FROM activity JOIN (SELECT class_name,"
+        " CAST(MIN(added_s) / 3600 AS INTEGER) AS taught FROM examples WHERE class_name NOT NULL GROUP BY 1)"
+        " ON hour >= taught WHERE anchor = ? GROUP BY 1",
+        (_OWN_ANCHORS[LISTENING],),
+    )
+    return {name: Activity(0, seconds, hertz_seconds) for name, seconds, hertz_seconds in rows}
+
+
 def activity_by_label(db: Connection) -> dict[str, Activity]:
     # SQLite takes the bare edges from the row that has the maximum.
     rows = db.execute(

@@ -140,6 +140,7 @@ DROP TABLE anchors;
 STEPS: list[str | Callable[[Connection], None]] = [
     _FIRST_TABLES,
     _ONE_HISTORY,
+    "ALTER TABLE pool_groups ADD COLUMN later_pieces INTEGER NOT NULL DEFAULT 0",
 ]
 
 

@@ -2,7 +2,8 @@
 
 import json
 import time
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from sqlite3 import Connection, Row
 
 import numpy as np
@@ -27,8 +28,13 @@ _NEW_GROUP = (
 )
 
 
-def collect(db: Connection, signals: Sequence[Signal], encoder: str, max_bytes: float) -> None:
-    """Put each signal in the nearest group of the same label, or in a new one."""
+def collect(
+    db: Connection, signals: Sequence[Signal], encoder: str, max_bytes: float, later_pieces: Collection[int] = ()
+) -> None:
+    """Put each signal in the nearest group of the same label, or in a new one.
+
+    `later_pieces` has the places of those that go on with a transmission which is counted already.
+    """
     rows = db.execute(
         "SELECT id, label, centre, heard_count, outline FROM pool_groups WHERE encoder = ?", (encoder,)
     ).fetchall()
@@ -36,8 +42,11 @@ def collect(db: Connection, signals: Sequence[Signal], encoder: str, max_bytes: 
     centres = np.array([group_centre(row) for row in rows], np.float32).reshape(-1, len(signals[0].embedding))
     known = Groups(labels, centres, counts, [group_outline(row) for row in rows])
     latest: dict[int, Signal] = {}
-    for signal, outline in zip(signals, outlines_of(signal.packet for signal in signals), strict=True):
+    later_counts: Counter[int] = Counter()
+    for place, outline in enumerate(outlines_of(signal.packet for signal in signals)):
+        signal = signals[place]
         index = known.add(signal.label, signal.embedding, outline)
+        later_counts[index] += place in later_pieces
         if index == len(ids):
             ids.append(db.execute(_NEW_GROUP, (signal.label, encoder)).fetchone()[0])
         latest[index] = signal
@@ -48,8 +57,8 @@ def collect(db: Connection, signals: Sequence[Signal], encoder: str, max_bytes: 
         figures = (_blob(known.centres[index]), known.counts[index], _text(known.outlines[index]), time.time())
         db.execute(
             "UPDATE pool_groups SET centre = ?, heard_count = ?, outline = ?, last_heard_s = ?, latest = ?,"
-            " latest_embedding = ? WHERE id = ?",
-            (*figures, _event(signal), _blob(signal.embedding), ids[index]),
+            " latest_embedding = ?, later_pieces = later_pieces + ? WHERE id = ?",
+            (*figures, _event(signal), _blob(signal.embedding), later_counts[index], ids[index]),
         )
     _trim(db, max_bytes)
 

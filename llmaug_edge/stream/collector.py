@@ -5,9 +5,12 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from sqlite3 import Connection
 
+import numpy as np
+
+from llmaug_edge.bits.outline import outlines_of
 from llmaug_edge.core.events import Drift, Event, Signal, Silence, Summary, Tick, iso_time
 from llmaug_edge.encoder.version import encoder_id
 from llmaug_edge.store import activity, notices, pool
@@ -21,13 +24,16 @@ from llmaug_edge.stream.model import Model
 _MAX_WAITING_BYTES, _MAX_WAITING_SIGNALS = 32 * 2**20, 1000
 # A quiet band is not worth a write each second: sensors often run from an SD card.
 _SAVE_S, _QUIET_SAVE_S = 1.0, 60.0
+# Far more than can be on the air at once; the rest never got their last piece.
+_MOST_UNDER_WAY = 10_000
 
 
 @dataclass
 class _Unsaved:
-    """Each notice has the time at which it came."""
+    """Each notice has the time at which it came. `later_pieces` has places in `signals`."""
 
     signals: list[Signal] = field(default_factory=list)
+    later_pieces: set[int] = field(default_factory=set)
     byte_count: int = 0
     heard: dict[str, Activity] = field(default_factory=lambda: defaultdict(Activity))
     notices: list[tuple[Drift | Silence | Recovery, float]] = field(default_factory=list)
@@ -41,14 +47,16 @@ class _Unsaved:
     def is_due(self) -> bool:
         return bool(self.notices) or any(k != LISTENING or v.seconds > _QUIET_SAVE_S for k, v in self.heard.items())
 
-    def keep(self, signal: Signal) -> None:
+    def keep(self, signal: Signal, is_later_piece: bool) -> None:
         if not self.is_full:
+            if is_later_piece:
+                self.later_pieces.add(len(self.signals))
             self.signals.append(signal)
             self.byte_count += signal.cutout.iq.nbytes
 
     def absorb(self, later: "_Unsaved") -> None:
-        for signal in later.signals:
-            self.keep(signal)
+        for place, signal in enumerate(later.signals):
+            self.keep(signal, place in later.later_pieces)
         for label, heard in later.heard.items():
             self.heard[label].add(heard)
         self.notices = (self.notices + later.notices)[-notices.KEPT_NOTICES :]
@@ -58,9 +66,11 @@ class Collector(Consumer):
     """It saves in the background. A live stream never waits for the disk; a replay does, and so loses nothing."""
 
     def __init__(self, database: Database, pool_mb: float, is_live: bool, model: Callable[[], Model]) -> None:
-        self._model, self._grouped_by = model, Model(stamp=-1)
+        self._model = model
+        self._grouped_by: Model | None = None
         self._database, self._pool_bytes, self._is_live = database, pool_mb * 1e6, is_live
         self._lock, self._saving, self._unsaved = threading.Lock(), threading.Lock(), _Unsaved()
+        self._under_way: dict[int | None, set[str]] = {}
         with database.reading() as db:
             self._anchors = activity.anchors(db)
 
@@ -82,9 +92,19 @@ class Collector(Consumer):
             unsaved.notices.append((event, time.time()))
         elif isinstance(event, Signal):
             seconds, edges = event.duration_s, (event.freq_lower_hz, event.freq_upper_hz) if event.rate_hz else ()
-            unsaved.heard[event.label].add(Activity(1, seconds, seconds * event.bandwidth_hz, time.time(), *edges))
+            is_new = self._is_new(event)
+            unsaved.heard[event.label].add(Activity(is_new, seconds, seconds * event.bandwidth_hz, time.time(), *edges))
             if self._pool_bytes:
-                unsaved.keep(event)
+                unsaved.keep(event, not is_new)
+
+    def _is_new(self, signal: Signal) -> bool:
+        """A transmission counts once under each label that its pieces get."""
+        labels = self._under_way.pop(signal.transmission, set())
+        if signal.continues:
+            self._under_way[signal.transmission] = labels | {signal.label}
+            if len(self._under_way) > _MOST_UNDER_WAY:
+                del self._under_way[next(iter(self._under_way))]
+        return signal.label not in labels
 
     def _save_if_due(self) -> None:
         with self._lock:
@@ -104,17 +124,24 @@ class Collector(Consumer):
             except BaseException:
                 with self._lock:
                     taken.absorb(self._unsaved)
-                    self._unsaved = taken
+                    self._unsaved, self._grouped_by = taken, None
                 raise
+
+    def _pool(self, db: Connection, taken: _Unsaved) -> None:
+        """Groups go by label, so after a change of model both they and the waiting signals take its labels."""
+        signals, model = taken.signals, self._model()
+        if model is not self._grouped_by:
+            pool.relabel(db, encoder_id(), model.verdicts)
+            verdicts = model.verdicts(np.array([s.embedding for s in signals]), outlines_of(s.packet for s in signals))
+            signals = [replace(signal, label=label) for signal, (label, _) in zip(signals, verdicts, strict=True)]
+        pool.collect(db, signals, encoder_id(), self._pool_bytes, taken.later_pieces)
+        self._grouped_by = model
 
     def _write(self, db: Connection, taken: _Unsaved) -> None:
         # Old names stay known, for the signals that were named just before a rename.
         self._anchors |= activity.anchors(db)
         if taken.signals:
-            if (model := self._model()) is not self._grouped_by:
-                pool.relabel(db, encoder_id(), model.verdicts)
-                self._grouped_by = model
-            pool.collect(db, taken.signals, encoder_id(), self._pool_bytes)
+            self._pool(db, taken)
         heard = [(self._anchors[label], each) for label, each in taken.heard.items() if label in self._anchors]
         activity.add_activity(db, heard)
         notices.end_silences(db, [anchor for anchor, _ in heard])

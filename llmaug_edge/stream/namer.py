@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from llmaug_edge.bits.outline import outlines_of
 from llmaug_edge.core.events import Event, Internal, Signal, Summary
 from llmaug_edge.core.names import UNKNOWN
+from llmaug_edge.learn.likeness import Specimens
 from llmaug_edge.recipes.files import load_own_kinds
 from llmaug_edge.store import journal
 from llmaug_edge.store.database import Database
@@ -87,6 +89,7 @@ class Namer(Consumer):
         unknown = [event for event in batch if isinstance(event, Signal) and event.label == UNKNOWN]
         if not unknown:
             return batch
-        covered = self._rules.dismissal.covers(np.array([each.embedding for each in unknown]))
+        embeddings, outlines = np.array([each.embedding for each in unknown]), outlines_of(s.packet for s in unknown)
+        covered = self._rules.dismissal.covers(Specimens(embeddings, outlines))
         dropped = {id(signal) for signal, is_covered in zip(unknown, covered, strict=True) if is_covered}
         return [event for event in batch if id(event) not in dropped]

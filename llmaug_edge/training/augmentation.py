@@ -48,6 +48,14 @@ def augment(lessons: list[Lesson], settings: Settings, database: Database) -> Au
     return Augmented(lessons, _record("gaussian", tally) | fallback)
 
 
+def check_available(settings: Settings) -> None:
+    """Fail early where the settings allow no fallback."""
+    if settings.augmenter == "ollama":
+        from llmaug_edge.augment.ollama_client import Llm
+
+        Llm(settings.ollama_host, settings.llm, settings.llm_timeout_s)
+
+
 def _record(augmenter: str, tally: Tally) -> dict[str, Any]:
     counts = {f"rows_{name}": getattr(tally, name) for name in ("asked", "accepted", "reused")}
     return {

@@ -123,9 +123,11 @@ def _class_report(db: Connection, entry: models.Record) -> models.Record:
 
 
 def retrain(database: Database, settings: Settings) -> models.Record:
-    """At the user's word, and so a step in the history."""
-    with database.amending() as db:
+    """At the user's word, and so a step in the history. One that cannot even start leaves the site untouched."""
+    with database.reading() as db:
         _teachable_roster(database, db)
+    augmentation.check_available(settings)
+    with database.writing() as db:
         number = models.announce_retrain(db)
     try:
         return store(database, train(database, settings), lambda db, new: models.conclude_retrain(db, number, new))

@@ -6,7 +6,7 @@ import threading
 from dataclasses import dataclass, field, replace
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from hypothesis.stateful import run_state_machine_as_test as run_machine
@@ -168,9 +168,13 @@ def history_machine(folder, signals):
 def test_any_sequence_of_actions(tmp_path):
     captures(tmp_path / "captures", DEVICES, 2)
     signals = {}
+    # Each is heard on a band of its own, away from the captures, so that a range hides one and spoils no lesson.
     for index, device in enumerate(DEVICES):
-        (signals[device],) = Site(tmp_path / "none").classify(band([device], [0, index, 0]).iq, RATE_HZ, index * 1e6)
-    run_machine(history_machine(tmp_path, signals), settings=settings(max_examples=12, stateful_step_count=25))
+        iq = band([device], [0, index, 0]).iq
+        (signals[device],) = Site(tmp_path / "none").classify(iq, RATE_HZ, (index + 1) * 1e8)
+    # Shrinking a failure would take many minutes.
+    quick = settings(max_examples=12, stateful_step_count=25, phases=[Phase.generate])
+    run_machine(history_machine(tmp_path, signals), settings=quick)
 
 
 def labels(site, names=(*KNOWN, "rain gauge")):
@@ -229,9 +233,13 @@ def test_undo_reaches_past_a_model_that_the_site_made_by_itself(taught):
     assert labels(taught, KNOWN) == list(KNOWN)
 
 
-def test_a_failed_retrain_is_not_in_the_history(with_gauge):
-    with pytest.raises(LlmaugError):
-        with_gauge.retrain(augmenter="ollama")
+def test_an_interrupted_retrain_is_not_in_the_history(with_gauge, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(augmentation, "augment", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        with_gauge.retrain()
     assert with_gauge.status()["last_edit"] == "labelled examples"
 
 

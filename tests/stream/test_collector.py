@@ -4,15 +4,17 @@ import signal
 import subprocess
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 
 from llmaug_edge import LlmaugError
 from llmaug_edge.core.errors import SiteError
 from llmaug_edge.stream.collector import Collector
-from llmaug_edge.stream.model import Model
+from llmaug_edge.stream.model import Model, active_model
 from llmaug_edge.stream.post import stream_stem
+from llmaug_edge.synth.waveforms import Waveform
 from tests.stream.flowgraph import listening, publishing
-from tests.support import COMMAND, KNOWN, RATE_HZ, band, hiss, running, wait_until
+from tests.support import COMMAND, KNOWN, RATE_HZ, band, hiss, place, running, save, wait_until
 
 
 def heard(site):
@@ -36,6 +38,29 @@ def test_a_failed_write_loses_nothing(taught, monkeypatch):
     collector.take(signals[3:])
     collector.save()
     assert (heard(taught), taught.status()["pool_signals"]) == (6, 6)
+
+
+def test_a_transmission_counts_once_however_many_its_pieces(taught, tmp_path):
+    iq = hiss(7)
+    for start_s in (0.3, 3.8):
+        steady = Waveform("qpsk", 20e3, 0.5, 0.5).render(RATE_HZ, int(2.8 * RATE_HZ), np.random.default_rng(0))
+        place(iq, steady, start_s, 50e3, 15)
+    assert list(taught.replay(save(tmp_path / "x_250k.cf32", iq), collect=True))[-1].signals > 4
+    assert (taught.status()["unknown"]["heard"], taught.groups()[0]["heard"]) == (2, 2)
+
+
+def test_a_change_of_model_does_not_start_a_second_group(taught):
+    def hear(seed):
+        collector.take(taught.classify(band(["doorbell"] * 2, seed).iq, RATE_HZ))
+
+    collector = Collector(taught.database, 10, True, lambda: active_model(taught.database))
+    hear(1)
+    collector.save()
+    hear(2)
+    taught.rename("doorbell", "bell")
+    hear(3)
+    collector.save()
+    assert [(group["label"], group["heard"]) for group in taught.groups()] == [("bell", 6)]
 
 
 def test_signals_named_just_before_a_rename_still_count(taught):

@@ -94,7 +94,7 @@ def test_every_change_reaches_a_running_listen(browser, taught):
         expect(page.locator("#summary")).to_contain_text("model 2")
         assert len(taught.examples(NAME)) == 15
         hears("doorbell", NAME)
-        expect(page.locator("#classes tr", has_text=NAME)).to_contain_text(re.compile(r"433\.9\d* MHz[1-9]"))
+        expect(page.locator("#classes tr", has_text=NAME)).to_contain_text(re.compile(r"433\.9\d*\sMHz[1-9]"))
         expect(page.locator("#map circle[fill=none]").first).to_be_visible()
         assert page.title() == "llmaug-edge review"
 
@@ -234,7 +234,7 @@ def test_alerts_errors_and_long_names_on_a_phone(browser, taught, tmp_path):
 
         card = page.locator("#known .group", has_text="doorbell ·")
         card.locator("summary").click()
-        expect(card.locator(".member").first).to_contain_text(re.compile(r"433\.8\d* MHz.*at \d.*roof_433"))
+        expect(card.locator(".member").first).to_contain_text(re.compile(r"433\.8\d*\sMHz.*at \d.*roof_433"))
         teach(card, "unknown")
         expect(page.locator("#errors")).to_contain_text("choose another name")
         look(page, "phone error")

@@ -16,7 +16,7 @@ async function editClass(name) {
 
 function standing({ examples, waiting, unit, held_out_f1 }, earlierF1) {
   const hasMoved = held_out_f1 != null && earlierF1 != null && Math.abs(held_out_f1 - earlierF1) > 0.005;
-  const f1 = held_out_f1 != null && `F1 ${hasMoved ? `${earlierF1.toFixed(2)} → ` : ""}${held_out_f1.toFixed(2)}`;
+  const f1 = held_out_f1 != null && `F1\u00a0${hasMoved ? `${earlierF1.toFixed(2)} → ` : ""}${held_out_f1.toFixed(2)}`;
   return [counted(examples, "example"), waiting && `${waiting} to retrain`, unit && "one unit", f1].filter(Boolean).join(" · ");
 }
 

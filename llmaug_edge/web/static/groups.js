@@ -14,7 +14,7 @@ const isInUse = (card) => card.contains(document.activeElement) || field(card).v
 
 function newMember(member) {
   const isFrame = "frame" in member, middle = frequency((member.freq_lower_hz + member.freq_upper_hz) / 2);
-  const place = isFrame ? `frame ${member.frame}` : middle, level = `${Math.round(member.snr_db)} dB`;
+  const place = isFrame ? `frame ${member.frame}` : middle, level = `${Math.round(member.snr_db)}\u00a0dB`;
   const when = member.time ? new Date(member.time).toLocaleString([], { dateStyle: "short", timeStyle: "medium" })
     : member.start_s == null ? `sample ${member.sample_start}` : `at ${member.start_s.toFixed(2)} s`;
   const size = isFrame ? [] : [`${width(member.freq_upper_hz - member.freq_lower_hz)} wide`, length(member.duration_s)];
@@ -22,8 +22,9 @@ function newMember(member) {
   const keep = element("input", { type: "checkbox", checked: true, value: member.id });
   return element("div", { className: "member", memberId: member.id },
     thumbnail(`signals/${member.id}`, `Signal ${member.id}`, facts),
-    element("label", {}, keep, `${place} · ${level}`),
-    quiet(when), Object.assign(quiet(fileName(member.source)), { className: "quiet clip", title: member.source }));
+    element("label", {}, keep, place),
+    ...(member.code ? [Object.assign(quiet(member.code), { className: "quiet clip", title: member.code })] : []),
+    quiet(`${when} · ${level}`), Object.assign(quiet(fileName(member.source)), { className: "quiet clip", title: member.source }));
 }
 
 // Newcomers go last, so that nothing moves under the pointer, and ticks stay as they are.
@@ -39,7 +40,7 @@ async function drawMembers(card) {
 function summarise(card) {
   const boxes = [...card.querySelectorAll(".members input")], ticked = boxes.filter((box) => box.checked).length;
   $("summary", card).textContent = boxes.length && (isOpen(card) || ticked < boxes.length)
-    ? `${boxes.length} kept; Teach takes the ${ticked} ticked, and the rest stay in the pool`
+    ? `${boxes.length} kept; Teach takes the ${ticked} ticked, and leaves the rest`
     : `${card.group.kept} kept; open to leave out strays`;
 }
 
@@ -80,7 +81,7 @@ function update(card, group) {
   const size = isFrame ? [] : [`${width(group.bandwidth_hz)} wide`, length(group.duration_s)];
   $(".facts", card).textContent = [...size, `${Math.round(group.snr_db)} dB`, `heard ${group.heard}×`, ago(group.last_heard)].join(" · ");
   Object.assign($(".origin", card), { textContent: `Group ${group.group}, from ${fileName(group.source)}`, title: group.source });
-  Object.assign($(".suggestion", card), { hidden: !group.kind || group.kind === group.label, textContent: `Call it “${group.kind}”` });
+  Object.assign($(".suggestion", card), { hidden: !group.kind || !isUnknown, textContent: `Call it “${group.kind}”` });
   $(".ignore", card).hidden = !isUnknown;
   $(".distinct", card).hidden = isUnknown;
   $(".unit", card).hidden = !group.code;

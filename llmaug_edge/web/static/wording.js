@@ -1,4 +1,4 @@
-export const capital = (text) => text[0].toUpperCase() + text.slice(1);
+export const capital = (text) => text[0].toUpperCase() + text.slice(1).replace(/`([a-z -]+)`/g, "“$1”");
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : noun.endsWith("s") ? "es" : "s"}`;
 export const rounded = (value, digits = 3) => Number(value.toPrecision(digits));
 export const fileName = (source) => (source.includes("://") ? source : source === "-" ? "standard input" : source.split(/[\\/]/).pop());
@@ -10,7 +10,7 @@ export function width(hertz) {
 
 // To 100 Hz, which is finer than a receiver's tuning. Without a centre, a frequency is an offset.
 export function frequency(hertz) {
-  return Math.abs(hertz) >= 1e6 ? `${Number((hertz / 1e6).toFixed(4))} MHz` : `${Number((hertz / 1e3).toFixed(1))} kHz`;
+  return Math.abs(hertz) >= 1e6 ? `${Number((hertz / 1e6).toFixed(4))}\u00a0MHz` : `${Number((hertz / 1e3).toFixed(1))}\u00a0kHz`;
 }
 
 export const span = ({ lower_hz, upper_hz }) => `${frequency(lower_hz)} to ${frequency(upper_hz)}`;
