@@ -4,6 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from llmaug_edge.core.errors import InputError
@@ -38,6 +39,8 @@ class StreamDecoder:
         self._lacks_tags = False
         self._held: list[Block | Gap] = []
         self._hold_until_s = math.inf
+        self._foreseen: list[Tag] = []
+        self._age_s = 0.0
         self.position = 0
         self.restart()
 
@@ -61,6 +64,16 @@ class StreamDecoder:
         self._overflows.restart()
         self._clock.note_break(has_restarted=True)
         return Gap(self.position, 0)
+
+    def foresee(self, data: memoryview, age_s: float) -> bool:
+        """Whether this later message holds the Companion block's word, which then stands from the next one on.
+
+        The next message has waited `age_s` for this.
+        """
+        with suppress(ValueError):  # It is reported when its turn comes.
+            self._foreseen = [tag for tag in parse_message(data).tags if _is_from_block(tag)]
+        self._age_s = age_s
+        return bool(self._foreseen)
 
     def decode(self, data: bytes | memoryview) -> Iterator[Block | Gap]:
         try:
@@ -114,13 +127,15 @@ class StreamDecoder:
         iq, done = self._type.decode(payload[: whole * size]), 0
         iq = iq if self._type.step else self._clean(iq)
         first_byte = None if message.first_item is None else message.first_item * self._item_bytes
-        tags = [tag for tag in message.tags if isinstance(tag.key, str) and tag.key in _TAG_ORDER]
+        early, self._foreseen = [replace(tag, item=message.first_item or 0) for tag in self._foreseen], []
+        tags = [tag for tag in (*early, *message.tags) if isinstance(tag.key, str) and tag.key in _TAG_ORDER]
         tags.sort(key=lambda tag: (tag.item, _TAG_ORDER[str(tag.key)], not _is_from_block(tag)))
         for tag in [*tags, None]:
             at = whole if tag is None else ((tag.item - (message.first_item or 0)) * self._item_bytes + lead) // size
             if (at := min(at, whole)) > done:
                 index = None if first_byte is None else (first_byte - lead) // size + done
-                time_s = self._clock.time_s(self.position, self.rate_hz) if self.rate_hz else None
+                time_s = self._clock.time_s(self.position, self.rate_hz, self._age_s) if self.rate_hz else None
+                self._age_s = 0.0
                 yield Block(iq[done:at], self.position, self._tags.tuning, time_s, index)
                 self._advance(at - done)
                 done = at

@@ -6,6 +6,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterator
+from itertools import islice
 
 import zmq
 
@@ -20,6 +21,8 @@ log = logging.getLogger(__name__)
 # ZMQ limits its queue by count alone, so it is emptied often into one that is limited by size.
 _QUEUED_MESSAGES, _QUEUED_BYTES = 100_000, 96 * 2**20
 _POLL_S = 0.05
+# The Companion block speaks twenty times a second, but not at its first sample.
+_FORESIGHT_S = 0.25
 # After this long a silence, signals in progress are reported; after the longer one, the user is told.
 _BREAK_S, _SILENCE_WARNING_S = 0.7, 5.0
 
@@ -31,6 +34,7 @@ class ZmqStream:
         self._queue: deque[memoryview] = deque()
         self._queued_bytes = 0
         self._kind: int | None = None
+        self._socket: zmq.Socket | None = None
         self.was_awaited = False
 
     @property
@@ -90,9 +94,24 @@ class ZmqStream:
         earlier, self._kind = self._kind, sockets.kind
         if earlier not in (None, self._kind):
             yield self._decoder.restart()
+        if self._socket is not sockets.current and sockets.current is not None and self._kind == zmq.SUB:
+            self._look_ahead(payload, sockets.current)
+        self._socket = sockets.current
         items = list(self._decoder.decode(payload))
         self._pace.note_arrival(self._decoder.position, self.rate_hz, self.was_awaited)
         yield from items
+
+    def _look_ahead(self, first: memoryview, socket: zmq.Socket) -> None:
+        """Until the block has spoken, a radio's tags or the defaults would give the first samples a wrong rate."""
+        began_s, seen, later = time.monotonic(), 0, [first]
+        while not any(self._decoder.foresee(each, time.monotonic() - began_s) for each in later):
+            if time.monotonic() - began_s > _FORESIGHT_S:
+                break
+            socket.poll(5)
+            self._drain(socket)
+            later, seen = list(islice(self._queue, seen, None)), len(self._queue)
+        self.was_awaited = False
+        self._pace.note_idle(self._decoder.position)
 
     def _receive(self, sockets: SinkSockets) -> memoryview | None:
         if sockets.current is not None:

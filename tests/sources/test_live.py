@@ -214,3 +214,31 @@ def test_a_recording_that_fills_the_disk_keeps_every_retune(tmp_path):
     assert len(recording.segments) > 2
     expected_hz = ([433e6, 868e6] * 9)[: len(recording.segments)]
     assert_each_is_heard_at_its_own_frequency((b for b in recording.read() if isinstance(b, Block)), expected_hz)
+
+
+FILTERED = """
+import sys, time, numpy, pmt, yaml
+from gnuradio import blocks, filter, gr, zeromq
+def tags(at, centre_hz, seconds):
+    stamp = pmt.make_tuple(pmt.from_uint64(0), pmt.from_double(seconds))
+    values = {"rx_rate": pmt.from_double(2e6), "rx_freq": pmt.from_double(centre_hz), "rx_time": stamp}
+    return [gr.python_to_tag((at, pmt.intern(key), value, pmt.intern("soapy"))) for key, value in values.items()]
+radio = blocks.vector_source_c(numpy.ones(2000000, "c8"), False, 1, tags(0, 433e6, 0) + tags(800000, 868e6, 0.5))
+make, self = yaml.safe_load(open(sys.argv[2]))["templates"]["make"], gr.top_block()
+for key, value in {"id": "sink", "samp_rate": "250e3", "freq": "433.5e6", "address": "sys.argv[1]"}.items():
+    make = make.replace("${%s}" % key, value)
+exec("self.sink = " + make)
+self.connect(radio, blocks.throttle(8, 2e6), filter.freq_xlating_fir_filter_ccf(8, [1], 5e5, 2e6), self.sink)
+time.sleep(1)
+self.run()
+"""
+
+
+def test_our_block_behind_a_real_translating_filter(gnuradio_env):
+    address = free_address()
+    flow = [SYSTEM_PYTHON, "-c", FILTERED, address, FLOWS / "blocks/llmaug_edge_sink.block.yml"]
+    with running(flow, env=gnuradio_env), blocks_of(address) as blocks:
+        firsts = [next(same) for _, same in islice(groupby(blocks, lambda block: block.tuning), 2)]
+    found = [(block.sample_start, block.tuning.rate_hz, block.tuning.centre_hz) for block in firsts]
+    assert found == [(0, 250e3, 433.5e6), (100_000 + 25_000, 250e3, 868.5e6)]
+    assert firsts[0].time_s == pytest.approx(time.time(), abs=60)
