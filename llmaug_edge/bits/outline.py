@@ -16,10 +16,10 @@ _DOUBTFUL = 1.2
 _LINE_CODES = (PWM, PPM, MANCHESTER, NRZ, RZ)
 # For each of those: how far units' clocks lie apart, and how many bits come and go at a message's ends.
 # PWM is what chips with an RC oscillator send.
-_CLOCK_TOLERANCES, _SPARE_BITS = np.array([0.22, 0.08, 0.1, 0.06, 0.1]), np.array([1.4, 0.75, 2.2, 8, 6])
+_CLOCK_TOLERANCES, _SPARE_BITS = np.array([0.22, 0.1, 0.15, 0.06, 0.1]), np.array([1.4, 0.75, 2.2, 8, 6])
 # Many makers' remote controls use the same few chips, with short PWM messages, and differ in nothing but the clock.
 MOST_CHIP_BITS, _CHIP_CLOCK_TOLERANCE = 34, 0.05
-_SHAPE_TOLERANCE, _PAUSE_TOLERANCE, _SPACING_TOLERANCE = 0.05, 0.3, 0.6
+_SHAPE_TOLERANCE, _PAUSE_TOLERANCE, _SPACING_TOLERANCE = 0.05, 0.45, 0.6
 # A receiver stretches marks by up to a share of the clock and a fixed time.
 _STRETCH_SHARE, _STRETCH_MS = 0.1, 0.15
 # Faster links have a length field, so that the length of a message says nothing of its sender.
@@ -84,18 +84,24 @@ class Outline(NamedTuple):
         return cls._make([*figures, (bits + ord("0")).tobytes().decode()])
 
 
+class Unlikeness(NamedTuple):
+    """Matrices on the scale of SAME and DIFFERENT, with some outlines as rows and others as columns.
+
+    `whole` holds for a model with one length of message, and `kin` for one whose messages at least open alike.
+    """
+
+    whole: np.ndarray
+    kin: np.ndarray
+    timing: np.ndarray
+
+
 class Outlines:
     """Many at once, for comparing: a row of `table` for each figure."""
 
     def __init__(self, outlines: Sequence[Outline]) -> None:
         self.table = np.array([each[:-1] for each in outlines], np.float32).reshape(-1, len(Outline._fields) - 1).T
 
-    def unlikeness(self, others: "Outlines") -> tuple[np.ndarray, np.ndarray]:
-        """A row for each of these and a column for each of the others, on the scale of SAME and DIFFERENT.
-
-        The first matrix holds for a model with one length of message. The second is for one with several, whose
-        messages at least open alike.
-        """
+    def unlikeness(self, others: "Outlines") -> Unlikeness:
         own = Outline._make([*self.table[:, :, None], ""])
         step = Outline._make([*(self.table[:, :, None] - others.table[:, None]), ""])
         codes = np.asarray(own.line_code, int)
@@ -111,7 +117,7 @@ class Outlines:
         # The start of a preamble is often lost.
         extra_bits = np.minimum(np.abs(step.length), np.abs(step.length - step.preamble) + 2)
         lengths = (extra_bits / np.maximum(_SPARE_BITS[codes] * (1 + own.is_fsk / 2), 0.015 * own.length)) ** 2
-        return np.sqrt(squares + lengths), np.sqrt(squares + lengths * (step.opening != 0))
+        return Unlikeness(*np.sqrt([squares + lengths, squares + lengths * (step.opening != 0), squares]))
 
 
 def outlines_of(packets: Iterable[Packet | None]) -> list[Outline | None]:
@@ -121,7 +127,9 @@ def outlines_of(packets: Iterable[Packet | None]) -> list[Outline | None]:
 def are_one_model(outlines: Sequence[Outline | None], other: Outline, limit: float = DIFFERENT) -> np.ndarray:
     """For each: it is a packet, and no more unlike the other than the limit."""
     flags = np.array([bool(each) for each in outlines], bool)
-    flags[flags.copy()] = Outlines([each for each in outlines if each]).unlikeness(Outlines([other]))[0][:, 0] <= limit
+    flags[flags.copy()] = (
+        Outlines([each for each in outlines if each]).unlikeness(Outlines([other])).whole[:, 0] <= limit
+    )
     return flags
 
 

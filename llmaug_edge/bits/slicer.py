@@ -1,6 +1,6 @@
 """Read a signal's packet: its pulses, then their line code, the rows, and the message that those repeat."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -19,7 +19,8 @@ MIN_BITS, MAX_BITS = 12, 2048
 # Of the shortest common width. Anything shorter is noise.
 _GLITCH_SHARE = 0.45
 _LEAD_PULSES = 4
-_LONE_FIT = 0.8
+# Of the pulses, for a message that is sent once; and of the bits, that lie in full rows.
+_LONE_FIT, _ORDERLY_SHARE = 0.8, 0.6
 # One row alone is trusted only if this share of the pulses fit the code, and the signal is this far over the noise.
 _CLEAN_FIT, _CLEAN_SNR = 0.85, 15.0
 
@@ -48,7 +49,7 @@ def _read(pulses: Pulses, keyed: Keyed) -> Packet | None:
     if cleaned := _cleaned(pulses):
         for share, coding in codings(*cleaned):
             rows = slice_rows(cleaned[0], coding)
-            if (alike := _fellows(rows)) and len(alike[0].bits) <= MAX_BITS and _are_orderly(rows, alike[0]):
+            if (alike := _fellows(rows)) and len(alike[0].bits) <= MAX_BITS and _are_orderly(rows, alike):
                 is_whole = share >= _CLEAN_FIT and _is_whole(cleaned[0], alike[0], keyed)
                 packet = _packet(cleaned[0], coding, rows, alike, keyed.rate_hz, len(alike) > 1 or is_whole)
                 # Chance can fit a few pulses loosely, but it does not repeat itself.
@@ -66,10 +67,16 @@ def _fellows(rows: list[Row]) -> list[Row]:
     return max(by_length.values(), key=lambda group: len(group) ** 2 * len(group[0].bits), default=[])
 
 
-def _are_orderly(rows: list[Row], message: Row) -> bool:
-    """A wrong code breaks a message into scraps. A preamble's rows are short too, but plain."""
-    lengths = [len(row.bits) for row in rows if not is_preamble(row.bits)]
-    return sum(length for length in lengths if length >= max(len(message.bits) / 2, MIN_BITS)) > 0.6 * sum(lengths)
+def _are_orderly(rows: list[Row], alike: list[Row]) -> bool:
+    """A wrong code breaks a message into scraps. A preamble's rows are short too, but plain.
+
+    If the message recurs, so would its scraps: any that do not are repeats that were spoilt.
+    """
+    counts = Counter(row.bits for row in rows)
+    least_count = min(counts[alike[-1].bits], 2)
+    kept = [(len(bits), count) for bits, count in counts.items() if count >= least_count and not is_preamble(bits)]
+    least_length = max(len(alike[0].bits) / 2, MIN_BITS)
+    return sum(length * count * ((length >= least_length) - _ORDERLY_SHARE) for length, count in kept) > 0
 
 
 def _packet(pulses: Pulses, coding: Coding, rows: list[Row], alike: list[Row], rate_hz: float, is_firm: bool) -> Packet:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-_LEAST_PREAMBLE_BITS = 8
+_LEAST_PREAMBLE_BITS = 10
 # Rows that differ in more of their bits than this are different messages, and not one with errors.
 _MOST_ERROR_SHARE = 0.15
 
@@ -24,7 +24,8 @@ def is_preamble(bits: str) -> bool:
 
 def preamble_length(bits: str) -> int:
     """Of the run of like or alternating bits that opens a message; 0 if it is short enough to be chance."""
-    unlike = int(bits[2:], 2) ^ int(bits[:-2], 2)
+    # A receiver's gain is still settling in the first two.
+    unlike = int(bits[4:], 2) ^ int(bits[2:-2], 2)
     length = len(bits) - unlike.bit_length()
     return length if length >= _LEAST_PREAMBLE_BITS else 0
 

@@ -11,7 +11,7 @@ from llmaug_edge.bits.outline import DIFFERENT, SAME, Outline, Outlines
 from llmaug_edge.bits.strings import differing_bits
 from llmaug_edge.learn.units import UnitKey
 
-# A class refuses other outlines only if this share of its examples have one that is borne out.
+# A class refuses other outlines only if this share of its examples are packets that were read for sure.
 _SETTLED_SHARE = 0.75
 _MOST_SAMPLED = 32
 # Beyond this distance of embeddings, a like outline is chance.
@@ -39,25 +39,30 @@ class ClassForms:
         )
         example_count, new = len(sample), kept
         while left and len(kept) < 2 * _MOST_SAMPLED:
-            least = Outlines(left).unlikeness(Outlines(new))[0].min(axis=1, initial=np.inf)
+            least = Outlines(left).unlikeness(Outlines(new)).whole.min(axis=1, initial=np.inf)
             left = list(compress(left, least > SAME))
             new = left[:1]
             kept, example_count = kept + new, example_count + len(new)
         return cls(kept, example_count, is_unit)
 
-    def traits(self) -> tuple[bool, bool]:
-        """Whether it is known to send nothing else, and whether its messages have several lengths."""
+    def traits(self) -> np.ndarray:
+        """Three flags for each outline.
+
+        They say that the class is known to send only packets, that its messages have several lengths, and that this
+        outline's length is borne out, by a repeat or by another example.
+        """
         own = Outlines(self.outlines)
-        fixed, free = own.unlikeness(own)
+        whole, kin, _ = own.unlikeness(own)
         is_firm = np.array([each.is_firm for each in self.outlines], bool)
-        is_borne_out = ((free <= DIFFERENT).sum(axis=1) > 1) | (np.array([each.repeats for each in self.outlines]) > 1)
-        is_settled = (is_firm & is_borne_out).sum() >= _SETTLED_SHARE * max(self.example_count, 1)
-        return bool(is_settled), bool(((fixed > DIFFERENT) & (free <= SAME))[is_firm][:, is_firm].any())
+        is_settled = is_firm.sum() >= _SETTLED_SHARE * self.example_count
+        is_varied = ((whole > DIFFERENT) & (kin <= SAME))[is_firm][:, is_firm].any()
+        is_borne_out = ((whole <= SAME).sum(axis=1) > 1) | (np.array([each.repeats for each in self.outlines]) > 1)
+        return np.array(np.broadcast_arrays(is_settled, is_varied, is_borne_out & is_firm & ~is_varied))
 
     def keys(self) -> list[UnitKey]:
         """One for each form of message."""
         own = Outlines(self.outlines)
-        is_near, keys, is_left = own.unlikeness(own)[0] <= DIFFERENT, [], np.ones(len(self.outlines), bool)
+        is_near, keys, is_left = own.unlikeness(own).whole <= DIFFERENT, [], np.ones(len(self.outlines), bool)
         while is_left.any():
             members = is_near[(is_near[:, is_left].sum(axis=1) * is_left).argmax()] & is_left
             keys.append(UnitKey.of([self.outlines[index] for index in members.nonzero()[0]]))
@@ -83,7 +88,7 @@ class Forms:
         sizes = np.array([len(each.outlines) for each in classes])
         self._owners, self._keyed = np.arange(len(classes)).repeat(sizes), sizes.nonzero()[0]
         self._firsts = (sizes.cumsum() - sizes)[self._keyed]
-        self._traits = np.array([each.traits() for each in classes]) if traits is None else traits
+        self._traits = np.hstack([each.traits() for each in classes]) if traits is None else traits
         self._keys = _keys_among_rivals({index: each.keys() for index, each in enumerate(classes) if each.is_unit})
 
     def arrays(self) -> dict[str, np.ndarray]:
@@ -110,23 +115,30 @@ class Forms:
 
         `distances` are in units of each class's reach, and `cosines` are the plain distances of the embeddings.
         """
-        read = {row: outline for row, outline in enumerate(outlines) if outline}
-        if read and self._outlines:
-            fixed, free = Outlines(list(read.values())).unlikeness(self._table)
-            each = np.where(self._traits[self._owners, 1], free, fixed)
+        if self._outlines and (read := {row: outline for row, outline in enumerate(outlines) if outline}):
             cells = np.array(list(read))[:, None], self._keyed
-            nearest = np.minimum.reduceat(each, self._firsts, axis=1)
-            fits = np.maximum(nearest / SAME, cosines[cells] / MOST_MATCHED_DISTANCE)
-            is_firm = np.array([[outline.is_firm] for outline in read.values()], bool)
-            is_refused = (nearest > DIFFERENT) & is_firm & self._traits[self._keyed, 0]
+            unlikeness, refusals = self._compare(list(read.values()))
+            fits = np.maximum(self._least(unlikeness) / SAME, cosines[cells] / MOST_MATCHED_DISTANCE)
             kept = np.where(fits <= 1, np.minimum(distances[cells], fits), distances[cells])
-            distances[cells] = np.maximum(kept, is_refused * np.minimum(nearest, 2 * DIFFERENT) / DIFFERENT)
-            scores[cells] += _MATCH_SCORE * (np.where(fits <= 1, 1 - fits / 2, 0) - is_refused)
-            for index in ((fits <= 1).sum(axis=1) > 1).nonzero()[0]:
-                row = list(read)[index]
-                scores[row] += _BITS_SCORE * self._agreements(read[row], (each[index] <= SAME).nonzero()[0])
+            distances[cells] = np.where(refusals > 1, np.maximum(kept, np.minimum(refusals, 2)), kept)
+            scores[cells] += _MATCH_SCORE * (np.where(fits <= 1, 1 - fits / 2, 0) - (refusals > 1))
+            for (row, outline), own, fit in zip(read.items(), unlikeness, fits, strict=True):
+                if np.count_nonzero(fit <= 1) > 1:
+                    scores[row] += _BITS_SCORE * self._agreements(outline, (own <= SAME).nonzero()[0])
         if self._keys:
             self._single_out(outlines, scores, distances)
+
+    def _least(self, by_outline: np.ndarray) -> np.ndarray:
+        """A column for each class that has outlines."""
+        return np.minimum.reduceat(by_outline, self._firsts, axis=1)
+
+    def _compare(self, outlines: list[Outline]) -> tuple[np.ndarray, np.ndarray]:
+        """How unlike each taught outline they are; and for each class, a figure that is over 1 if it refuses them."""
+        is_settled, is_varied, is_borne_out = self._traits
+        whole, kin, timing = Outlines(outlines).unlikeness(self._table)
+        is_firm = np.array([[outline.is_firm] for outline in outlines], bool)
+        refusals = np.where(is_firm & is_settled, np.where(is_borne_out, whole, timing), 0)
+        return np.where(is_varied, kin, whole), self._least(refusals) / DIFFERENT
 
     def _single_out(self, outlines: Sequence[Outline | None], scores: np.ndarray, distances: np.ndarray) -> None:
         """A unit comes before its model, and its model before another unit."""
@@ -163,7 +175,7 @@ def _keys_among_rivals(keys_by_class: dict[int, list[UnitKey]]) -> dict[int, lis
     owned = [(owner, key) for owner, keys in keys_by_class.items() for key in keys if key.is_usable]
     table = Outlines([key.outline for _, key in owned])
     amended: dict[int, list[UnitKey]] = {}
-    for (owner, key), unlikeness in zip(owned, table.unlikeness(table)[0], strict=True):
+    for (owner, key), unlikeness in zip(owned, table.unlikeness(table).whole, strict=True):
         rivals = [owned[index][1] for index in (unlikeness <= SAME).nonzero()[0] if owned[index][0] != owner]
         amended.setdefault(owner, []).append(key.among(rivals))
     return amended

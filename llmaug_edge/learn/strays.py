@@ -52,7 +52,7 @@ def _far_by_embedding(lesson: Lesson) -> np.ndarray:
 def _amend_by_outline(lesson: Lesson, is_odd: np.ndarray) -> None:
     read = {index: outline for index, outline in enumerate(lesson.outlines) if outline}
     table = Outlines(list(read.values()))
-    unlikeness = table.unlikeness(table)[1]
+    unlikeness = table.unlikeness(table).kin
     np.fill_diagonal(unlikeness, np.inf)
     nearest = unlikeness.min(axis=1, initial=np.inf)
     # Only where every example was read can it be known that none is like it.

@@ -94,7 +94,7 @@ def _likeness(signals: Sequence[Signal]) -> np.ndarray:
         Outlines([each for each in outlines if each]),
         np.ix_(*[np.array([bool(each) for each in outlines])] * 2),
     )
-    unlikeness = table.unlikeness(table)[1]
+    unlikeness = table.unlikeness(table).kin
     are_alike[cells] = (unlikeness <= SAME) | (are_alike[cells] & (unlikeness <= DIFFERENT))
     return are_alike | np.eye(len(signals), dtype=bool)
 
