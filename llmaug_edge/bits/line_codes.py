@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations, permutations
+from itertools import combinations
 
 import numpy as np
 
@@ -18,7 +18,8 @@ _LEAST_FIT = 0.58
 _UNIT_TOLERANCE = 0.27
 # Longer spaces than these, in units, lie between rows.
 _MOST_ZEROS = 16
-_MOST_DATA_KINDS = 4
+# The two bits are among this many of the commonest pulses.
+_MOST_SYMBOLS, _KIND_BASE = 4, 16
 # In Manchester, short elements come in pairs between long ones.
 _ODD_SHORTS = re.compile(rb"LS(?:SS)*(?=L)")
 
@@ -29,7 +30,13 @@ def codings(pulses: Pulses, marks: Widths, spaces: Widths) -> Iterator[Fit]:
     """Those that fit, the best first, each with the share of the pulses that it explains."""
     pair = max(_two_symbol_fits(marks, spaces), key=lambda fit: fit[0], default=None)
     found = [pair] if pair else []
-    for line_code, find in ((MANCHESTER, _manchester), (RZ, _return_to_zero), (NRZ, _non_return), ("", None)):
+    for line_code, find in (
+        (MANCHESTER, _manchester),
+        (RZ, _return_to_zero),
+        (NRZ, _non_return),
+        (NRZ, _frayed_ppm),
+        ("", None),
+    ):
         # What no later code could beat is given at once: most packets need no more.
         while found and _score(found[-1]) >= (1 - _HANDICAPS[line_code] if find else _LEAST_FIT):
             share, coding = found.pop()
@@ -42,35 +49,38 @@ def _score(fit: Fit) -> float:
     return fit[0] - _HANDICAPS[fit[1].line_code]
 
 
-def _changes(first: np.ndarray, second: np.ndarray, size: int) -> list[list[float]]:
+def _changes(marks: np.ndarray, spaces: np.ndarray) -> dict[tuple[int, int], float]:
     """The share of each pair of kinds, where a run of like pulses, such as a preamble, counts once."""
-    pairs = first * size + second
-    counts = np.bincount(pairs[:-1][pairs[1:] != pairs[:-1]], minlength=size * size)
-    return (counts / max(counts.sum(), 1)).reshape(size, size).tolist()
-
-
-def _commonest(widths: Widths) -> list[int]:
-    return sorted(sorted(range(len(widths.counts)), key=widths.counts.__getitem__)[-_MOST_DATA_KINDS:])
+    pairs = marks * _KIND_BASE + spaces
+    counts = np.bincount(pairs[:-1][pairs[1:] != pairs[:-1]]).tolist()
+    total = sum(counts)
+    return {divmod(pair, _KIND_BASE): count / total for pair, count in enumerate(counts) if count}
 
 
 def _two_symbol_fits(marks: Widths, spaces: Widths) -> Iterator[Fit]:
-    size, mark, space = max(len(marks.centres), len(spaces.centres)) + 1, marks.centres, spaces.centres
-    after, before = _changes(marks.kinds, spaces.kinds, size), _changes(marks.kinds[1:], spaces.kinds[:-1], size)
-    mark_kinds, space_kinds = _commonest(marks), _commonest(spaces)
-    by_space = [sum(column) for column in zip(*after, strict=True)]
-    # What lies between rows speaks neither for a code nor against it.
-    pauses = [sum(share for share, other in zip(by_space, space, strict=False) if other > 3 * s) for s in space]
-    pairs = [(PPM, after, m, s1, m, s2) for m in mark_kinds for s1, s2 in combinations(space_kinds, 2)]
-    for m1, m2 in combinations(mark_kinds, 2):
-        pairs += [(PWM, after, m1, s1, m2, s2) for s1 in space_kinds for s2 in space_kinds]
-        pairs += [(PWM, before, m1, s1, m2, s2) for s1, s2 in permutations(space_kinds, 2)]
-    for line_code, shares, m1, s1, m2, s2 in pairs:
-        first, second = shares[m1][s1], shares[m2][s2]
-        if first + second > 0.3 and first and second:
-            share = min((first + second) / (1 - min(pauses[max(s1, s2)], 0.4)), 1)
+    mark, space = marks.centres, spaces.centres
+    # A bit's space may come after its mark or before it.
+    for shares in (_changes(marks.kinds, spaces.kinds), _changes(marks.kinds[1:], spaces.kinds[:-1])):
+        known = [(m, s) for m, s in shares if m < len(mark) and s < len(space)]
+        commonest = sorted(known, key=shares.__getitem__)[-_MOST_SYMBOLS:]
+        for (m1, s1), (m2, s2) in combinations(sorted(commonest), 2):
+            # What lies between rows speaks neither for a code nor against it.
+            pauses = sum(shares[m, s] for m, s in known if space[s] > 3 * space[max(s1, s2)])
+            share = (shares[m1, s1] + shares[m2, s2]) / (1 - min(pauses, 0.4))
             # Manchester can look like a PWM whose spaces grow with its marks.
-            doubt = 2 * _HANDICAPS[MANCHESTER] * (m1 < m2 and s1 < s2)
-            yield share - doubt, Coding(line_code, Pulse(mark[m1], space[s1]), Pulse(mark[m2], space[s2]), 0)
+            if (share := share - 2 * _HANDICAPS[MANCHESTER] * (m1 < m2 and s1 < s2)) > _LEAST_FIT:
+                short, long = Pulse(mark[m1], space[s1]), Pulse(mark[m2], space[s2])
+                yield share, Coding(PPM if m1 == m2 else PWM, short, long, 0)
+
+
+def _frayed_ppm(pulses: Pulses, marks: Widths, spaces: Widths) -> Fit | None:
+    """Interference can cut marks short, to any width, and leave the spaces readable."""
+    *others, most = sorted(marks.counts)
+    if not others or others[-1] > 0.2 * most or marks.counts[-1] != most:
+        return None
+    one_mark = Widths(marks.centres[-1:], [most], np.zeros_like(marks.kinds))
+    fit = max(_two_symbol_fits(one_mark, spaces), key=_score, default=None)
+    return fit and (fit[0] - _HANDICAPS[NRZ], fit[1])
 
 
 def shortest_common(widths: Widths) -> float:

@@ -13,10 +13,12 @@ from llmaug_edge.core.packet import DIFFERENTIAL, MANCHESTER, NRZ, PPM, PWM, RZ,
 SAME, DIFFERENT = 1.0, 2.0
 # What an accident can change never counts for more than this, which proves nothing either way.
 _DOUBTFUL = 1.2
+_CAPS = np.array([*[np.inf] * 5, *[_DOUBTFUL] * 3, np.inf, np.inf, 1], np.float32)
 _LINE_CODES = (PWM, PPM, MANCHESTER, NRZ, RZ)
 # For each of those: how far units' clocks lie apart, and how many bits come and go at a message's ends.
 # PWM is what chips with an RC oscillator send.
-_CLOCK_TOLERANCES, _SPARE_BITS = np.array([0.22, 0.1, 0.15, 0.06, 0.1]), np.array([1.4, 0.75, 2.2, 8, 6])
+_CLOCK_TOLERANCES, _SPARE_BITS = (0.22, 0.1, 0.15, 0.06, 0.1), (1.4, 0.75, 2.2, 8, 6)
+_SPARE_SHARE = 0.015
 # Many makers' remote controls use the same few chips, with short PWM messages, and differ in nothing but the clock.
 MOST_CHIP_BITS, _CHIP_CLOCK_TOLERANCE = 34, 0.05
 _SHAPE_TOLERANCE, _PAUSE_TOLERANCE, _SPACING_TOLERANCE = 0.05, 0.45, 0.6
@@ -96,28 +98,40 @@ class Unlikeness(NamedTuple):
 
 
 class Outlines:
-    """Many at once, for comparing: a row of `table` for each figure."""
+    """Many at once, for comparing."""
 
     def __init__(self, outlines: Sequence[Outline]) -> None:
-        self.table = np.array([each[:-1] for each in outlines], np.float32).reshape(-1, len(Outline._fields) - 1).T
+        rows = np.array([_compared(each) for each in outlines], np.float32).reshape(-1, len(_CAPS), 2)
+        self._figures, self._scales = rows[..., 0], 1 / rows[..., 1]
 
     def unlikeness(self, others: "Outlines") -> Unlikeness:
-        own = Outline._make([*self.table[:, :, None], ""])
-        step = Outline._make([*(self.table[:, :, None] - others.table[:, None]), ""])
-        codes = np.asarray(own.line_code, int)
-        squares = (
-            (step.log_clock_ms / _CLOCK_TOLERANCES[codes]) ** 2
-            + _doubt(step.log_clock_ms / _CHIP_CLOCK_TOLERANCE) * (own.length <= MOST_CHIP_BITS) * (codes == 0)
-            + (step.period_step**2 + step.mark_step**2) / _SHAPE_TOLERANCE**2
-            + (step.short_mark / (_STRETCH_SHARE + _STRETCH_MS * np.exp(-own.log_clock_ms))) ** 2
-            + _doubt(step.log_pause / _PAUSE_TOLERANCE)
-            + _doubt(step.log_spacing_khz / _SPACING_TOLERANCE)
-            + np.where((step.line_code != 0) | (step.is_fsk != 0), np.inf, 0)
-        )
+        steps = np.abs(self._figures[:, None] - others._figures) * self._scales[:, None]
+        # A figure that either lacks counts for nothing.
+        squares = np.square(np.fmax(np.minimum(steps, _CAPS), 0))
+        timing, (length, body, opening) = squares[..., :-3].sum(axis=2), np.moveaxis(squares[..., -3:], 2, 0)
         # The start of a preamble is often lost.
-        extra_bits = np.minimum(np.abs(step.length), np.abs(step.length - step.preamble) + 2)
-        lengths = (extra_bits / np.maximum(_SPARE_BITS[codes] * (1 + own.is_fsk / 2), 0.015 * own.length)) ** 2
-        return Unlikeness(*np.sqrt([squares + lengths, squares + lengths * (step.opening != 0), squares]))
+        length = np.minimum(length, (np.sqrt(body) + 2 * self._scales[:, None, -2]) ** 2)
+        return Unlikeness(*np.sqrt([timing + length, timing + length * opening, timing]))
+
+
+def _compared(outline: Outline) -> list[tuple[float, float]]:
+    """Its figures, in the order of _CAPS, each with the difference that one model may show."""
+    code, length = int(outline.line_code), outline.length
+    is_chip = outline.code_name == PWM and length <= MOST_CHIP_BITS
+    spare_bits = max(_SPARE_BITS[code] * (1 + outline.is_fsk / 2), _SPARE_SHARE * length)
+    return [
+        (2 * code + outline.is_fsk, 0.01),
+        (outline.log_clock_ms, _CLOCK_TOLERANCES[code]),
+        (outline.period_step, _SHAPE_TOLERANCE),
+        (outline.mark_step, _SHAPE_TOLERANCE),
+        (outline.short_mark, _STRETCH_SHARE + _STRETCH_MS / math.exp(outline.log_clock_ms)),
+        (outline.log_clock_ms, _CHIP_CLOCK_TOLERANCE if is_chip else math.inf),
+        (outline.log_pause, _PAUSE_TOLERANCE),
+        (outline.log_spacing_khz, _SPACING_TOLERANCE),
+        (length, spare_bits),
+        (length - outline.preamble, spare_bits),
+        (outline.opening, 1),
+    ]
 
 
 def outlines_of(packets: Iterable[Packet | None]) -> list[Outline | None]:
@@ -131,8 +145,3 @@ def are_one_model(outlines: Sequence[Outline | None], other: Outline, limit: flo
         Outlines([each for each in outlines if each]).unlikeness(Outlines([other])).whole[:, 0] <= limit
     )
     return flags
-
-
-def _doubt(steps: np.ndarray | float) -> np.ndarray:
-    """Squared; nothing where either side has no such figure."""
-    return np.fmax(np.minimum(np.square(steps), _DOUBTFUL**2), 0)

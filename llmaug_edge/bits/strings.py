@@ -19,7 +19,7 @@ def changes(bits: str) -> str:
 
 def is_preamble(bits: str) -> bool:
     """All alike or alternating, apart from its ends."""
-    return bits[1:-3] == bits[3:-1]
+    return bits[1:-3] == bits[3:-1] if len(bits) >= _LEAST_PREAMBLE_BITS else len(set(bits[1:])) < 2
 
 
 def preamble_length(bits: str) -> int:

@@ -19,6 +19,7 @@ MOST_MATCHED_DISTANCE = 0.85
 # What is added to a class's score, which runs from 0 to 1: for its outline, for the very bits of one of its
 # examples, and for being the very unit.
 _MATCH_SCORE, _BITS_SCORE, _UNIT_SCORE = 0.5, 0.5, 1.0
+_COST_PER_BIT = 0.2
 
 
 @dataclass(frozen=True)
@@ -145,8 +146,9 @@ class Forms:
         is_refused = np.zeros(scores.shape, bool)
         for column, keys in self._keys.items():
             for row in (distances[:, column] <= 1).nonzero()[0].tolist():
-                if (cost := _cost(keys, outlines[row])) < 1:
-                    scores[row, column] += _UNIT_SCORE * (2 - cost)
+                cost, bit_distance = _best_fit(keys, outlines[row])
+                if cost < 1:
+                    scores[row, column] += _UNIT_SCORE * max(3 - cost - _COST_PER_BIT * bit_distance, 1)
                 else:
                     distances[row, column], is_refused[row, column] = min(1 + cost / 2, DIFFERENT), True
         scores -= _UNIT_SCORE * 2 * is_refused * (distances <= 1).any(axis=1, keepdims=True)
@@ -166,8 +168,12 @@ def _are_comparable(one: Outline, other: Outline) -> bool:
     return is_as_long and one.line_code == other.line_code
 
 
-def _cost(keys: list[UnitKey], outline: Outline | None) -> float:
-    return min((key.cost(outline) for key in keys if outline and _are_comparable(outline, key.outline)), default=np.inf)
+def _best_fit(keys: list[UnitKey], outline: Outline | None) -> tuple[float, float]:
+    """Its cost and its distance."""
+    fits = [
+        (key.cost(outline), key.distance(outline)) for key in keys if outline and _are_comparable(outline, key.outline)
+    ]
+    return min(fits, default=(np.inf, np.inf))
 
 
 def _keys_among_rivals(keys_by_class: dict[int, list[UnitKey]]) -> dict[int, list[UnitKey]]:

@@ -66,7 +66,7 @@ def _other_units(lesson: Lesson, is_odd: np.ndarray) -> list[int]:
     found = []
     for index, outline in read.items() if len(read) > _LEAST_EXAMPLES else ():
         keys = ClassForms.of([other for number, other in read.items() if number != index]).keys()
-        verdicts = [key.is_surely_another(outline) for key in keys if len(key.bits) == len(outline.bits)]
+        verdicts = [key.is_surely_another(outline) for key in keys if len(key.ones) == len(outline.bits)]
         if verdicts and all(verdicts):
             found.append(index)
     return found

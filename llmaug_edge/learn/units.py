@@ -41,8 +41,8 @@ _LEAST_SERIAL_BITS = 20
 # With less weight in all, a stranger, who differs in half the bits at most, would pass.
 _LEAST_TOTAL_WEIGHT = 2.0
 _SPARE_SHIFTS = 4
-# A unit's own messages seldom cost half as much.
-_SURE_COST, _MOST_TAIL_MISS_SHARE = 2.0, 0.28
+# A unit's own messages seldom cost as much.
+_SURE_COST, _MOST_TAIL_MISS_SHARE = 1.5, 0.33
 
 
 def _array(bits: str) -> np.ndarray:
@@ -65,10 +65,13 @@ def _aligned(outline: Outline, reference: np.ndarray, weights: np.ndarray) -> np
 
 @dataclass(frozen=True)
 class UnitKey:
-    """For one form of message. `caveat` is a sentence for the user, if there is something that they should know."""
+    """For one form of message. `ones` is the share of the examples in which each bit is 1.
+
+    `caveat` is a sentence for the user, if there is something that they should know.
+    """
 
     outline: Outline
-    bits: np.ndarray
+    ones: np.ndarray
     weights: np.ndarray
     is_remote: bool
     caveat: str
@@ -79,22 +82,22 @@ class UnitKey:
         reference = _array(typical.bits)
         table = np.array([_aligned(each, reference, np.ones(len(reference))) for each in examples])
         ones = np.nanmean(table, axis=0)
-        is_varied, bits = (ones > 0) & (ones < 1), ones.round()
+        is_varied = (ones > 0) & (ones < 1)
         if _is_remote(typical) and is_varied.sum() <= _MOST_BUTTON_BITS:
-            return cls(typical, bits, _REMOTE_WEIGHT * ~is_varied, True, "")
-        preamble = preamble_length("".join(map(str, bits.astype(int))))
+            return cls(typical, ones, _REMOTE_WEIGHT * ~is_varied, True, "")
+        preamble = preamble_length("".join(map(str, ones.round().astype(int))))
         weights = _sensor_weights(is_varied, preamble)
         is_rolling = _rolling(ones, len(examples))
         if is_rolling.any():
             if _in_runs(~is_varied, _LEAST_STEADY_RUN)[preamble:].sum() < _LEAST_SERIAL_BITS:
-                return cls(typical, bits, 0 * weights, False, "its code rolls, and keeps no serial number")
+                return cls(typical, ones, 0 * weights, False, "its code rolls, and keeps no serial number")
             # Among few examples, a bit of it may well keep still by chance.
             weights[is_rolling & ~_in_runs(~is_varied, _LEAST_STEADY_RUN / (len(examples) - 1))] = 0
         if weights.sum() < _LEAST_TOTAL_WEIGHT:
-            return cls(typical, bits, 0 * weights, False, "its examples have too few bits in common")
+            return cls(typical, ones, 0 * weights, False, "its examples have too few bits in common")
         too_few = "one example cannot" if len(examples) == 1 else "examples that all say the same do not"
         untried = f"{too_few} show which bits are its id; if its message ever changes, add examples from other times"
-        return cls(typical, bits, weights, False, "" if is_varied.any() else untried)
+        return cls(typical, ones, weights, False, "" if is_varied.any() else untried)
 
     @property
     def is_usable(self) -> bool:
@@ -108,16 +111,17 @@ class UnitKey:
         return replace(self, weights=self.weights * np.where(tells, 1, _COMMON_WEIGHT))
 
     def _misses(self, outline: Outline) -> np.ndarray:
-        return np.abs(_aligned(outline, self.bits, self.weights) - self.bits) == 1
+        return np.abs(_aligned(outline, self.ones, self.weights) - self.ones) > 0.5
+
+    def distance(self, outline: Outline) -> float:
+        """From the usual message, in bits; one that often changes counts for less. It settles rival claims."""
+        return float(np.square(2 * self.ones - 1) @ self._misses(outline))
 
     def is_surely_another(self, outline: Outline) -> bool:
-        """Several bits of the id differ, and not so much else that it could be another type of message."""
-        misses, is_head = self._misses(outline), self.weights >= _LEAST_HEAD_WEIGHT
-        is_tail = ~is_head & (self.weights > 0)
-        is_same_type = misses[is_tail].sum() <= _MOST_TAIL_MISS_SHARE * is_tail.sum()
-        return (
-            is_same_type and misses[is_head].sum() >= (1 if self.is_remote else 2) and self.cost(outline) >= _SURE_COST
-        )
+        """Much differs, but not so much that it could be another type of message."""
+        is_tail = (self.weights > 0) & (self.weights < _LEAST_HEAD_WEIGHT)
+        is_same_type = self._misses(outline)[is_tail].sum() <= _MOST_TAIL_MISS_SHARE * is_tail.sum()
+        return bool(is_same_type) and self.cost(outline) >= _SURE_COST
 
     def cost(self, outline: Outline) -> float:
         """Under 1 for this unit's messages."""
