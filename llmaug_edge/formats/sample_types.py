@@ -66,9 +66,10 @@ class SampleType:
 
     def _unpacked(self, raw: bytes | memoryview | np.ndarray) -> np.ndarray:
         width, size = self.byte_count // 2, self.part.itemsize
-        stored = np.frombuffer(raw, np.uint8).reshape(-1, width)
-        padded = np.pad(stored, ((0, 0), (0, size - width) if self.part.str[0] == ">" else (size - width, 0)))
-        return padded.view(self.part).ravel() >> 8 * (size - width)
+        # Each value is read with a neighbour's bytes below it, which the shift drops.
+        spare = bytes(size - width)
+        padded = bytes(raw) + spare if self.part.str[0] == ">" else spare + bytes(raw)
+        return np.ndarray((len(padded) - len(spare)) // width, self.part, padded, strides=width) >> 8 * len(spare)
 
 
 def is_sample_type(name: str) -> bool:

@@ -47,6 +47,8 @@ def likelier_type(windows: Iterable[bytes], declared: SampleType) -> str | None:
 
 
 def _verdict(raw: np.ndarray, declared: str) -> str | None:
+    if declared == "cu8" and _hugs_the_rails(raw ^ 0x80):  # The commonest case, which no wider type can mimic.
+        return declared
     with np.errstate(all="ignore"):
         if _are_singles(raw):
             return "cf32"
@@ -150,20 +152,21 @@ def _clips_in_the_middle(levels: np.ndarray) -> bool:
 
 
 def _wraps(levels: np.ndarray) -> bool:
-    """Whether unsigned levels run on from 255 to 0 and leave the middle empty, as signed ones would."""
-    counts = np.bincount(levels, minlength=256)
-    rails, shoulders = counts[[0, 255]], counts[[1, 2, 253, 254]]
+    """Whether unsigned levels run on from 255 to 0, as signed ones would."""
+    return _hugs_the_rails(levels) and _coherence(levels) < _coherence(levels ^ 0x80) + _COHERENCE_MARGIN
+
+
+def _hugs_the_rails(levels: np.ndarray) -> bool:
+    """The middle is empty, and the levels are dense right up to both rails without piling on them."""
+    counts = np.bincount(levels, minlength=256).tolist()
+    rails, shoulders = counts[0] + counts[255], sum(counts[1:3] + counts[253:255])
     # The two in the very middle are where the other type clips.
-    middle = (counts[112:127].sum() + counts[129:144].sum() + 1) / 30
+    is_hollow = shoulders / 4 >= max(_HOLLOWNESS * (sum(counts[112:127] + counts[129:144]) + 1) / 30, 4)
     # Signed noise that is too faint to reach beyond the shoulders lies mostly on the rails.
-    is_faint = counts[3:253].sum() < shoulders.sum()
-    is_piled = rails.sum() > (2 * _PILE if is_faint else 1) * shoulders.sum()
-    if is_piled or not rails.all() or shoulders.mean() < max(_HOLLOWNESS * middle, 4):
-        return False
+    is_piled = rails > shoulders * (2 * _PILE if sum(counts[3:253]) < shoulders else 1)
     # Symbols that sit just inside full scale come near the rails too, but thin out towards them.
-    if counts[24:232].sum() < len(levels) / 10 and shoulders.mean() < counts[1:255].max() / 4:
-        return False
-    return _coherence(levels) < _coherence(levels ^ 0x80) + _COHERENCE_MARGIN
+    thins_out = sum(counts[24:232]) < len(levels) / 10 and shoulders < max(counts[1:255])
+    return is_hollow and min(counts[0], counts[255]) > 0 and not is_piled and not thins_out
 
 
 def _coherence(levels: np.ndarray) -> float:
