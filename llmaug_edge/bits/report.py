@@ -43,7 +43,8 @@ def packet_lines(report: dict[str, Any]) -> Iterator[tuple[str, str]]:
     def pulses(*pairs: list[float]) -> str:
         return ", ".join(f"{mark:g}/{space:g}" for mark, space in pairs) + " us"
 
-    repeats = f", {report['repeats']} times, {report['pause_us']:g} us apart" if report["pause_us"] else ""
+    repeats = f", {report['repeats']} times" * (report["repeats"] > 1)
+    repeats += f", {report['pause_us']:g} us apart" if report["pause_us"] else ""
     yield "code", f"{report['line_code']} {report['code']}{repeats}"
     yield "mark/space", f"short {pulses(report['short_us'])}, long {pulses(report['long_us'])}"
     if report["sync_us"]:
@@ -73,7 +74,7 @@ def recipe_keys(packet: Packet) -> dict[str, object]:
         times_s = {"pulse_us": short.mark_s, "short_us": short.space_s, "long_us": long.space_s}
     elif coding.line_code == RZ:
         times_s = {"short_us": short.period_s / 2}
-    pause_s = packet.pause_s
+    pause_s = packet.pause_s or (0.0 if packet.repeats > 1 else None)
     if syncs := _syncs(packet):
         keys["sync_pulses"] = len(syncs)
         times_s |= {"sync_pulse_us": syncs[0].mark_s, "sync_gap_us": syncs[0].space_s}

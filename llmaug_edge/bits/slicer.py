@@ -8,7 +8,7 @@ import numpy as np
 from llmaug_edge.bits.line_codes import codings, shortest_common
 from llmaug_edge.bits.pulses import MIN_PULSES, Pulses, amplitude_pulses, frequency_pulses
 from llmaug_edge.bits.rows import Row, slice_rows
-from llmaug_edge.bits.strings import changes, is_preamble, vote
+from llmaug_edge.bits.strings import changes, is_preamble, unrolled, vote
 from llmaug_edge.bits.widths import Widths, sort_widths
 from llmaug_edge.core.packet import DIFFERENTIAL, MANCHESTER, PPM, Coding, Packet, Pulse
 from llmaug_edge.measure.keying import Keyed
@@ -83,7 +83,7 @@ def _packet(pulses: Pulses, coding: Coding, rows: list[Row], alike: list[Row], r
     if coding.line_code == MANCHESTER and _is_differential(alike[0].bits):
         coding = replace(coding, line_code=DIFFERENTIAL)
         rows, alike = ([_differential(row) for row in each] for each in (rows, alike))
-    message, repeats = vote([row.bits for row in alike])
+    message, repeats = vote([row.bits for row in alike] if len(alike) > 1 else unrolled(alike[0].bits))
     return Packet(
         family=pulses.family,
         coding=_in_seconds(coding, rate_hz),
@@ -92,7 +92,7 @@ def _packet(pulses: Pulses, coding: Coding, rows: list[Row], alike: list[Row], r
         repeats=repeats,
         lead=tuple(Pulse(mark / rate_hz, space / rate_hz) for mark, space in _lead(pulses, rows, alike[-1])),
         pause_s=_pause(pulses, coding, alike) / rate_hz if len(alike) > 1 else None,
-        is_firm=is_firm,
+        is_firm=is_firm or repeats > 1,
         tone_spacing_hz=pulses.tone_spacing * rate_hz,
     )
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 _LEAST_PREAMBLE_BITS = 10
+_PROBE_BITS, _LEAST_PERIOD = 16, 24
 # Rows that differ in more of their bits than this are different messages, and not one with errors.
 _MOST_ERROR_SHARE = 0.15
 
@@ -28,6 +29,18 @@ def preamble_length(bits: str) -> int:
     unlike = int(bits[4:], 2) ^ int(bits[2:-2], 2)
     length = len(bits) - unlike.bit_length()
     return length if length >= _LEAST_PREAMBLE_BITS else 0
+
+
+def unrolled(bits: str) -> list[str]:
+    """The repeats in a row that sends its message several times with no pause; else the row alone."""
+    start = preamble_length(bits)
+    period = bits.find(bits[start : start + _PROBE_BITS], start + _LEAST_PERIOD) - start
+    if not _LEAST_PERIOD <= period <= len(bits) // 2 + 2:
+        return [bits]
+    # Counted against the changes of bit, since long runs agree with anything.
+    if differing_bits(bits[period:], bits[:-period]) > _MOST_ERROR_SHARE * changes(bits[period:]).count("0"):
+        return [bits]
+    return [bits[first : first + period] for first in range(0, len(bits) - period + 1, period)]
 
 
 def vote(rows: list[str]) -> tuple[str, int]:

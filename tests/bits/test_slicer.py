@@ -83,6 +83,11 @@ def test_the_vote_mends_an_error_in_every_repeat_and_passes_over_a_cut_one():
     assert (packet.message, packet.repeats, packet.rows) == (BITS, 4, (BITS[17:], *spoilt))
 
 
+def test_repeats_with_nothing_between_them_are_found_in_their_row():
+    packet = packet_of(keyed([chips_of(("0" * 12 + BITS) * 3, "manchester")], 490e-6))
+    assert (packet.message, packet.repeats, len(packet.rows)) == ("0" * 12 + BITS, 3, 1)
+
+
 def test_sync_pulses_part_rows_that_have_no_pause(tmp_path):
     iq = keyed([("111000" * 4 + chips_of(BITS, "pwm 1:2")) * 4], 250e-6)
     packet = packet_of(iq)
