@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from llmaug_edge.augment.impair import impaired_copies
+from llmaug_edge.bits.outline import outlines_of
 from llmaug_edge.core.samples import Cutout
-from llmaug_edge.encoder.encoder import encode
+from llmaug_edge.encoder.encoder import Encoded, encode
+from llmaug_edge.learn.lessons import Lesson
 from llmaug_edge.synth import channel
 from llmaug_edge.synth.packets import Protocol
 from llmaug_edge.synth.waveforms import Waveform
@@ -20,12 +22,12 @@ Recorder = Callable[[np.random.Generator], Cutout | None]
 
 @dataclass(frozen=True)
 class Task:
-    """Each taught example is its embedding followed by its impaired copies'. Strangers were not taught."""
+    """Strangers were not taught."""
 
-    taught: dict[str, list[np.ndarray]]
-    tests: np.ndarray
+    lessons: list[Lesson]
+    tests: Encoded
     truth: list[str]
-    strangers: np.ndarray
+    strangers: Encoded
 
 
 def _takes(record: Recorder, count: int, rng: np.random.Generator) -> list[Cutout]:
@@ -33,16 +35,17 @@ def _takes(record: Recorder, count: int, rng: np.random.Generator) -> list[Cutou
 
 
 def _task(known: list[Recorder], strange: list[Recorder], test_count: int, rng: np.random.Generator) -> Task:
-    taught, tests = {}, {}
+    lessons, tests = [], {}
     for index, record in enumerate(known):
-        examples = _takes(record, SHOTS, rng)
-        taught[f"class{index:02}"] = [encode([e, *impaired_copies(e, rng)]).embeddings for e in examples]
+        examples = [encode([each, *impaired_copies(each, rng)]) for each in _takes(record, SHOTS, rng)]
+        outlines = outlines_of(each.packets[0] for each in examples)
+        lessons.append(Lesson(f"class{index:02}", [each.embeddings for each in examples], outlines=outlines))
         tests[f"class{index:02}"] = _takes(record, test_count, rng)
     return Task(
-        taught,
-        tests=encode([cutout for cutouts in tests.values() for cutout in cutouts]).embeddings,
+        lessons,
+        tests=encode([cutout for cutouts in tests.values() for cutout in cutouts]),
         truth=[name for name, cutouts in tests.items() for _ in cutouts],
-        strangers=encode([cutout for record in strange for cutout in _takes(record, test_count, rng)]).embeddings,
+        strangers=encode([cutout for record in strange for cutout in _takes(record, test_count, rng)]),
     )
 
 

@@ -5,10 +5,11 @@ import json
 import click
 import numpy as np
 
+from llmaug_edge.bits.outline import outlines_of
 from llmaug_edge.core.names import UNKNOWN
 from llmaug_edge.learn.classifier import fit_classifier
-from llmaug_edge.learn.lessons import Lesson
 from llmaug_edge.learn.scores import calibration_error, macro_f1
+from llmaug_edge.learn.strays import find_strays
 from tools.synthetic_tasks import TASKS
 
 
@@ -19,8 +20,10 @@ def main(tasks: int) -> None:
         figures, confidences, correct = [], [], []
         for seed in range(tasks):
             task = make(np.random.default_rng([2027, seed]))
-            classifier = fit_classifier([Lesson(name, examples) for name, examples in task.taught.items()]).classifier
-            known, strangers = classifier.predict(task.tests), classifier.predict(task.strangers)
+            classifier = fit_classifier([each.without(find_strays(each)) for each in task.lessons]).classifier
+            known, strangers = (
+                classifier.predict(each.embeddings, outlines_of(each.packets)) for each in (task.tests, task.strangers)
+            )
             named, rejected = (
                 np.mean(np.array(known.labels) == task.truth),
                 np.mean(np.array(strangers.labels) == UNKNOWN),

@@ -60,7 +60,10 @@ def units(units_by_model: dict[str, list[list[Capture]]], rng: np.random.Generat
         full = {str(number): unit for number, unit in enumerate(every) if len(unit) > TAUGHT_COUNT + 1}
         if len(full) > 1:
             model = _taught({name: unit[:TAUGHT_COUNT] for name, unit in full.items()}, unit=True)
-            yield "told_apart", float(np.mean([_share(model, unit[TAUGHT_COUNT:], name) for name, unit in full.items()]))
+            yield (
+                "told_apart",
+                float(np.mean([_share(model, unit[TAUGHT_COUNT:], name) for name, unit in full.items()])),
+            )
             own = full.pop(str(rng.choice(list(full))))
             model = _taught({"own": own[:TAUGHT_COUNT]}, unit=True)
             yield "own_named", _share(model, own[TAUGHT_COUNT:], "own")
@@ -92,7 +95,10 @@ def messages(rng: np.random.Generator) -> Marks:
     coding = Coding(PPM, Pulse(1e-3, 1e-3), Pulse(1e-3, 2e-3), 3e-3)
 
     def outlines(layout: Layout, hours: np.ndarray, distance: float) -> list[Outline]:
-        return [Outline.of(Packet("ook", coding, (), bits, 3, (), None, True)) for bits in layout.messages(hours, rng, distance)]
+        return [
+            Outline.of(Packet("ook", coding, (), bits, 3, (), None, True))
+            for bits in layout.messages(hours, rng, distance)
+        ]
 
     for _ in range(100):
         layout, distance = Layout.random(rng), rng.choice([0.1, 1])
@@ -113,7 +119,9 @@ def main(by_model: Path, captures: Path, draws: int) -> None:
     marks, rng = list(groups(captures)), np.random.default_rng(0)
     for _ in range(draws):
         units_by_model = {
-            folder.name: sorted((real.shuffled(unit, rng) for unit in real.by_device(folder).values()), key=len, reverse=True)
+            folder.name: sorted(
+                (real.shuffled(unit, rng) for unit in real.by_device(folder).values()), key=len, reverse=True
+            )
             for folder in sorted(by_model.iterdir())
             if folder.is_dir()
         }
