@@ -6,10 +6,22 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from llmaug_edge.api import Site
     from llmaug_edge.core.errors import LlmaugError
-    from llmaug_edge.core.events import Drift, Event, Loss, Signal, Silence, Summary
+    from llmaug_edge.core.events import Drift, DriftEnd, Event, Loss, NewEmitter, Signal, Silence, Summary
     from llmaug_edge.formats.options import ReadOptions
 
-__all__ = ["Drift", "Event", "LlmaugError", "Loss", "ReadOptions", "Signal", "Silence", "Site", "Summary"]
+__all__ = [
+    "Drift",
+    "DriftEnd",
+    "Event",
+    "LlmaugError",
+    "Loss",
+    "NewEmitter",
+    "ReadOptions",
+    "Signal",
+    "Silence",
+    "Site",
+    "Summary",
+]
 
 _MODULES = {"Site": "api", "LlmaugError": "core.errors", "ReadOptions": "formats.options"}
 

@@ -6,6 +6,8 @@ Methods import what they need when called: `status` should not wait for ONNX Run
 import os
 import threading
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from llmaug_edge.recipes.recipe import Recipe
     from llmaug_edge.site.description import Descriptions
     from llmaug_edge.site.labelled_files import LabelledFiles
+    from llmaug_edge.site.survey import Survey
     from llmaug_edge.sources.files import Input
     from llmaug_edge.stream.model import Model
     from llmaug_edge.stream.outlet import SinkMaker
@@ -248,6 +251,65 @@ class Site:
         source = live_source(address, self._with_defaults(options))
         events = record(source, Path(out), stop or threading.Event(), duration_s)
         return consume(([event] for event in events), [Outlet(sinks)])
+
+    def _survey(
+        self, paths: Paths | None, options: ReadOptions, jobs: int, cutouts: bool
+    ) -> "AbstractContextManager[Survey]":
+        from llmaug_edge.site.survey import files_survey, site_survey
+
+        if paths is None:
+            return nullcontext(site_survey(self.database))
+        from llmaug_edge.batch.dispatch import Dispatcher
+        from llmaug_edge.site.streams import Stream
+        from llmaug_edge.sources.files import expand
+        from llmaug_edge.sources.inputs import Inputs
+
+        options, given = self._with_defaults(options), _paths(paths)
+        stream, dispatcher = (
+            Stream(self.database, self.settings, (), False),
+            Dispatcher(jobs, None, cutouts, self._own_kinds()),
+        )
+        return files_survey(
+            self.database, given, partial(stream.survey, Inputs(expand(given, options), options), dispatcher)
+        )
+
+    def survey(
+        self,
+        paths: Paths | None = None,
+        *,
+        html: PathLike | None = None,
+        options: ReadOptions = AS_FOUND,
+        jobs: int = 1,
+        **choice: Any,
+    ) -> Report:
+        """The `emitters` of recordings, or else those that the site has heard. `html` is a file for the report.
+
+        `since`, `band` (two frequencies), `label`, `kind` and `emitter` narrow it.
+        """
+        from llmaug_edge.site.survey import Choice, check_html
+
+        chosen, out = Choice.of(until=None, **choice), None if html is None else check_html(Path(html))
+        with self._survey(paths, options, jobs, cutouts=bool(out)) as survey:
+            report = survey.report(chosen)
+            if out:
+                survey.save_html(out, chosen, report)
+        return report
+
+    def transmissions(
+        self, paths: Paths | None = None, *, options: ReadOptions = AS_FOUND, jobs: int = 1, **choice: Any
+    ) -> Iterator[Report]:
+        """The log, in order of time. It is narrowed as `survey` is, and by `until`."""
+        from llmaug_edge.site.survey import Choice
+
+        chosen = Choice.of(**choice)
+        with self._survey(paths, options, jobs, cutouts=False) as survey:
+            yield from survey.transmissions(chosen)
+
+    def name_emitter(self, emitter: int, name: str, *, unit: bool = False, distinct: bool = False) -> Report:
+        """Add an emitter's signals as examples, as `name_group` does a group's."""
+        from llmaug_edge.site.emitters import name_emitter
+
+        return name_emitter(self.database, emitter, name, unit=unit, distinct=distinct)
 
     def status(self) -> Report:
         return status.status(self.database)

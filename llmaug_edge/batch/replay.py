@@ -1,5 +1,6 @@
 """Files as batches of events."""
 
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import chain, groupby, islice
@@ -15,6 +16,7 @@ from llmaug_edge.detect.finders import Method
 from llmaug_edge.formats.recording import ENDLESS, Dataset, Recording
 from llmaug_edge.sinks.annotations import Annotations, Annotator
 from llmaug_edge.sources.inputs import Inputs, OpenFile
+from llmaug_edge.stream.calendar import Opening
 from llmaug_edge.stream.loop import Batches, Consumer
 
 Origin = tuple[OpenFile, Recording | Dataset | None]
@@ -74,6 +76,9 @@ def file_batches(
 
     def of_source(path: Path, source: Recording | Dataset, batches: Iterable[Batch]) -> Batches:
         total = source.sample_count if source.sample_count < ENDLESS else None
+        if isinstance(source, Recording):
+            file = source.as_sigmf[0] if source.as_sigmf else path
+            yield [Opening(source, file.stat().st_mtime if file.exists() else time.time())]
         with annotating.reading(source), progress(printable(path.name)[:30], total, "S") as advance:
             for events, sample_count in batches:
                 advance(sample_count)

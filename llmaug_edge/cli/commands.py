@@ -2,11 +2,11 @@
 
 import click
 
-from llmaug_edge.cli import describe, groups, lessons, research, streams, upkeep, utilities
+from llmaug_edge.cli import describe, groups, lessons, research, streams, survey, upkeep, utilities
 
 _SECTIONS = {
     "Get started": [utilities.demo, utilities.doctor, utilities.install_blocks],
-    "Classify": [streams.listen, streams.replay, describe.describe, streams.record],
+    "Classify": [survey.survey, streams.listen, streams.replay, describe.describe, streams.record],
     "Teach": [
         lessons.label,
         lessons.retrain,

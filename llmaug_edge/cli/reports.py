@@ -14,19 +14,25 @@ Report = dict[str, Any]
 def show(output_format: str, report: Report | list[Report], text: Callable[[Any], Iterable[str]] | None = None) -> None:
     """CSV gives a list's rows, a report's table of classes, or else the report as one row."""
     if output_format == "jsonl":
-        print(
-            *map(json.dumps, report if isinstance(report, list) else [report]),
-            sep="\n",
-            end="\n" if report else "",
-        )
+        show_each(output_format, report if isinstance(report, list) else [report])
     elif output_format == "csv":
-        from llmaug_edge.sinks.printers import csv_cells
-
-        rows = report if isinstance(report, list) else report.get("classes", [report])
-        csv.writer(sys.stdout, lineterminator="\n").writerows([*rows[:1], *(csv_cells(row.values()) for row in rows)])
+        show_each(output_format, report if isinstance(report, list) else report.get("classes", [report]))
     else:
         for line in text(report) if text else table(report) if isinstance(report, list) else [report["done"]]:
             print(printable(line))
+
+
+def show_each(output_format: str, rows: Iterable[Report], line: Callable[[Report], str] = str) -> None:
+    """Each row as it comes, so there may be any number."""
+    if output_format == "csv":
+        from llmaug_edge.sinks.printers import csv_cells
+
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        for place, row in enumerate(rows):
+            writer.writerows([csv_cells(row.values())] if place else [row, csv_cells(row.values())])
+    else:
+        for row in rows:
+            print(json.dumps(row) if output_format == "jsonl" else printable(line(row)))
 
 
 def _cell(value: object) -> str:

@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from llmaug_edge import Event, ReadOptions, Site
     from llmaug_edge.stream.outlet import SinkMaker
 
-_MOST_DEFAULT_JOBS = 8
-
 _outputs = shared.combine(
     click.option(
         "--pmt",
@@ -155,17 +153,15 @@ def replay(
     if not all(path.is_file() or path.is_dir() for path in paths):
         sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     _on_termination(_unwind)
-    from llmaug_edge.core.cores import core_count
+    from llmaug_edge.core.cores import usual_jobs
 
     needs_samples = collect or bool(outputs["save"])
-    # A worker would hold the samples of every signal in its shard, so one process is the safe default then.
-    usual_jobs = 1 if needs_samples else min(core_count(), _MOST_DEFAULT_JOBS)
     events = site.replay(
         paths,
         options=options,
         collect=collect,
         annotate=annotate or annotate_in_place,
-        jobs=usual_jobs if jobs is None else jobs,
+        jobs=usual_jobs(needs_samples) if jobs is None else jobs,
         scheduler=scheduler,
         cutouts=needs_samples,
         sinks=_sinks(site, **outputs),

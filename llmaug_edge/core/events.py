@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from functools import cache
 from operator import attrgetter
+from time import time as time_now
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,7 +14,17 @@ from llmaug_edge.core.packet import Packet
 from llmaug_edge.core.samples import Cutout, energy_of
 
 # Fields that travel with an event inside the program but are never written out.
-_INTERNAL = ("cutout", "embedding", "centre_hz", "rate_hz", "distance", "packet", "measurements")
+_INTERNAL = (
+    "cutout",
+    "embedding",
+    "centre_hz",
+    "rate_hz",
+    "distance",
+    "packet",
+    "measurements",
+    "heard_s",
+    "is_counted",
+)
 # Fields that are left out when they are None. Any other is written as null.
 _OPTIONAL = ("time", "frame", "flowgraph_sample")
 _NO_EMBEDDING = np.empty(0, np.float32)
@@ -76,6 +87,7 @@ class Signal(Event):
     transmission: int | None = None
     continues: bool = False
     bursts: int = 1
+    emitter: int | None = None
     cutout: Cutout = field(kw_only=True, repr=False, compare=False)
     embedding: np.ndarray = field(default_factory=lambda: _NO_EMBEDDING, repr=False, compare=False)
     packet: Packet | None = field(default=None, repr=False, compare=False)
@@ -84,6 +96,9 @@ class Signal(Event):
     centre_hz: float | None = field(default=None, repr=False)
     # From the nearest class, as a multiple of the distance at which a signal becomes unknown.
     distance: float = field(default=np.inf, repr=False, compare=False)
+    # When it was on the air, as far as can be told, and whether the site counted it in an earlier replay.
+    heard_s: float = field(default_factory=time_now, repr=False, compare=False)
+    is_counted: bool = field(default=False, repr=False, compare=False)
 
     @property
     def sample_stop(self) -> int:
@@ -125,6 +140,38 @@ class Drift(Event):
     label: str | None
     detail: str
     time: str | None = None
+    emitter: int | None = None
+
+
+@dataclass(slots=True)
+class DriftEnd(Event):
+    """The drift with this cause and label is over."""
+
+    type: ClassVar[str] = "drift_end"
+    source: str
+    sample_start: int
+    cause: str
+    label: str | None
+    detail: str
+    time: str | None = None
+    emitter: int | None = None
+
+
+@dataclass(slots=True)
+class NewEmitter(Event):
+    """A transmitter that is new to a frequency which the site knows."""
+
+    type: ClassVar[str] = "new_emitter"
+    source: str
+    sample_start: int
+    freq_lower_hz: float
+    freq_upper_hz: float
+    emitter: int
+    label: str
+    kind: str | None
+    modulation: str
+    time: str
+    detail: str
 
 
 @dataclass(slots=True)
@@ -147,7 +194,8 @@ class Internal(Event):
 class Tick(Internal):
     """The stream has advanced by `seconds`. Ticks drive clocks inside the program.
 
-    Every signal that starts before `settled_sample` has been given.
+    Every signal that starts before `settled_sample` has been given. `origin_s` is the time that sample 0 would have
+    had, where the input tells it. `heard_s` and `is_counted` are as for a signal.
     """
 
     type: ClassVar[str] = "tick"
@@ -156,6 +204,10 @@ class Tick(Internal):
     seconds: float
     rate_hz: float
     settled_sample: int = 0
+    centre_hz: float | None = None
+    origin_s: float | None = None
+    heard_s: float = field(default_factory=time_now)
+    is_counted: bool = False
 
 
 @dataclass(slots=True)

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from llmaug_edge.core.events import Drift, Signal
+from llmaug_edge.core.events import Drift, DriftEnd, Signal
 from llmaug_edge.core.names import UNKNOWN
 
 # Log likelihood ratios: an alarm, and the level below which all is taken to be well.
@@ -23,25 +23,61 @@ _LEAST_BASELINE, _MOST_BASELINE = 4, 200
 _REPEAT_S, _REPEAT_COUNT = 1.0, 4
 _SAME_STRANGER_COSINE, _MOST_STRANGERS, _SETTLING_SIGNALS = 0.75, 200, 30
 
+FLOOR_ROSE, SNR_FELL, FREQUENCY_MOVED = "noise_floor_rose", "snr_fell", "frequency_moved"
+EMBEDDING_MOVED, UNKNOWNS_COMMON = "embedding_moved", "unknowns_common"
 _DETAILS = {
-    "noise_floor_rose": "the noise floor rose; look for new interference, or a changed gain",
-    "snr_fell": "signals are weaker against the noise; check the antenna, cable and gain",
-    "frequency_moved": "signals moved in frequency; check the receiver's tuning and temperature",
-    "embedding_moved": "signals look less like their examples; label a few recent ones and retrain",
-    "unknowns_common": "unknown signals became common; name them with `llmaug-edge review`",
+    FLOOR_ROSE: "the noise floor rose; look for new interference, or a changed gain",
+    SNR_FELL: "signals are weaker against the noise; check the antenna, cable and gain",
+    FREQUENCY_MOVED: "signals moved in frequency; check the receiver's tuning and temperature",
+    EMBEDDING_MOVED: "signals look less like their examples; label a few recent ones and retrain",
+    UNKNOWNS_COMMON: "unknown signals became common; name them with `llmaug-edge review`",
 }
+END_DETAILS = {
+    FLOOR_ROSE: "the noise floor is back where it was",
+    SNR_FELL: "signals are as strong as before",
+    FREQUENCY_MOVED: "signals are back on their frequencies",
+    EMBEDDING_MOVED: "signals look like their examples again",
+    UNKNOWNS_COMMON: "unknown signals are no longer common",
+}
+
+
+def drift_at(signal: Signal, cause: str, label: str | None) -> Drift:
+    return Drift(signal.source, signal.sample_start, cause, label, _DETAILS[cause], signal.time)
+
+
+def drift_end_at(signal: Signal, cause: str, label: str | None) -> DriftEnd:
+    return DriftEnd(signal.source, signal.sample_start, cause, label, END_DETAILS[cause], signal.time)
+
+
+def floor_db(signal: Signal) -> float:
+    """The noise under it, in each hertz."""
+    return signal.power_dbfs - signal.snr_db - 10 * math.log10(signal.bandwidth_hz)
+
+
+class Repeats:
+    """Quick repeats, and the pieces of one transmission, are one piece of evidence."""
+
+    def __init__(self) -> None:
+        self._last_counted: dict[object, tuple[str, float, int]] = {}
+
+    def covers(self, talker: object, signal: Signal) -> bool:
+        source, counted_s, repeats = self._last_counted.get(talker, ("", 0.0, 0))
+        time_s = signal.sample_start / (signal.rate_hz or 1)
+        is_soon = signal.continues or abs(time_s - counted_s) < _REPEAT_S
+        is_repeat = source == signal.source and is_soon and repeats < _REPEAT_COUNT - 1
+        self._last_counted[talker] = (source, counted_s, repeats + 1) if is_repeat else (signal.source, time_s, 0)
+        return is_repeat
 
 
 def _measurements(signal: Signal) -> dict[str, tuple[float, float | None, float | None]]:
     """By cause: the value, and how far below and above its class's range it must lie to count."""
-    floor_db = signal.power_dbfs - signal.snr_db - 10 * math.log10(signal.bandwidth_hz)
     slack_hz = max(signal.bandwidth_hz / 2, 3e3)
-    found = {"noise_floor_rose": (floor_db, None, 3.5), "snr_fell": (signal.snr_db, 3.5, None)}
+    found = {FLOOR_ROSE: (floor_db(signal), None, 3.5), SNR_FELL: (signal.snr_db, 3.5, None)}
     if signal.label == UNKNOWN:
         return found
     return found | {
-        "frequency_moved": (signal.middle_hz, slack_hz, slack_hz),
-        "embedding_moved": (signal.distance, None, 0.2),
+        FREQUENCY_MOVED: (signal.middle_hz, slack_hz, slack_hz),
+        EMBEDDING_MOVED: (signal.distance, None, 0.2),
     }
 
 
@@ -89,7 +125,7 @@ class DriftMonitor:
         # By cause and class; the class None stands for all together.
         self._sums: dict[tuple[str, object], float] = defaultdict(float)
         self._doubted: list[tuple[tuple[str, object], float]] = []
-        self._last_counted: dict[object, tuple[str, float, int]] = {}
+        self._repeats = Repeats()
         self._familiar_count, self._signal_count, self._novel_count = len(self._strangers), 0, 0
 
     def observe(self, signal: Signal) -> Drift | None:
@@ -98,10 +134,10 @@ class DriftMonitor:
         if signal.model != self._model:
             self._model = signal.model
             self._start_again()
-        if self._is_repeat(signal, signal.sample_start / signal.rate_hz):
+        if self._repeats.covers(signal.label, signal):
             return None
         kind, is_novel = (signal.label, False) if signal.label != UNKNOWN else self._stranger(signal.embedding)
-        changed = [self._add("unknowns_common", None, self._novelty_evidence(is_novel))]
+        changed = [self._add(UNKNOWNS_COMMON, None, self._novelty_evidence(is_novel))]
         for cause, (value, below, above) in _measurements(signal).items() if kind is not None else ():
             evidence = self._baselines[cause, kind].evidence(value, below, above)
             changed += [self._add(cause, None, evidence), self._add(cause, kind, evidence)]
@@ -120,12 +156,6 @@ class DriftMonitor:
         self._sums[cause, kind] = max(self._sums[cause, kind] + evidence, 0)
         return cause, kind
 
-    def _is_repeat(self, signal: Signal, time_s: float) -> bool:
-        source, counted_s, repeats = self._last_counted.get(signal.label, ("", 0.0, 0))
-        is_repeat = source == signal.source and abs(time_s - counted_s) < _REPEAT_S and repeats < _REPEAT_COUNT - 1
-        self._last_counted[signal.label] = (source, counted_s, repeats + 1) if is_repeat else (signal.source, time_s, 0)
-        return is_repeat
-
     def _stranger(self, embedding: np.ndarray) -> tuple[object, bool]:
         """Which untaught kind this is, if there is room to track it, and whether that kind is new to the band."""
         if self._strangers:
@@ -140,7 +170,7 @@ class DriftMonitor:
     def _novelty_evidence(self, is_novel: bool) -> float:
         usual = min(max((self._novel_count + 2) / (self._signal_count + 4), 0.03), 0.8)
         settling = self._signal_count < _SETTLING_SIGNALS
-        if settling or self._sums["unknowns_common", None] < _CALM:
+        if settling or self._sums[UNKNOWNS_COMMON, None] < _CALM:
             self._signal_count, self._novel_count = self._signal_count + 1, self._novel_count + is_novel
         if settling:
             self._familiar_count = len(self._strangers)
@@ -151,8 +181,8 @@ class DriftMonitor:
             return self._sums[other, culprit] > _ALARM / 2
 
         # More noise lowers the SNR, which moves embeddings, which makes unknowns: name the root.
-        if cause != "frequency_moved":
-            cause = next(filter(suspected, ("noise_floor_rose", "snr_fell")), cause)
+        if cause != FREQUENCY_MOVED:
+            cause = next(filter(suspected, (FLOOR_ROSE, SNR_FELL)), cause)
         label = culprit if isinstance(culprit, str) else None
         self._start_again()
-        return Drift(signal.source, signal.sample_start, cause, label, _DETAILS[cause], signal.time)
+        return drift_at(signal, cause, label)

@@ -10,7 +10,6 @@ import numpy as np
 from llmaug_edge.bits.outline import Outline, outlines_of
 from llmaug_edge.core.dsp import unit_rows
 from llmaug_edge.core.samples import Cutout
-from llmaug_edge.encoder.encoder import encode
 from llmaug_edge.learn.grouping import Groups
 
 # Two sets are different things if they lie this many times further apart than their own members do.
@@ -28,6 +27,8 @@ class Specimens:
 
     @classmethod
     def of(cls, cutouts: Sequence[Cutout]) -> Self:
+        from llmaug_edge.encoder.encoder import encode
+
         encoded = encode(cutouts)
         return cls(encoded.embeddings, outlines_of(encoded.packets))
 

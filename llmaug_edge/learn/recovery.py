@@ -1,6 +1,5 @@
 """Notice that a drift is over: what moved has come back."""
 
-import math
 from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -8,14 +7,14 @@ from statistics import fmean, median
 
 from llmaug_edge.core.events import Drift, Signal
 from llmaug_edge.core.names import UNKNOWN
+from llmaug_edge.learn.drift import EMBEDDING_MOVED, FLOOR_ROSE, FREQUENCY_MOVED, SNR_FELL, UNKNOWNS_COMMON, floor_db
 
 _MEASURES: dict[str, Callable[[Signal], float]] = {
-    "noise_floor_rose": lambda signal: signal.power_dbfs - signal.snr_db - 10 * math.log10(signal.bandwidth_hz),
-    "snr_fell": lambda signal: signal.snr_db,
-    "frequency_moved": lambda signal: signal.middle_hz,
-    "embedding_moved": lambda signal: signal.distance,
+    FLOOR_ROSE: floor_db,
+    SNR_FELL: lambda signal: signal.snr_db,
+    FREQUENCY_MOVED: lambda signal: signal.middle_hz,
+    EMBEDDING_MOVED: lambda signal: signal.distance,
 }
-_UNKNOWNS = "unknowns_common"
 # For each class, the values that are kept; the last few of those show the drift, as an alarm needs at least as many.
 _KEPT, _DRIFTED = 100, 3
 # It is over once this many signals in a row have been judged, and this share of them were as before.
@@ -50,7 +49,7 @@ class RecoveryMonitor:
 
     def watch(self, drift: Drift) -> None:
         """A second alarm of a kind is measured against the time before the first."""
-        if drift.cause == _UNKNOWNS:
+        if drift.cause == UNKNOWNS_COMMON:
             flags = list(self._were_unknown)
             halfway = (fmean(flags[: len(flags) // 2 + 1]) + fmean(flags[-_JUDGED // 2 :])) / 2
             self._usual_unknown_share, self._count_since_unknowns = self._usual_unknown_share or halfway, 0
@@ -67,7 +66,9 @@ class RecoveryMonitor:
         self._past.setdefault(signal.label, deque(maxlen=_KEPT)).append(values)
         ended = [each for each in self._watches if each.is_ended_by(signal.label, values)]
         self._watches = [each for each in self._watches if each not in ended]
-        return [(each.cause, each.label) for each in ended] + [(_UNKNOWNS, None)] * self._unknowns_are_rare(signal)
+        return [(each.cause, each.label) for each in ended] + [(UNKNOWNS_COMMON, None)] * self._unknowns_are_rare(
+            signal
+        )
 
     def _unknowns_are_rare(self, signal: Signal) -> bool:
         self._were_unknown.append(signal.label == UNKNOWN)

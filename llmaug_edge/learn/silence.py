@@ -1,5 +1,6 @@
 """Notice that a class which talks regularly has stopped."""
 
+import math
 from collections import defaultdict, deque
 from collections.abc import Mapping
 from statistics import median
@@ -14,25 +15,31 @@ _LEAST_SILENCE_S = 5.0
 
 
 class SilenceMonitor:
-    """It runs on the stream's own clock, which stands still while no samples arrive."""
+    """It runs on the clock of one tuning, which stands still while no samples arrive there."""
 
     def __init__(self) -> None:
-        self._now_s = 0.0
+        self._now_s, self._left_s = 0.0, -math.inf
         self._last_heard_s: dict[str, float] = {}
         self._turn_began_s: dict[str, float] = {}
         self._intervals_s: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=_INTERVALS_KEPT))
 
-    def heard(self, label: str) -> None:
-        last_s = self._last_heard_s.get(label)
-        if (
-            last_s is None
-            or self._now_s - last_s > _TURN_S
-            or self._now_s - self._turn_began_s[label] > _LEAST_SILENCE_S
-        ):
-            if last_s is not None:
-                self._intervals_s[label].append(self._now_s - last_s)
+    def heard(self, label: str, goes_on: bool = False) -> None:
+        """With `goes_on`, it is a later piece of the same transmission."""
+        pause_s = self._now_s - self._last_heard_s.get(label, self._now_s)
+        turn_s = self._now_s - self._turn_began_s.setdefault(label, self._now_s)
+        if (pause_s > _TURN_S and not goes_on) or turn_s > _LEAST_SILENCE_S:
+            if self._last_heard_s.get(label, -math.inf) > self._left_s:
+                self._intervals_s[label].append(pause_s)
             self._turn_began_s[label] = self._now_s
         self._last_heard_s[label] = self._now_s
+
+    def leave(self) -> None:
+        """The radio goes elsewhere. A pause that spans its absence is no interval: turns may have been missed."""
+        self._left_s = self._now_s
+
+    def stop_watching(self, label: str) -> None:
+        """Until it is heard again."""
+        self._last_heard_s.pop(label, None)
 
     def keep_only(self, new_names: Mapping[str, str]) -> None:
         """Watch these classes under their new names, and no others."""
@@ -54,5 +61,5 @@ class SilenceMonitor:
             if steady >= 0.7 * len(intervals_s) and quiet_s > 4.5 * usual_s:
                 detail = f"not heard for {quiet_s:.0f} s; it usually pauses for {usual_s:.2g} s"
                 silent.append(Silence(tick.source, tick.sample_stop, label, detail))
-                del self._last_heard_s[label]
+                self.stop_watching(label)
         return silent

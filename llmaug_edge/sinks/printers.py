@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import PurePath
 from typing import TextIO
 
-from llmaug_edge.core.events import Drift, Event, Loss, Signal, Silence, Summary, field_names
+from llmaug_edge.core.events import Drift, DriftEnd, Event, Loss, NewEmitter, Signal, Silence, Summary, field_names
 from llmaug_edge.core.names import UNKNOWN, printable
 from llmaug_edge.core.packet import short_code
 from llmaug_edge.core.units import format_hz
@@ -76,8 +76,14 @@ class TextPrinter(_Printer):
                 return _signal_line(event)
             case Loss():
                 return f"gap: {event.sample_count:,} samples lost at sample {event.sample_start:,}"
-            case Drift():
-                return f"drift{f' in {event.label}' if event.label else ''}: {event.detail}"
+            case Drift() | DriftEnd():
+                subject = event.label or (event.emitter and f"emitter {event.emitter}")
+                ended = " ended" * isinstance(event, DriftEnd)
+                return f"drift{f' in {subject}' if subject else ''}{ended}: {event.detail}"
+            case NewEmitter():
+                return f"new emitter {event.emitter}: {event.detail}" + f", named {event.label}" * (
+                    event.label != UNKNOWN
+                )
             case Silence():
                 return f"silence: {event.label} {event.detail}"
         assert isinstance(event, Summary)

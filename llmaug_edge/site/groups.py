@@ -117,12 +117,12 @@ def _label_now(database: Database, group: int) -> str:
     return active_model(database).verdicts(latest.embeddings, latest.outlines)[0][0]
 
 
-def _correct(db: Connection, edit: examples.Edit, old_name: str, name: str, chosen: Sequence[Row]) -> str:
+def correct_class(db: Connection, edit: examples.Edit, old_name: str, name: str, chosen: Specimens) -> str:
     """Move the examples that would go on claiming these signals for the old class, and say what happened."""
     rows = examples.examples_of(db, old_name)
     moved = []
     if len(rows) <= _MOST_CORRECTED:
-        moved = list(compress(rows, _examined(db, chosen).are_inseparable_from(_examined(db, rows))))
+        moved = list(compress(rows, chosen.are_inseparable_from(_examined(db, rows))))
     for row in moved:
         edit.set_name(row, name)
     left = len(rows) - len(moved)
@@ -152,7 +152,7 @@ def name_group(
         if not (chosen := [row for row in members if row["id"] not in leave_out]):
             raise InputError(f"that leaves no signal of group {group} to name")
         is_correction = old_name not in (UNKNOWN, name) and not (unit or distinct)
-        correction = _correct(db, edit, old_name, name, chosen) if is_correction else ""
+        correction = correct_class(db, edit, old_name, name, _examined(db, chosen)) if is_correction else ""
         for row in chosen:
             event, cutout = json.loads(row["event"]), load_cutout(db, row["digest"])
             about = figures_of(event) if cutout.rate_hz else {}

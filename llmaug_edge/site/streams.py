@@ -1,6 +1,7 @@
 """Which consumers a site's streams pass through, and in what order."""
 
 import threading
+from collections import deque
 from collections.abc import Iterator, Sequence
 
 from llmaug_edge.batch.dispatch import Dispatcher
@@ -20,8 +21,10 @@ from llmaug_edge.stream.loop import Consumer, consume
 from llmaug_edge.stream.namer import Namer
 from llmaug_edge.stream.outlet import Outlet, SinkMaker
 from llmaug_edge.stream.post import Post
+from llmaug_edge.stream.surveyor import Onlooker, Surveyor
 from llmaug_edge.stream.transmissions import Transmissions
 from llmaug_edge.stream.waterfall import Waterfall
+from llmaug_edge.survey.database import SurveyDatabase
 
 
 class Stream:
@@ -35,7 +38,8 @@ class Stream:
         self, source: LiveSource, stop: threading.Event, duration_s: float | None, adapt: bool
     ) -> Iterator[Event]:
         site, namer = self._database.site, Namer(self._database, self._summary, follows_site=True)
-        post = Post(site, source.source, self._keepers(namer, is_live=True))
+        alarms = Alarms()
+        post = Post(site, source.source, self._keepers(namer, alarms, is_live=True), [Onlooker(), alarms])
         waterfall = Waterfall(site, source.source, lambda: post.is_second)
         adapters = [Adapter(self._database, self._settings)] if adapt else []
         batches = live_batches(source, self._method, waterfall, self._summary, stop, duration_s)
@@ -43,13 +47,26 @@ class Stream:
 
     def replay(self, inputs: Inputs, dispatcher: Dispatcher, annotator: Annotator | None) -> Iterator[Event]:
         namer, annotating = Namer(self._database, self._summary, follows_site=False), Annotating(annotator)
-        consumers = self._consumers(namer, *self._keepers(namer, is_live=False), annotating)
+        watchers = self._keepers(namer, Alarms(), is_live=False) if self._collect else [Onlooker(), Alarms()]
+        yield from self._replay(inputs, dispatcher, annotating, self._consumers(namer, *watchers, annotating))
+
+    def survey(self, inputs: Inputs, dispatcher: Dispatcher, into: SurveyDatabase) -> Summary:
+        """The site names the signals, and is left as it is."""
+        namer = Namer(self._database, self._summary, follows_site=False)
+        surveyor = Surveyor(into, self._settings, False, namer.model)
+        deque(self._replay(inputs, dispatcher, Annotating(None), self._consumers(namer, surveyor)), maxlen=0)
+        return self._summary
+
+    def _replay(
+        self, inputs: Inputs, dispatcher: Dispatcher, annotating: Annotating, consumers: list[Consumer]
+    ) -> Iterator[Event]:
         with file_batches(inputs, self._method, dispatcher, annotating, self._summary) as batches:
             yield from consume(batches, consumers)
 
     def _consumers(self, namer: Namer, *between: Consumer) -> list[Consumer]:
-        return [Transmissions(), namer, Alarms(), *between, Outlet(self._sinks)]
+        return [Transmissions(), namer, *between, Outlet(self._sinks)]
 
-    def _keepers(self, namer: Namer, is_live: bool) -> list[Consumer]:
-        """The consumers that write what is heard into the site."""
-        return [Collector(self._database, self._settings.pool_mb, is_live, namer.model)] if self._collect else []
+    def _keepers(self, namer: Namer, alarms: Alarms, is_live: bool) -> list[Consumer]:
+        """The consumers that write what is heard into the site. Alarms weigh the one's drift, and go to the other."""
+        surveyor = Surveyor(SurveyDatabase(self._database.site), self._settings, is_live, namer.model)
+        return [surveyor, alarms, Collector(self._database, self._settings.pool_mb, is_live, namer.model)]

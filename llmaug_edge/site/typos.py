@@ -8,14 +8,14 @@ from pathlib import Path
 from llmaug_edge.core.errors import SiteError
 from llmaug_edge.core.names import UNKNOWN
 from llmaug_edge.core.wording import likely
-from llmaug_edge.store.database import FILE_NAME, Database
+from llmaug_edge.store.database import Database
 from llmaug_edge.store.examples import class_counts
 
 log = logging.getLogger(__name__)
 
 
 def _is_site(folder: Path) -> bool:
-    return any((folder / name).exists() for name in (FILE_NAME, "config.yaml", "kinds"))
+    return any((folder / name).exists() for name in (Database.file_name, "config.yaml", "kinds"))
 
 
 @contextmanager
@@ -24,7 +24,7 @@ def pointing_out(folder: Path, is_urgent: bool) -> Iterator[None]:
     if _is_site(folder):
         yield
         return
-    question = likely(folder.name, (path.parent.name for path in folder.parent.glob(f"*/{FILE_NAME}")))
+    question = likely(folder.name, (path.parent.name for path in folder.parent.glob(f"*/{Database.file_name}")))
     note = f"{folder} is a new site, with nothing taught; {question or 'check --site if you meant another'}"
     if is_urgent:
         log.warning("%s", note)

@@ -33,7 +33,8 @@ class Activity:
         self.heard_count += later.heard_count
         self.seconds += later.seconds
         self.hertz_seconds += later.hertz_seconds
-        self.last_heard_s, self.lower_hz, self.upper_hz = later.last_heard_s, later.lower_hz, later.upper_hz
+        self.last_heard_s = max(self.last_heard_s, later.last_heard_s)
+        self.lower_hz, self.upper_hz = later.lower_hz, later.upper_hz
 
 
 def anchors(db: Connection) -> dict[str, int]:
@@ -54,7 +55,7 @@ def add_activity(db: Connection, by_anchor: Iterable[tuple[int, Activity]]) -> N
     for anchor, heard in by_anchor:
         added = db.execute(
             "UPDATE activity SET heard_count = heard_count + ?, seconds = seconds + ?,"
-            " hertz_seconds = hertz_seconds + ?, last_heard_s = ?, lower_hz = ?, upper_hz = ?"
+            " hertz_seconds = hertz_seconds + ?, last_heard_s = MAX(last_heard_s, ?), lower_hz = ?, upper_hz = ?"
             " WHERE rowid = (SELECT MAX(rowid) FROM activity WHERE anchor = ? AND hour = ?)",
             (*astuple(heard), anchor, hour),
         )

@@ -8,9 +8,9 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 from llmaug_edge.core.errors import SiteError
-from llmaug_edge.store.migrations import APPLICATION_ID, latest_format, take_step
+from llmaug_edge.store import migrations
+from llmaug_edge.store.migrations import APPLICATION_ID, Step, take_step
 
-FILE_NAME = "site.db"
 _BUSY_WAIT_S = 60
 # The first release with RETURNING.
 _LEAST_SQLITE = (3, 35)
@@ -30,10 +30,15 @@ class Database:
     It keeps SQLite's rollback journal: with a write-ahead log, reading would need a writable folder.
     """
 
+    file_name = "site.db"
+
     def __init__(self, site: Path) -> None:
-        self.site, self.path = site, site / FILE_NAME
+        self.site, self.path = site, site / self.file_name
         self._copy_lock = threading.Lock()
         self._copy: tuple[int, tempfile.TemporaryDirectory[str]] | None = None
+
+    def steps(self) -> list[Step]:
+        return migrations.STEPS
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
@@ -45,7 +50,7 @@ class Database:
             if self.path.exists():
                 with _connect(self.path) as db:
                     db.execute("BEGIN")
-                    if (site_format := self._format(db)) == latest_format():
+                    if (site_format := self._format(db)) == len(self.steps()):
                         yield db
                         return
             with _connect(self._updated() if site_format else ":memory:") as db:
@@ -73,8 +78,8 @@ class Database:
         """Open a transaction on the latest format. It is read under the lock, so no two processes take one step."""
         db.execute(begin)
         is_new = not self._format(db)
-        while (site_format := self._format(db)) < latest_format():
-            take_step(db, site_format)
+        while (site_format := self._format(db)) < len(self.steps()):
+            take_step(db, self.steps(), site_format)
             if not is_new:
                 db.execute("COMMIT")
                 db.execute(begin)
@@ -88,7 +93,7 @@ class Database:
                 changed_ns = self.path.stat().st_mtime_ns
                 if self._copy is None or self._copy[0] != changed_ns:
                     self._copy = changed_ns, self._migrated_copy()
-                return Path(self._copy[1].name, FILE_NAME)
+                return Path(self._copy[1].name, self.file_name)
         return self.path
 
     def _migrate(self, path: Path) -> None:
@@ -97,9 +102,9 @@ class Database:
 
     def _migrated_copy(self) -> "tempfile.TemporaryDirectory[str]":
         folder = tempfile.TemporaryDirectory(prefix="llmaug-edge-")
-        with _connect(self.path) as original, _connect(Path(folder.name, FILE_NAME)) as copy:
+        with _connect(self.path) as original, _connect(Path(folder.name, self.file_name)) as copy:
             original.backup(copy)
-        self._migrate(Path(folder.name, FILE_NAME))
+        self._migrate(Path(folder.name, self.file_name))
         return folder
 
     def _format(self, db: sqlite3.Connection) -> int:
@@ -108,7 +113,7 @@ class Database:
             return 0
         if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
             raise SiteError(f"{self.path} belongs to another program; choose another --site")
-        if (version := db.execute("PRAGMA user_version").fetchone()[0]) > latest_format():
+        if (version := db.execute("PRAGMA user_version").fetchone()[0]) > len(self.steps()):
             raise SiteError(f"{self.site} has format {version}, newer than this release reads; upgrade llmaug-edge")
         return version
 

@@ -137,7 +137,8 @@ UPDATE notices SET ended = 1, anchor = (SELECT anchor FROM anchors WHERE label =
 DROP TABLE anchors;
 """
 
-STEPS: list[str | Callable[[Connection], None]] = [
+Step = str | Callable[[Connection], None]
+STEPS: list[Step] = [
     _FIRST_TABLES,
     _ONE_HISTORY,
     "ALTER TABLE pool_groups ADD COLUMN later_pieces INTEGER NOT NULL DEFAULT 0",
@@ -148,9 +149,9 @@ def latest_format() -> int:
     return len(STEPS)
 
 
-def take_step(db: Connection, site_format: int) -> None:
+def take_step(db: Connection, steps: list[Step], site_format: int) -> None:
     """From `site_format` to the next, inside the caller's transaction."""
-    if callable(step := STEPS[site_format]):
+    if callable(step := steps[site_format]):
         step(db)
     else:
         # One by one, because executescript would commit the open transaction.

@@ -1,7 +1,6 @@
 """Signals kept for review, in groups of like kind. The pool is capped, and gives up its commonest kinds first."""
 
 import json
-import time
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from sqlite3 import Connection, Row
@@ -54,10 +53,10 @@ def collect(
         if kept.fetchone()[0] < GROUP_SIZE or known.counts[index] % _TURNOVER == 0:
             _keep(db, ids[index], signal)
     for index, signal in latest.items():
-        figures = (_blob(known.centres[index]), known.counts[index], _text(known.outlines[index]), time.time())
+        figures = (_blob(known.centres[index]), known.counts[index], _text(known.outlines[index]), signal.heard_s)
         db.execute(
-            "UPDATE pool_groups SET centre = ?, heard_count = ?, outline = ?, last_heard_s = ?, latest = ?,"
-            " latest_embedding = ?, later_pieces = later_pieces + ? WHERE id = ?",
+            "UPDATE pool_groups SET centre = ?, heard_count = ?, outline = ?, last_heard_s = MAX(last_heard_s, ?),"
+            " latest = ?, latest_embedding = ?, later_pieces = later_pieces + ? WHERE id = ?",
             (*figures, _event(signal), _blob(signal.embedding), later_counts[index], ids[index]),
         )
     _trim(db, max_bytes)

@@ -70,6 +70,9 @@ class Settings:
     llm_timeout_s: float = _setting(270.0, _number(0.1, 86_400))
     llm_threads: int | None = _setting(None, _number(1, 1024, whole=True))
     pool_mb: float = _setting(200.0, _number(0, 1e6))
+    survey_mb: float = _setting(1000.0, _number(1, 1e6))
+    survey_days: float = _setting(90.0, _number(1, 36_500))
+    learn_s: float = _setting(600.0, _number(0, 1e9))
 
     def updated(self, **values: object) -> Self:
         """With each value that is not None checked and put in."""

@@ -1,7 +1,6 @@
 """Gather what a site keeps of a stream: the review pool, the counts and the notices."""
 
 import threading
-import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -11,12 +10,11 @@ from sqlite3 import Connection
 import numpy as np
 
 from llmaug_edge.bits.outline import outlines_of
-from llmaug_edge.core.events import Drift, Event, Signal, Silence, Summary, Tick, iso_time
+from llmaug_edge.core.events import Drift, DriftEnd, Event, NewEmitter, Signal, Silence, Summary, Tick, iso_time
 from llmaug_edge.encoder.version import encoder_id
 from llmaug_edge.store import activity, notices, pool
 from llmaug_edge.store.activity import LISTENING, Activity
 from llmaug_edge.store.database import Database
-from llmaug_edge.stream.alarms import Recovery
 from llmaug_edge.stream.chores import repeating
 from llmaug_edge.stream.loop import Consumer
 from llmaug_edge.stream.model import Model
@@ -36,7 +34,7 @@ class _Unsaved:
     later_pieces: set[int] = field(default_factory=set)
     byte_count: int = 0
     heard: dict[str, Activity] = field(default_factory=lambda: defaultdict(Activity))
-    notices: list[tuple[Drift | Silence | Recovery, float]] = field(default_factory=list)
+    notices: list[tuple[Drift | DriftEnd | Silence | NewEmitter, float]] = field(default_factory=list)
 
     @property
     def is_full(self) -> bool:
@@ -70,6 +68,7 @@ class Collector(Consumer):
         self._grouped_by: Model | None = None
         self._database, self._pool_bytes, self._is_live = database, pool_mb * 1e6, is_live
         self._lock, self._saving, self._unsaved = threading.Lock(), threading.Lock(), _Unsaved()
+        self._now_s, self._is_counted = 0.0, False
         self._under_way: dict[int | None, set[str]] = {}
         with database.reading() as db:
             self._anchors = activity.anchors(db)
@@ -86,14 +85,20 @@ class Collector(Consumer):
         return batch
 
     def _add(self, event: Event, unsaved: _Unsaved) -> None:
-        if isinstance(event, Tick):
-            unsaved.heard[LISTENING].add(Activity(1, event.seconds, event.seconds * event.rate_hz, time.time()))
-        elif isinstance(event, Drift | Silence | Recovery):
-            unsaved.notices.append((event, time.time()))
+        """What an earlier replay counted may still fill a place in the pool."""
+        if isinstance(event, Tick | Signal):
+            self._now_s, self._is_counted = event.heard_s, event.is_counted
+        if self._is_counted:
+            if isinstance(event, Signal) and self._pool_bytes:
+                unsaved.keep(event, True)
+        elif isinstance(event, Tick):
+            unsaved.heard[LISTENING].add(Activity(1, event.seconds, event.seconds * event.rate_hz, self._now_s))
+        elif isinstance(event, Drift | DriftEnd | Silence | NewEmitter):
+            unsaved.notices.append((event, self._now_s))
         elif isinstance(event, Signal):
             seconds, edges = event.duration_s, (event.freq_lower_hz, event.freq_upper_hz) if event.rate_hz else ()
             is_new = self._is_new(event)
-            unsaved.heard[event.label].add(Activity(is_new, seconds, seconds * event.bandwidth_hz, time.time(), *edges))
+            unsaved.heard[event.label].add(Activity(is_new, seconds, seconds * event.bandwidth_hz, self._now_s, *edges))
             if self._pool_bytes:
                 unsaved.keep(event, not is_new)
 
@@ -118,7 +123,7 @@ class Collector(Consumer):
             with self._lock:
                 taken, self._unsaved = self._unsaved, _Unsaved()
             try:
-                if taken.heard or taken.notices:
+                if taken.heard or taken.notices or taken.signals:
                     with self._database.writing() as db:
                         self._write(db, taken)
             except BaseException:
@@ -147,8 +152,10 @@ class Collector(Consumer):
         notices.end_silences(db, [anchor for anchor, _ in heard])
         for event, time_s in taken.notices:
             anchor = self._anchors.get(event.label) if event.label else None
-            if isinstance(event, Recovery):
+            if isinstance(event, DriftEnd):
                 notices.end_drift(db, event.cause, anchor)
+            elif isinstance(event, NewEmitter):  # It is news whatever becomes of the class.
+                notices.add_notice(db, event.as_dict() | {"label": None}, None, False)
             else:
                 is_over = isinstance(event, Silence) and taken.heard.get(event.label, Activity()).last_heard_s > time_s
                 notices.add_notice(db, event.as_dict() | {"time": iso_time(time_s)}, anchor, is_over)

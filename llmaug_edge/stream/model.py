@@ -13,7 +13,6 @@ from llmaug_edge.recipes.recipe import Recipe
 from llmaug_edge.store import journal, models
 from llmaug_edge.store.database import Database
 from llmaug_edge.store.roster import Roster
-from llmaug_edge.stream.analysis import analyse
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,8 @@ class Model:
     stamp: int = 0
 
     def name(self, signals: Sequence[Signal], own_kinds: tuple[Recipe, ...] = ()) -> None:
+        from llmaug_edge.stream.analysis import analyse
+
         if not signals:
             return
         analyse([signal for signal in signals if not signal.modulation], own_kinds)

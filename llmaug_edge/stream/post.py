@@ -30,12 +30,14 @@ def stream_stem(site: Path, address: str) -> Path:
 class Post(Consumer):
     """Its `keepers` see events only while this process holds the post. It takes over when the holder ends.
 
+    Until then the `onlookers` see them.
+
     The lock is SQLite's, which works on every system and goes with the process.
     """
 
-    def __init__(self, site: Path, address: str, keepers: Sequence[Consumer]) -> None:
+    def __init__(self, site: Path, address: str, keepers: Sequence[Consumer], onlookers: Sequence[Consumer]) -> None:
         self._path, self._address, self._keepers = stream_stem(site, address).with_suffix(".lock"), address, keepers
-        self._stack = ExitStack()
+        self._onlookers, self._stack = onlookers, ExitStack()
         self._is_held, self._tried_s = False, -_RETRY_S
         self.is_second = False
 
@@ -53,8 +55,8 @@ class Post(Consumer):
                 self.is_second = not self._is_held
                 said = "another `listen` keeps the signals of %s in this site, so this one only reports them"
                 log.warning(said if self.is_second else "now keeping the signals of %s", self._address)
-        for keeper in self._keepers if self._is_held else ():
-            batch = keeper.take(batch)
+        for consumer in self._keepers if self._is_held else self._onlookers:
+            batch = consumer.take(batch)
         return batch
 
     def _lock(self) -> bool:

@@ -74,7 +74,9 @@ class _Stretch:
         if (seconds := (stop - self._ticked) / rate_hz) <= least_s:
             return []
         self._ticked = stop
-        return [Tick(self._source, stop, seconds, rate_hz, self._finder.settled_sample)]
+        time_s, centre_hz = self._latest.time_s, self._latest.tuning.centre_hz
+        origin_s = None if time_s is None else time_s - self._latest.sample_start / rate_hz
+        return [Tick(self._source, stop, seconds, rate_hz, self._finder.settled_sample, centre_hz, origin_s)]
 
     def _signals(self, detections: list[Detection]) -> list[Event]:
         self._summary.signals_skipped += self._finder.skipped_count

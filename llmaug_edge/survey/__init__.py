@@ -1,0 +1,1 @@
+"""What is on the air: emitters, the log of their transmissions, and what is new."""

@@ -1,0 +1,124 @@
+"""Whether a signal comes from an emitter: by its channel, then by what was measured, and last by its embedding.
+
+Measurements come first because they mean the same in every release, and embeddings do not.
+"""
+
+from llmaug_edge.survey.emitter import LONGEST_HOP_S, Emitter, Profile
+from llmaug_edge.survey.sighting import Sighting
+
+# Middles are one channel within this share of the width, which keeps Wi-Fi's overlapping channels apart.
+_CHANNEL_SHARE = 0.28
+# Narrow signals are placed only to a bin, receivers drift, and the resonators of cheap remotes wander.
+_BIN_HZ, _RECEIVER_DRIFT, _RESONATOR_WANDER_HZ = 5e3, 3e-6, 9e3
+_MOST_WIDTH_RATIO, _HOP_WIDTH_RATIO = 4.0, 1.6
+# Cosines of embeddings: the same whatever was measured, alike, and not unrelated.
+_SAME, _ALIKE, _RELATED = 0.9, 0.8, 0.55
+_RATE_SHARE = 0.06
+# A hopper's channels reach us at much the same level.
+HOP_LEVEL_DB = 8.0
+# A voice channel is a bare carrier between words.
+_VOICE = {"fm", "am", "tone"}
+
+
+def reach_hz(profile: Profile) -> tuple[float, float]:
+    """No signal that lies wholly outside these edges is the emitter's."""
+    span_hz = profile.upper_hz - profile.lower_hz
+    margin_hz = max(_RESONATOR_WANDER_HZ, _RECEIVER_DRIFT * profile.upper_hz, 4 * span_hz * profile.is_hopper)
+    return profile.lower_hz - margin_hz, profile.upper_hz + margin_hz
+
+
+def ratio(one: float, other: float) -> float:
+    return max(one, other) / max(min(one, other), 1e-12)
+
+
+def cosine(emitter: Emitter, sighting: Sighting) -> float:
+    """With no embedding to go by, it is neither for nor against."""
+    return _RELATED if emitter.centre is None else float(emitter.centre @ sighting.signal.embedding)
+
+
+def is_on_channel(profile: Profile, sighting: Sighting) -> bool:
+    if (profile.is_cut or sighting.is_cut) and _is_part(profile, sighting):
+        return True
+    offset_hz = min(abs(each - sighting.middle_hz) for each in profile.channels_hz)
+    narrower_hz, wider_hz = sorted((profile.width_hz, sighting.width_hz))
+    slack_hz = min(max(_CHANNEL_SHARE * wider_hz + (wider_hz - narrower_hz) / 2, _BIN_HZ), wider_hz / 2)
+    wanders = profile.code and sighting.signal.modulation == "ook"
+    return offset_hz <= max(slack_hz, _RECEIVER_DRIFT * sighting.middle_hz, _RESONATOR_WANDER_HZ if wanders else 0)
+
+
+def _is_part(profile: Profile, sighting: Sighting) -> bool:
+    """One of the two was cut by the edge of a band. If both were, they may be the two ends of one signal."""
+    signal = sighting.signal
+    shared_hz = min(profile.upper_hz, signal.freq_upper_hz) - max(profile.lower_hz, signal.freq_lower_hz)
+    if profile.is_cut and sighting.is_cut:
+        return shared_hz > 0
+    return shared_hz > (profile.width_hz if profile.is_cut else sighting.width_hz) / 2
+
+
+def _rates_agree(profile: Profile, sighting: Sighting) -> bool | None:
+    ours, theirs = profile.symbol_rate_hz, sighting.signal.symbol_rate_hz
+    return ratio(ours, theirs) < 1 + _RATE_SHARE if ours and theirs else None
+
+
+def _bit_count(code: str | None) -> str | None:
+    return code and code.partition("}")[0]
+
+
+def is_surely_like(emitter: Emitter, sighting: Sighting) -> bool:
+    """Not merely free of contradiction."""
+    profile, signal = emitter.profile, sighting.signal
+    if signal.code and profile.code:
+        is_coded_alike = signal.line_code == profile.line_code and _bit_count(signal.code) == _bit_count(profile.code)
+        is_measured_alike = is_coded_alike and bool(_rates_agree(profile, sighting))
+    else:
+        is_measured_alike = signal.kind is not None and signal.kind == profile.kind
+    return is_measured_alike or cosine(emitter, sighting) >= _SAME
+
+
+def is_like(emitter: Emitter, sighting: Sighting) -> bool:
+    profile, signal, likeness = emitter.profile, sighting.signal, cosine(emitter, sighting)
+    if emitter.label and sighting.label:
+        return emitter.label == sighting.label
+    if is_surely_like(emitter, sighting):
+        return True
+    if signal.kind and profile.kind and signal.kind != profile.kind:
+        return False
+    if (rates_agree := _rates_agree(profile, sighting)) is not None and not sighting.is_scrap:
+        is_coded_otherwise = signal.code and profile.code and signal.line_code != profile.line_code
+        is_related = likeness >= _RELATED or (not signal.code and signal.modulation == profile.modulation)
+        return likeness >= _ALIKE or (rates_agree and is_related and not is_coded_otherwise)
+    return _may_be(profile, sighting, likeness)
+
+
+def _may_be(profile: Profile, sighting: Sighting, likeness: float) -> bool:
+    """One of the two has no measurements to tell by."""
+    modulations = {profile.modulation, sighting.signal.modulation}
+    if "tone" in modulations and modulations <= _VOICE:
+        return True
+    cut_width_hz = profile.width_hz if profile.is_cut else sighting.width_hz
+    is_part = profile.is_cut != sighting.is_cut and cut_width_hz <= min(profile.width_hz, sighting.width_hz)
+    if ratio(profile.width_hz, sighting.width_hz) > _MOST_WIDTH_RATIO and not is_part:
+        return False
+    return sighting.is_scrap or is_part or likeness >= _RELATED or len(modulations) == 1
+
+
+def could_hop(emitter: Emitter, sighting: Sighting) -> bool:
+    """Whether the signal is like the emitter's in all but its frequency."""
+    profile = emitter.profile
+    return (
+        max(sighting.duration_s, profile.duration_s) <= LONGEST_HOP_S
+        and abs(profile.power_dbfs - sighting.signal.power_dbfs) <= HOP_LEVEL_DB
+        and ratio(profile.width_hz, sighting.width_hz) <= _HOP_WIDTH_RATIO
+        and is_like(emitter, sighting)
+        and (cosine(emitter, sighting) >= _RELATED or bool(_rates_agree(profile, sighting)))
+    )
+
+
+def fit(emitter: Emitter, sighting: Sighting) -> float:
+    """Higher for the likelier of two emitters that a signal is like."""
+    profile = emitter.profile
+    offset = min(abs(each - sighting.middle_hz) for each in profile.channels_hz) / max(profile.width_hz, _BIN_HZ)
+    is_named_alike = sighting.label is not None and sighting.label == emitter.label
+    # One that was heard once may be a garbled signal of another, and must not draw more of them.
+    standing = is_surely_like(emitter, sighting) + 2 * is_named_alike + 1.5 * profile.is_confirmed
+    return cosine(emitter, sighting) + standing - offset / 2

@@ -1,0 +1,77 @@
+"""One signal as the survey sees it: where, when, and whether it is more than a scrap."""
+
+from dataclasses import dataclass
+
+from llmaug_edge.core.events import Signal
+from llmaug_edge.core.names import UNKNOWN
+
+# Beyond this share of the rate from the centre, a signal may go on outside the band.
+_EDGE_SHARE = 0.485
+# With nothing measured, a signal stands out from ghosts and sparks by its length: the fainter, the longer.
+_STRONG_SNR_DB, _CLEAR_SNR_DB = 12.0, 6.0
+_STRONG_S, _CLEAR_S, _LASTING_S = 0.005, 0.1, 0.5
+# A clock can be read from noise, but not from much of it.
+_CLOCKED_SNR_DB, _CLOCKED_SYMBOLS = 3.0, 100
+# Cells and broadcasts have subcarriers nearer than this. Their bursts are their load, not pauses.
+_CELL_SPACING_HZ = 100e3
+
+
+def axis_of(centre_hz: float | None, rate_hz: float) -> float:
+    """Offsets from an unknown centre can be compared only with others at the same rate."""
+    return rate_hz if centre_hz is None else 0.0
+
+
+@dataclass(eq=False)
+class Stretch:
+    """One stay of a source at one tuning. Its clock is its count of samples, and says nothing of another's."""
+
+    place: tuple[str, float | None, float]
+    began_s: float
+
+
+class Sighting:
+    """`clock_s` is by the clock of its `stretch`."""
+
+    def __init__(self, signal: Signal, stretch: Stretch) -> None:
+        assert signal.rate_hz
+        self.signal, self.stretch, self.axis = signal, stretch, axis_of(signal.centre_hz, signal.rate_hz)
+        self.middle_hz, self.width_hz, self.duration_s = signal.middle_hz, signal.bandwidth_hz, signal.duration_s
+        self.clock_s = signal.sample_start / signal.rate_hz
+        centre_hz, reach_hz = signal.centre_hz or 0.0, _EDGE_SHARE * signal.rate_hz
+        self.is_cut = signal.freq_lower_hz < centre_hz - reach_hz or signal.freq_upper_hz > centre_hz + reach_hz
+        self.label = None if signal.label == UNKNOWN else signal.label
+        self.is_impulse = self.width_hz > signal.rate_hz / 2 and not self._has_structure()
+        is_known = bool(signal.kind or self.label) or (not self.is_impulse and self._is_clocked(_CLOCKED_SNR_DB))
+        self.is_scrap = not is_known and (self.is_impulse or self.duration_s < self._least_length_s())
+        # A faint signal that merely lasts may be one of the receiver's spurs.
+        self.is_firm = is_known or (not self.is_scrap and signal.snr_db >= _CLEAR_SNR_DB)
+
+    def _has_structure(self) -> bool:
+        """An impulse fills the band, and so does a train of them, however long."""
+        signal = self.signal
+        is_unbroken = signal.bursts == 1 and (signal.continues or self.duration_s >= _LASTING_S)
+        return is_unbroken or bool(signal.subcarrier_spacing_hz) or self._is_clocked(_CLEAR_SNR_DB)
+
+    def _least_length_s(self) -> float:
+        if self.signal.continues:
+            return 0.0
+        snr_db = self.signal.snr_db
+        return _STRONG_S if snr_db >= _STRONG_SNR_DB else _CLEAR_S if snr_db >= _CLEAR_SNR_DB else _LASTING_S
+
+    def _is_clocked(self, least_snr_db: float) -> bool:
+        symbols = (self.signal.symbol_rate_hz or self.signal.subcarrier_spacing_hz or 0) * self.duration_s
+        return symbols >= _CLOCKED_SYMBOLS and self.signal.snr_db >= least_snr_db
+
+    @property
+    def clock_stop_s(self) -> float:
+        return self.clock_s + self.duration_s
+
+    @property
+    def duty(self) -> float:
+        """The share of its length that it is on the air. A packet's own pauses count as on."""
+        signal = self.signal
+        is_cell = 0 < (signal.subcarrier_spacing_hz or 0) < _CELL_SPACING_HZ
+        burst_s = signal.measurements and signal.measurements.burst_s
+        if signal.bursts < 2 or not burst_s or is_cell or signal.code:
+            return 1.0
+        return min(signal.bursts * burst_s / self.duration_s, 1.0)
