@@ -130,3 +130,9 @@ def stretched_means(values: np.ndarray, count: int) -> np.ndarray:
     """`count` means along the first axis; rows repeat if there are fewer."""
     edges = np.arange(count + 1) * len(values) // count
     return (np.add.reduceat(values, edges[:-1]).T / np.maximum(np.diff(edges), 1)).T
+
+
+def on_level(powers: np.ndarray) -> float:
+    """The power of something keyed while it is on, however seldom that is: their mean, each weighted by itself."""
+    on = np.maximum(powers, 0, dtype=np.float64)
+    return float(on @ on) / max(float(np.add.reduce(on)), TINY)

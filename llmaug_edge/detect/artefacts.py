@@ -20,8 +20,11 @@ _SWELL_EXCESS, _FLANK_SHARE = 4.0, 0.3
 _LEAST_SWELL_FRAMES = 12
 # What averages less than this is too faint to be told from the floor's ripple.
 _LEAST_EXCESS = 0.27
-# A line that adds this much to the floor is a spur.
-_SPUR_EXCESS = 0.4
+# A spur stands no higher than this, with that share of its power in its line.
+# A comb of them, or one that wanders, averages less than that.
+_SPUR_PEAK, _LINE_SHARE, _COMB_EXCESS = 30.0, 0.6, 2.0
+# A spur's usual level is at least this share of what AGC makes of it.
+_SPUR_SHARE = 0.15
 # A remnant is clear at this mean power over the floor if it starts or stops, and at that if it does not.
 _CLEAR_EXCESS, _CLEAR_STEADY_EXCESS = 2.5, 30.0
 
@@ -37,10 +40,16 @@ def is_scattered(candidate: Candidate) -> bool:
 
 
 def is_spur(candidate: Candidate) -> bool:
-    """A known spur, which a change of gain has lifted over its usual level."""
-    is_known = candidate.history.spur_excess[candidate.core].max() > _SPUR_EXCESS
-    is_faint_line = candidate.width <= LINE_BINS and candidate.lobe.peak < _FLICKER_DENSITY / 2
-    return bool(is_known and is_faint_line and max(candidate.levels_beyond, default=1) > _FLICKER_SHARE / 2)
+    """A faint pure line, or a comb of them, that was there before and after, however AGC moved its level."""
+    lobe, history = candidate.lobe, candidate.history
+    is_lines = lobe.carrier_share > _LINE_SHARE and (
+        candidate.width <= LINE_BINS * 0.75 or _mean_excess(candidate) < _COMB_EXCESS
+    )
+    is_modulated = history.is_broad_line[int(lobe.peak_place)] and _mean_excess(candidate) > _COMB_EXCESS
+    if not is_lines or lobe.peak > _SPUR_PEAK or is_modulated:
+        return False
+    is_known = history.spur_excess[candidate.core].max() > _SPUR_SHARE * lobe.peak
+    return bool(max(candidate.levels_beyond, default=1) > _FLICKER_SHARE / 2 if is_known else not candidate.has_edge)
 
 
 def is_flicker(candidate: Candidate) -> bool:
@@ -76,7 +85,7 @@ def is_swell(candidate: Candidate) -> bool:
 def is_remnant(candidate: Candidate) -> bool:
     """What a stronger signal left unexplained is mostly scattered scraps, so it must be clear to count."""
     own = candidate.energy / candidate.lit_count / candidate.width
-    return bool(candidate.hole) and own < (_CLEAR_EXCESS if candidate.has_edge else _CLEAR_STEADY_EXCESS)
+    return bool(candidate.hole) and (own < _CLEAR_EXCESS or (own < _CLEAR_STEADY_EXCESS and not candidate.has_edge))
 
 
-RULES: tuple[Callable[[Candidate], bool], ...] = (is_scattered, is_remnant, is_spur, is_flicker, is_dc_offset, is_swell)
+RULES: tuple[Callable[[Candidate], bool], ...] = (is_scattered, is_spur, is_flicker, is_dc_offset, is_swell)

@@ -9,6 +9,7 @@ from llmaug_edge.core.dsp import block_means, hann, moving_mean, power, runs
 from llmaug_edge.core.fourier import fft
 from llmaug_edge.detect.candidates import Candidate
 from llmaug_edge.detect.grid import PAUSE_S, SLOT_FRAMES
+from llmaug_edge.detect.history import History
 from llmaug_edge.detect.lobes import Span
 from llmaug_edge.detect.structure import Stretch
 
@@ -16,6 +17,12 @@ from llmaug_edge.detect.structure import Stretch
 _PAUSE_CYCLES = 40
 # The closer look has about this many bins across the signal.
 _BINS_ACROSS, _LEAST_BINS = 12, 16
+# Its window makes this many of them one independent bin, and spreads a line over so many on either side.
+_NOISE_BINS, _HOLE_MARGIN_BINS = 1.25, 1.5
+# Keeps the arrays of one pass in the processor's cache.
+_CHUNK_SAMPLES = 32_768
+# What is on for this share of its time is no train of bursts.
+_STEADY_SHARE = 0.98
 # A burst starts where its band's power stands this many standard deviations over noise, and that share of its peak.
 _BURST_SIGMAS, _BURST_SHARE = 3.0, 0.05
 # It is real if its energy stands this many over.
@@ -62,9 +69,13 @@ class _Bursts:
 _NO_BURSTS = np.empty((0, 2), int)
 
 
-def trains_in(candidate: Candidate) -> list[Train]:
+def trains_in(candidate: Candidate, neighbours: list[Candidate]) -> list[Train]:
     is_flash = candidate.lit_count <= _FLASH_FRAMES and candidate.width >= _LEAST_BINS
-    if (candidate.is_wide or is_flash) and (bursts := _fine_bursts(candidate)) and len(bursts.starts):
+    if (
+        (candidate.is_wide or is_flash)
+        and (bursts := _fine_bursts(candidate, _holes(candidate, neighbours)))
+        and len(bursts.starts)
+    ):
         groups = _like_bursts(bursts, candidate.history.grid.rate_hz)
         if len(groups) > 1 and _is_scheduled(candidate):
             return [_as_one(candidate, is_one_burst=True)]
@@ -73,11 +84,18 @@ def trains_in(candidate: Candidate) -> list[Train]:
     return [_as_one(candidate, is_one_burst=False)]
 
 
+def _holes(candidate: Candidate, neighbours: list[Candidate]) -> list[Span]:
+    within = (other for other in neighbours if other.overlap(candidate) > 0 and other.edges.gap_to(candidate.edges) < 0)
+    return [other.edges for other in within if other.width < candidate.width / 4]
+
+
 def _as_one(candidate: Candidate, is_one_burst: bool) -> Train:
     starts, stops = np.array([0]), np.array([candidate.frame_count])
     if not is_one_burst and candidate.density > _BURST_SIGMAS:
         loudness = candidate.loudness
-        starts, stops = runs(loudness > _BURST_SHARE * loudness.max(), int(_PAUSE_CYCLES / candidate.width))
+        starts, stops = runs(
+            loudness > _BURST_SHARE * loudness.max(), int(_PAUSE_CYCLES / max(candidate.lobe.top.width, 1))
+        )
         starts, stops = np.append(0, starts[1:]), np.append(stops[:-1], candidate.frame_count)
     bins = candidate.history.grid.bins
     ends = (candidate.start + starts) * bins, (candidate.start + stops) * bins
@@ -92,65 +110,72 @@ def _window(size: int, bins: int) -> np.ndarray:
     return (window * turns * (size / bins) ** 0.5 / np.linalg.norm(window)).astype(np.complex64)
 
 
-def _fine_bursts(candidate: Candidate) -> _Bursts | None:
-    """None if it never pauses."""
+def _quiet_floor(history: History, start: int, stop: int) -> np.ndarray:
+    """Bursts that fill the band lift the floor's level in their own slots."""
+    first = max(start // SLOT_FRAMES - 3, history.first_slot)
+    levels = history.levels(first, min(stop // SLOT_FRAMES + 3, history.settled_slot))
+    return history.floors[first + int(levels.argsort()[len(levels) // 4])]
+
+
+def _short_spectra(candidate: Candidate, start: int, stop: int, size: int, columns: slice) -> np.ndarray:
+    """(short frame, short bin) power above the floor, between these frames of the grid."""
+    history, bins = candidate.history, candidate.history.grid.bins
+    gains, dc = (
+        1 / block_means(_quiet_floor(history, start, stop), bins // size)[columns],
+        history.dc_offset(candidate.start),
+    )
+    excess, step = np.empty(((stop - start) * bins // size, len(gains)), np.float32), max(_CHUNK_SAMPLES // bins, 1)
+    for frame in range(start, stop, step):
+        chunk = history.samples.get(frame, min(frame + step, stop)).reshape(-1, size) - dc
+        chunk *= _window(size, bins)
+        np.multiply(
+            power(fft(chunk, out=chunk)[:, columns]), gains, out=excess[(frame - start) * bins // size :][: len(chunk)]
+        )
+    excess -= 1
+    return excess
+
+
+def _fine_bursts(candidate: Candidate, holes: list[Span]) -> _Bursts | None:
+    """None if it never pauses. `holes` are the bands of narrow signals within its own."""
     history, bins = candidate.history, candidate.history.grid.bins
     size = min(max(2 ** round(np.log2(_BINS_ACROSS * bins / candidate.width)), _LEAST_BINS), bins)
+    bin_width = bins // size
+    columns = Span(candidate.edges.low / bin_width, candidate.edges.high / bin_width).bins
+    middles = (np.arange(columns.start, columns.stop) + 0.5) * bin_width
+    weights = np.ones(len(middles), np.float32)
+    for hole in holes:
+        weights[np.abs(middles - hole.middle) < hole.width / 2 + _HOLE_MARGIN_BINS * bin_width] = 0
+    if not weights.any():
+        return None
     # A frame more at each end, since a burst may hide under the taper.
     start, stop = max(candidate.start - 1, history.first_frame), min(candidate.stop + 1, history.settled_frame)
-    loudness = history.excess(start, stop, candidate.edges.bins)
-    is_lit = loudness > 2.5 * candidate.width**-0.5
-    frames = np.flatnonzero(is_lit | np.roll(is_lit, 1) | np.roll(is_lit, -1))
-    bin_width, per_frame = bins // size, bins // size
-    columns = Span(candidate.edges.low / bin_width, candidate.edges.high / bin_width).bins
-    gains = 1 / block_means(history.floor(candidate.start), bin_width)[columns]
-    weights = np.ones(len(gains), np.float32)
-    if candidate.hole:
-        hole = Span(candidate.hole.low / bin_width - 1, candidate.hole.high / bin_width + 1).bins
-        weights[max(hole.start - columns.start, 0) : max(hole.stop - columns.start, 0)] = 0
-    if not len(frames) or not weights.any():
-        return None
-    excess = np.empty((len(frames) * per_frame, len(gains)), np.float32)
-    done, step, dc = 0, max(2**15 // bins, 1), history.dc_offset(candidate.start)
-    for first, last in zip(*runs(np.isin(np.arange(stop - start), frames)), strict=True):
-        for frame in range(start + first, start + last, step):
-            chunk = (history.samples.get(frame, min(frame + step, start + last)).reshape(-1, size) - dc) * _window(
-                size, bins
-            )
-            excess[done : (done := done + len(chunk))] = power(fft(chunk, out=chunk)[:, columns]) * gains - 1
+    excess = _short_spectra(candidate, start, stop, size, columns)
+    bin_count = float(weights.sum()) / _NOISE_BINS
     level = excess @ (weights / weights.sum())
-    pause = max(round(_PAUSE_CYCLES / weights.sum()), 2)
-    smooth = moving_mean(level, pause | 1)
-    sigma = (weights.sum() * (pause | 1) / 1.3) ** -0.5
-    firsts, lasts = runs(smooth > _BURST_SIGMAS * sigma, pause // 2)
-    if not len(firsts):
+    firsts, lasts = _burst_ends(level, bin_count)
+    if not len(firsts) or lasts[0] - firsts[0] > _STEADY_SHARE * len(level):
         return None
+    bounds = np.minimum(np.column_stack([firsts, lasts]).ravel(), len(excess) - 1)
+    sums = np.add.reduceat(excess, bounds)[::2] * weights
+    energies = sums.sum(axis=1) / weights.sum()
+    is_real = energies > _REAL_SIGMAS * ((lasts - firsts) / bin_count) ** 0.5
+    is_impulse = np.maximum.reduceat(level + np.roll(level, -1), bounds)[::2] > _IMPULSE_SHARE * energies
+    ends = (start * bins + each[is_real] * size for each in (firsts, lasts))
+    spectra = (sums / (lasts - firsts)[:, None])[is_real]
+    return _Bursts(next(ends), next(ends), spectra, is_impulse[is_real], columns.start * bin_width, bin_width)
+
+
+def _burst_ends(level: np.ndarray, bin_count: float) -> tuple[np.ndarray, np.ndarray]:
+    """`level` is the mean of so many independent bins in each short frame."""
+    pause = max(round(_PAUSE_CYCLES / bin_count), 2) | 1
+    smooth, least = moving_mean(level, pause), _BURST_SIGMAS * (bin_count * pause) ** -0.5
+    firsts, _ = runs(smooth > least, pause // 2)
+    if not len(firsts):
+        return firsts, firsts
     # Within each, only what stands over a share of its own peak: a strong burst is not lengthened by its tails.
     peaks = np.maximum.reduceat(smooth, firsts).repeat(np.diff(firsts, append=len(smooth)))
-    is_on = np.zeros(len(smooth), bool)
-    is_on[firsts[0] :] = smooth[firsts[0] :] > np.maximum(_BURST_SHARE**2 * peaks, _BURST_SIGMAS * sigma)
-    firsts, lasts = runs(is_on, pause // 2)
-    sums = np.add.reduceat(excess, np.minimum(np.column_stack([firsts, lasts]).ravel(), len(excess) - 1))[::2]
-    is_real = sums @ weights > _REAL_SIGMAS * (1.3 * weights.sum() * (lasts - firsts)) ** 0.5
-    is_impulse = (
-        np.maximum.reduceat((level + np.roll(level, -1)) * is_on, firsts)
-        > _IMPULSE_SHARE * (sums @ weights) / weights.sum()
-    )
-    if is_on.mean() > 0.98 and len(firsts) == 1:
-        return None
-
-    def samples(steps: np.ndarray) -> np.ndarray:
-        return (start + frames[steps // per_frame]) * bins + steps % per_frame * size
-
-    spectra = (sums * weights / (lasts - firsts)[:, None])[is_real]
-    return _Bursts(
-        samples(firsts[is_real]),
-        samples(lasts[is_real] - 1) + size,
-        spectra,
-        is_impulse[is_real],
-        columns.start * bin_width,
-        bin_width,
-    )
+    starts, stops = runs(smooth[firsts[0] :] > np.maximum(_BURST_SHARE**2 * peaks, least), pause // 2)
+    return starts + firsts[0], stops + firsts[0]
 
 
 def _like_bursts(bursts: _Bursts, rate_hz: float) -> list[np.ndarray]:
@@ -167,7 +192,9 @@ def _like_bursts(bursts: _Bursts, rate_hz: float) -> list[np.ndarray]:
         )
         left[alike] = False
         alike = alike[levels[alike].argsort()]
-        for group in np.split(alike, np.flatnonzero(levels[alike][1:] > _LEVEL_STEP * levels[alike][:-1]) + 1):
+        # How strong an impulse seems depends on where in a short frame it falls.
+        is_step = (levels[alike][1:] > _LEVEL_STEP * levels[alike][:-1]) & ~bursts.is_impulse[alike[1:]]
+        for group in np.split(alike, np.flatnonzero(is_step) + 1):
             group = np.sort(group)
             trains += np.split(
                 group, np.flatnonzero(bursts.starts[group][1:] - bursts.stops[group][:-1] > PAUSE_S * rate_hz) + 1
@@ -183,7 +210,7 @@ def _is_scheduled(candidate: Candidate) -> bool:
     chosen = np.zeros(bins, bool)
     chosen[candidate.edges.bins] = True
     band = Stretch(history.iq(candidate.start, candidate.start + count), bins).band(chosen)
-    return band.prefix_samples > _SCHEDULED_SYMBOL_S * history.grid.rate_hz
+    return band.has_symbols_over(_SCHEDULED_SYMBOL_S * history.grid.rate_hz)
 
 
 def _train(candidate: Candidate, bursts: _Bursts, own: np.ndarray, is_alone: bool) -> Train:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from llmaug_edge.core.dsp import mean
 from llmaug_edge.detect.grid import SLOT_FRAMES
-from llmaug_edge.detect.kinship import LINE_BINS, is_whole_alone
+from llmaug_edge.detect.kinship import LINE_BINS, is_even, is_whole_alone
 from llmaug_edge.detect.pairs import Pair, correlation
 
 # A child has at least this share of its energy within its parent's time.
@@ -22,12 +22,14 @@ _DISTURBANCE, _SHADOW = 4.0, 15.0
 _RIPPLE, _RIPPLE_SHARE = 8.0, 0.2
 # While its parent is off, a child keeps less than this share of its power.
 _LEFT_WHEN_OFF = 0.35
+# A signal with this share of the band's power is the one that clips.
+_RULING_SHARE = 0.7
 # Clipping I and Q turns frequency f into these multiples of it.
 _HARMONICS = (-3, 5, -7, 9, 3, -5)
 # Phase noise and switching spread this share of a signal's peak across the band.
 _SPLATTER = 0.003
 # A sideband's twin has at least this share of its power.
-_MIRROR_SHARE = 0.15
+_MIRROR_SHARE = 0.2
 
 
 def is_during(pair: Pair) -> bool:
@@ -41,6 +43,10 @@ def _is_much_fainter(pair: Pair) -> bool:
 
 def _lasts_throughout(pair: Pair) -> bool:
     return pair.covers(pair.strong, 0.9)
+
+
+def _is_beside(pair: Pair) -> bool:
+    return pair.gap < 2 * pair.strong.width
 
 
 def is_skirt(pair: Pair) -> bool:
@@ -57,14 +63,23 @@ def is_disturbed_floor(pair: Pair) -> bool:
 
 def is_ripple(pair: Pair) -> bool:
     """A faint bump in its parent's skirts."""
-    return pair.in_one_patch and pair.share < _RIPPLE_SHARE and pair.weak.density < _RIPPLE and _is_much_fainter(pair)
+    is_skirt_sized = pair.strong.has_edge or pair.weak.width < 4 * pair.strong.width
+    return (
+        pair.in_one_patch
+        and is_skirt_sized
+        and pair.share < _RIPPLE_SHARE
+        and pair.weak.density < _RIPPLE
+        and _is_much_fainter(pair)
+    )
 
 
 def is_clipping_product(pair: Pair) -> bool:
     """An overloaded receiver makes copies all over the band. A steady line that was there anyway is none."""
     if not (pair.strong.clipped and _is_much_fainter(pair)):
         return False
-    if _lasts_throughout(pair) and pair.strong.has_edge:
+    if _lasts_throughout(pair) and (
+        pair.strong.has_edge or (pair.weak.width > LINE_BINS and pair.strong.band_share > _RULING_SHARE)
+    ):
         return True
     return not pair.is_keyed and (pair.share < _WEAK or any(map(pair.lies_at, _HARMONICS)))
 
@@ -103,17 +118,21 @@ def is_swing(pair: Pair) -> bool:
 
 def is_sidelobe(pair: Pair) -> bool:
     """Sidelobes come in pairs, and are not whole signals as a weak neighbour in the next channel is."""
-    is_beside = pair.in_one_patch and _lasts_throughout(pair) and pair.gap < 2 * pair.strong.width
+    is_beside = _is_beside(pair) and _lasts_throughout(pair)
     if not (is_beside and pair.share < 3 * _WEAK and _is_much_fainter(pair)):
         return False
-    return ((pair.strong.has_edge and not pair.is_keyed) or pair.mirror_share > _MIRROR_SHARE) and not is_whole_alone(
-        pair, pair.weak
+    if pair.strong.has_edge and not pair.is_keyed:
+        return not is_whole_alone(pair, pair.weak)
+    # Beside a steady signal, a steady carrier of some strength is the next channel's, in a pause of its speech.
+    is_channel = is_whole_alone(pair, pair.weak) or (
+        pair.share > 3 * _SPLATTER and not pair.is_keyed and is_even(pair, pair.weak)
     )
+    return _MIRROR_SHARE < pair.mirror_share < 1 / _MIRROR_SHARE and not is_channel
 
 
 def is_splatter(pair: Pair) -> bool:
     """Far fainter than its parent, it starts or stops with it."""
-    is_far_fainter = pair.density_share < _SPLATTER or (pair.share < 3 * _SPLATTER and pair.in_one_patch)
+    is_far_fainter = pair.density_share < _SPLATTER or (pair.share < 3 * _SPLATTER and _is_beside(pair))
     return is_far_fainter and _lasts_throughout(pair) and pair.strong.has_edge and pair.weak.has_edge
 
 

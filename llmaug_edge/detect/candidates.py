@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from llmaug_edge.core.dsp import is_clipped, mean, quantile
+from llmaug_edge.core.dsp import is_clipped, mean, on_level
 from llmaug_edge.detect.activity import CELL_BINS
-from llmaug_edge.detect.dissection import LOBE, Field, dissect
+from llmaug_edge.detect.dissection import LOBE, ON_SHARE, Field, dissect
 from llmaug_edge.detect.grid import SLOT_FRAMES, WIDE_HZ
 from llmaug_edge.detect.history import History
 from llmaug_edge.detect.lobes import Lobe, Span, lobe_from
@@ -26,7 +26,8 @@ class Candidate:
     """`lobe` is its strongest part and `edges` bound all of it. `territory` is all of the patch's bins that it owns.
 
     `energy` is its power above the floor, summed over bins and frames. `lit_count` of its frames hold that energy.
-    `hole` is the band of another signal, which was on the air within its own.
+    `hole` is the band of another signal, which was on the air within its own. With `has_tones`, its parts were
+    shown to be one FM or FSK signal's.
     """
 
     history: History
@@ -40,6 +41,8 @@ class Candidate:
     energy: float
     lit_count: int
     hole: Span | None = None
+    is_zoomed: bool = False
+    has_tones: bool = False
     continues: bool = False
 
     @property
@@ -86,11 +89,21 @@ class Candidate:
     @cached_property
     def usual_loudness(self) -> float:
         """While it is on."""
-        return quantile(self.loudness, 0.9)
+        return on_level(self.loudness)
+
+    @property
+    def lit(self) -> np.ndarray:
+        return self.loudness > ON_SHARE * self.usual_loudness
 
     @cached_property
     def clipped(self) -> bool:
         return _is_clipped_near(self.history, self.start + int(self.keying.argmax()))
+
+    @cached_property
+    def band_share(self) -> float:
+        """Of all the power above the floor during its time."""
+        bins = self.history.grid.bins
+        return self.strength / max((self.excess_in(Span(0, bins)) or 0) * bins, self.strength)
 
     @cached_property
     def levels_beyond(self) -> list[float]:
@@ -114,7 +127,11 @@ class Candidate:
 
     def keep_measurements(self) -> None:
         """Take now what the rules ask of a parent, since its frames will be forgotten."""
-        _ = self.loudness, self.levels_beyond, self.clipped
+        _ = self.loudness, self.levels_beyond, self.clipped and self.band_share
+
+    def narrow_to(self, lobe: Lobe) -> None:
+        """Take the figures of a closer look."""
+        self.lobe, self.edges, self.is_zoomed = lobe, lobe.edges, True
 
     def widen(self, edges: Span) -> None:
         self.edges = self.edges.union(edges)
@@ -140,7 +157,8 @@ def find_candidates(patch: Patch, history: History, peels: int = PEELS) -> list[
     clipped = _is_clipped_near(history, top + loudest * SLOT_FRAMES + SLOT_FRAMES // 2)
     rings = history.ratios.rows, history.slot_ratios.rows, history.spur_excess
     flags = patch.cells.repeat(CELL_BINS, axis=1), ~patch.foreign.repeat(CELL_BINS, axis=1)
-    field = Field(*rings, *flags, patch.first_slot, left, history.samples.stop - top, history.grid.pause_slots, clipped)
+    pauses = history.grid.short_pause_slots, history.grid.pause_slots
+    field = Field(*rings, *flags, patch.first_slot, left, history.samples.stop - top, *pauses, clipped)
     candidates = []
     for row in dissect(field, peels).tolist():
         start, stop, lit_count, core_low, core_high, low, high, hole_low, hole_high = map(int, row[:LOBE])

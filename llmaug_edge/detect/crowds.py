@@ -6,9 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from llmaug_edge.core.dsp import moving_mean, quantile, runs
+from llmaug_edge.core.dsp import mean, moving_mean, quantile, runs
 from llmaug_edge.detect.candidates import Candidate
-from llmaug_edge.detect.dissection import ON_SHARE
 from llmaug_edge.detect.folding import fold
 from llmaug_edge.detect.grid import PAUSE_S, SLOT_FRAMES
 from llmaug_edge.detect.lobes import Lobe, Span, read_lobe, valleys
@@ -31,19 +30,18 @@ _ON_SHARE = 0.15
 
 
 def channels_in(signal: Candidate, zoom: Zoom) -> list[Candidate]:
-    """The signal itself, with finer edges if it is narrow, unless a closer look finds several channels in it."""
+    """The signal itself, unless a closer look finds several channels in it."""
     factor = signal.history.grid.zoom
-    if factor == 1 or signal.hole or signal.lobe.peak < _LEAST_PEAK:
+    if factor == 1 or signal.hole or signal.has_tones or signal.lobe.peak < _LEAST_PEAK:
         return [signal]
     margin = _RESOLVED_BINS if signal.width < _RESOLVED_BINS else 4 * _RESOLVED_BINS
     bins = slice(
         max(signal.territory.start, signal.edges.bins.start - margin),
         min(signal.territory.stop, signal.edges.bins.stop + margin),
     )
-    lit = signal.loudness > ON_SHARE * signal.usual_loudness
-    if bins.stop <= bins.start or not (looks := zoom.excess(signal.start, lit, bins, factor)):
+    if bins.stop <= bins.start or (looks := zoom.looks(signal.start, signal.lit, bins, factor)) is None:
         return [signal]
-    fine, count = looks
+    fine, count = mean(looks, 0), len(looks)
     spans = [
         Span(bins.start + low / factor, bins.start + high / factor)
         for low, high in pairwise(valleys(fine, count).tolist())
@@ -64,10 +62,6 @@ def channels_in(signal: Candidate, zoom: Zoom) -> list[Candidate]:
         channels = _unrelated([burst for lobe, span in heard for burst in _bursts_of(signal, lobe, span)], zoom)
         if len(channels) > 1:
             return channels
-    if signal.width < _RESOLVED_BINS:
-        lobe = lobe_in(Span(bins.start, bins.stop))
-        if lobe.edges.width < 1.5 * signal.width:
-            signal.lobe, signal.edges = lobe, lobe.edges
     return [signal]
 
 
@@ -88,7 +82,9 @@ def _bursts_of(crowd: Candidate, lobe: Lobe, span: Span) -> Iterator[Candidate]:
         share, lit_count = float(levels[start:stop].sum() / levels[is_on].sum()), int(is_on[start:stop].sum())
         if share > _ON_SHARE:
             place = crowd.start + start, crowd.start + stop, lobe, lobe.edges, core, span.bins
-            yield Candidate(history, crowd.patch, *place, lobe.power * crowd.lit_count * min(share, 1), lit_count)
+            yield Candidate(
+                history, crowd.patch, *place, lobe.power * crowd.lit_count * min(share, 1), lit_count, is_zoomed=True
+            )
 
 
 def _are_channels(zoom: Zoom, lobes: list[Lobe], start: int, frame_count: int) -> bool:

@@ -4,7 +4,7 @@ import numpy as np
 
 from llmaug_edge.core.samples import Detection, Tuning
 from llmaug_edge.detect.activity import active_cells
-from llmaug_edge.detect.figures import FLOOR_LEAD_SLOTS, detections_of
+from llmaug_edge.detect.figures import detections_of
 from llmaug_edge.detect.floor import NoiseFloor
 from llmaug_edge.detect.grid import SLOT_FRAMES, TILE_FRAMES, Grid
 from llmaug_edge.detect.history import History
@@ -14,6 +14,8 @@ from llmaug_edge.detect.tracker import Tracker
 
 # Slots examined again with the next tile, so that a burst across the seam is seen whole.
 _SEAM_SLOTS = 2
+# Slots kept from before the first mark, in which a faint signal may have begun.
+_LEAD_SLOTS = 10
 
 
 class Detector:
@@ -36,7 +38,7 @@ class Detector:
     @property
     def settled_sample(self) -> int:
         """No signal that is still to come starts before this."""
-        return self._first_sample + max(self._tracker.first_slot * SLOT_FRAMES - 1, 0) * self._grid.bins
+        return self._first_sample + self._history.first_frame * self._grid.bins
 
     def feed(self, iq: np.ndarray) -> list[Detection]:
         self._stop_sample += len(iq)
@@ -83,7 +85,7 @@ class Detector:
         if self.skipping:
             self.skipped_count, signals = self.skipped_count + len(signals), []
         found = detections_of(signals, others, self._first_sample, self._stop_sample) if signals else []
-        history.forget_before(self._tracker.first_slot - FLOOR_LEAD_SLOTS)
+        history.forget_before(self._tracker.first_slot - _LEAD_SLOTS)
         return found
 
 

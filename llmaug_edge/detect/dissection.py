@@ -16,10 +16,16 @@ _CORE_SHARE = 0.25
 # It is on while it has this share of its greatest power.
 # Beside a stronger lobe, whose splatter would lengthen it, that.
 ON_SHARE, ON_SHARE_BESIDE_STRONGER = 0.01, 0.06
+# A core of this many bins is a bare line, such as Morse, which may pause for longer.
+_LINE_BINS = 2
 # A frame is lit if it has this share of the loudest one's power, and stands this many standard deviations over noise.
 _LIT_SHARE, _LIT_SIGMAS = 0.02, 3.5
 # If the lit frames hold less than this share of its energy, it is too faint to be timed by frames.
-_LIT_ENERGY_SHARE = 0.6
+_LIT_ENERGY_SHARE = 0.85
+# A core that is on for this share of so many frames, with edges so many times as wide, may have bursts over it.
+_STEADY_SHARE, _STEADY_FRAMES, _SIDEBAND_CORES = 0.9, 64, 12
+# Those raise the power around it by this ratio.
+_BURST_RATIO = 1.5
 # A part that leaves out more than this share of the time has a spectrum of its own, which is read afresh.
 _FRESH_SHARE = 0.25
 # Beyond a signal's edges, a slot with this many times the power that its skirts usually have holds something else.
@@ -48,6 +54,7 @@ class Field(NamedTuple):
     first_bin: int
     frame_count: int
     pause_slots: int
+    line_pause_slots: int
     is_clipped: bool
 
 
@@ -82,9 +89,10 @@ def _frame_levels(field: Field, box: Box, is_on: np.ndarray) -> np.ndarray:
         if is_on[index // per_slot]:
             frame = (field.first_slot + box.first) * per_slot + index
             row, total = ring[frame % len(ring), field.first_bin + box.low : field.first_bin + box.high], np.float32(0)
+            flags = field.visible[box.first + index // per_slot, box.low : box.high]
             for place in range(len(row)):
-                total += row[place]
-            levels[index] = total / len(row) - 1
+                total += (row[place] - np.float32(1)) * flags[place]
+            levels[index] = total / len(row)
     return levels
 
 
@@ -151,6 +159,15 @@ def _level_over_flanks(field: Field, lobe: Box, low: int, high: int) -> np.ndarr
 
 
 @compiled
+def _calm_frames(field: Field, box: Box, levels: np.ndarray, least: float, is_on: np.ndarray) -> np.ndarray:
+    """`levels`, with none in the frames in which the box has far more power for its core's than it mostly has."""
+    shares = np.log(
+        np.maximum(_frame_levels(field, box, is_on), np.float32(1e-3)) / np.maximum(levels, np.float32(least))
+    )
+    return levels * (shares < shares.mean() + np.float32(np.log(_BURST_RATIO)))
+
+
+@compiled
 def _measure(field: Field, box: Box, core: Box, is_on: np.ndarray, hole: Box, row: np.ndarray) -> bool:
     """Fill in the row, and say whether it is more than a few stray cells."""
     levels, per_slot = _frame_levels(field, core, is_on), len(field.ratios) // len(field.slot_ratios)
@@ -170,6 +187,13 @@ def _measure(field: Field, box: Box, core: Box, is_on: np.ndarray, hole: Box, ro
     row[CORE_LOW], row[CORE_HIGH], row[LOW], row[HIGH] = core.low, core.high, box.low, box.high
     row[HOLE_LOW], row[HOLE_HIGH] = hole.low, hole.high
     low, high, power = lobe_figures(spectrum, lit_count, field.is_clipped, row[LOBE:])
+    if high - low > _SIDEBAND_CORES * (core.high - core.low) and lit_count > max(
+        _STEADY_SHARE * (stop - start), _STEADY_FRAMES
+    ):
+        calm = _calm_frames(field, box, levels, least, is_on)
+        low, high, power = lobe_figures(
+            _spectrum(field, box, calm, least, hole)[0], lit_count, field.is_clipped, row[LOBE:]
+        )
     excess = max(power / (high - low), 0.0)
     return (high - low) * lit_count * (excess - np.log(1 + excess)) > _LEAST_SIGMAS**2 / 2
 
@@ -200,7 +224,8 @@ def _split(field: Field, whole: Box, hole: Box, rows: np.ndarray) -> int:
             low, high = extent(own, _CORE_SHARE * peak_of(own))
             levels = _level_over_flanks(field, lobe, lobe.low + low, lobe.low + high)
             least = max(on_share * peak_of(levels), 0.0)
-            first, stop = _next_stretch(levels, least, 0, field.pause_slots)
+            pause = field.line_pause_slots if high - low <= _LINE_BINS else field.pause_slots
+            first, stop = _next_stretch(levels, least, 0, pause)
             while first < len(levels) and count < len(rows):
                 burst = Box(box.first + first, box.first + stop, lobe.low, lobe.high)
                 core = Box(burst.first, burst.stop, lobe.low + low, lobe.low + high)
@@ -208,7 +233,7 @@ def _split(field: Field, whole: Box, hole: Box, rows: np.ndarray) -> int:
                     pending.append((burst, False))
                 else:
                     count += _measure(field, burst, core, levels[first:stop] > least, hole, rows[count])
-                first, stop = _next_stretch(levels, least, stop, field.pause_slots)
+                first, stop = _next_stretch(levels, least, stop, pause)
     return count
 
 

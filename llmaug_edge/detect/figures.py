@@ -7,7 +7,8 @@ from llmaug_edge.detect.candidates import Candidate
 from llmaug_edge.detect.cutting import cut_out
 from llmaug_edge.detect.grid import SLOT_FRAMES
 
-FLOOR_LEAD_SLOTS = 2
+# The floor this many slots before a signal is clear of it.
+_LEAD_SLOTS = 2
 
 
 def detections_of(
@@ -15,7 +16,10 @@ def detections_of(
 ) -> list[Detection]:
     """`others` were on the air too. `first_sample` and `stop_sample` are the stream's, as far as it has come."""
     trains = [
-        train for signal in signals for train in trains_in(signal) if first_sample + train.starts[0] < stop_sample
+        train
+        for signal in signals
+        for train in trains_in(signal, signals + others)
+        if first_sample + train.starts[0] < stop_sample
     ]
     trains.sort(key=lambda train: (train.starts[0], train.edges.low))
     floors = [_floors(train) for train in trains]
@@ -43,7 +47,7 @@ def _floors(train: Train) -> tuple[float, float]:
     """The floor in one of its bins, as its power was measured against; and the noise there."""
     signal, bins = train.candidate, train.edges.bins
     first, stop = signal.start // SLOT_FRAMES, (signal.stop - 1) // SLOT_FRAMES + 1
-    floors = signal.history.floors.band_means(max(first - FLOOR_LEAD_SLOTS, signal.history.first_slot), stop, bins)
+    floors = signal.history.floors.band_means(max(first - _LEAD_SLOTS, signal.history.first_slot), stop, bins)
     during, weights = floors[first - stop :], (signal.history.slot_ratios.band_means(first, stop, bins) - 1).clip(1e-3)
     # A strong signal's splatter lifts the floor, so the quiet just before it is the better measure.
     return float(during @ weights / weights.sum()), min(float(mean(during)), float(floors[0]))

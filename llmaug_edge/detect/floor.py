@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from llmaug_edge.core.compiled import compiled
-from llmaug_edge.core.dsp import block_means, is_clipped, mean, power, quantile, runs, without_peaks
+from llmaug_edge.core.dsp import block_means, is_clipped, mean, neighbourhoods, power, quantile, runs, without_peaks
 from llmaug_edge.detect.grid import SLOT_FRAMES
 from llmaug_edge.detect.history import History
 from llmaug_edge.detect.level import BURST_RATIO, Level, slot_levels
@@ -16,7 +16,7 @@ from llmaug_edge.detect.structure import Stretch
 # Single precision and the window's leakage hide what lies further below a slot's strongest bin, or below its DC.
 _DYNAMIC_RANGE, _DC_RANGE = 1e-7, 1e-12
 # Each tile moves the shape by this share, and raises it by at most this factor. A deeper fall is taken at once.
-_TRACKING_SHARE, _RISE_PER_TILE, _SUDDEN_FALL = 0.4, 1.25, 0.6
+_TRACKING_SHARE, _RISE_PER_TILE, _SUDDEN_FALL = 0.2, 1.25, 0.6
 # Fewer slots than this give too rough a spectrum to learn from.
 _LEAST_SLOTS = 8
 # A steady spectrum is fitted only once in this many tiles, and its plateaus judged once in that many.
@@ -28,10 +28,15 @@ _NEW_RECEIVER_RATIO = 6.0
 # The passband is what lies within this ratio of the floor's highest tenth; the stopband is taken to be no deeper
 # than that.
 _PASSBAND_RATIO, _STOPBAND_RATIO = 10.0, 300.0
+# Beside a filter's wall, the window leaks into so many bins at once, which makes them look like a burst.
+# The floor is kept at this share of the wall there.
+_WALL_BINS, _WALL_SHARE = 3, np.float32(0.5)
 # A signal that fills the band has at least this share of the band's power outside narrow peaks.
 _LEAST_BROAD_SHARE = 0.25
+# Noise that spans fewer of the converter's levels than this has an even envelope, as clipped noise has.
+_LEAST_LEVELS = 24
 # A line with this share of the band's power may be such a signal's carrier.
-_CARRIER_SHARE = 0.05
+_CARRIER_SHARE = 0.1
 # Where no pause or edge shows the noise under such a signal, it is taken to be this share of it.
 _UNSEEN_NOISE_SHARE, _LEAST_NOISE_SHARE, _PAUSE_SAMPLES = 0.25, 0.003, 64
 # Enough to show a weak prefix, and no more than a tile at 2.4 MS/s.
@@ -114,7 +119,7 @@ class NoiseFloor:
 
     def _track(self, spectrum: np.ndarray) -> None:
         smooth, shape = without_lines(spectrum), self._shape
-        target = np.minimum(smooth, np.maximum(gentle_curve(spectrum, smooth) * HUMP_RATIO**0.5, self._ceiling))
+        target = _noise_of(smooth, np.maximum(gentle_curve(spectrum, smooth), self._ceiling))
         # A signal that has just come must not lift the curve under itself.
         if np.count_nonzero(target > BURST_RATIO * shape) > len(shape) // 4:
             target = np.where(target > BURST_RATIO * shape, shape, target)
@@ -132,14 +137,16 @@ class NoiseFloor:
         curve, is_new = gentle_curve(spectrum, smooth), smooth > BURST_RATIO * self._shape
         frame_count = self._tested_frames(stop - start)
         ceiling = noise_ceiling(smooth, curve, is_new, frame_count, frame_count / self._history.grid.bin_hz, stretch)
-        self._ceiling = np.where(ceiling > curve, HUMP_RATIO * ceiling, 0).astype(np.float32)
-        self._adopt(np.minimum(smooth, HUMP_RATIO**0.5 * ceiling), spectrum)
+        self._ceiling = np.where(ceiling > curve, ceiling, 0).astype(np.float32)
+        self._adopt(_noise_of(smooth, ceiling), spectrum)
         self._survey_age, self._surveyed_level = 0, quantile(levels[slots], 0.5)
 
     def _adopt(self, shape: np.ndarray, spectrum: np.ndarray) -> None:
         top = quantile(shape, 0.9)
-        self._shape, self._fitted, self._fit_age = np.maximum(shape, np.float32(top / _STOPBAND_RATIO)), spectrum, 0
-        self._passband = np.flatnonzero(shape >= top / _PASSBAND_RATIO)
+        walls = _WALL_SHARE * np.maximum.reduce(neighbourhoods(shape, _WALL_BINS, _WALL_BINS))
+        self._passband = np.flatnonzero(shape >= np.maximum(walls, top / _PASSBAND_RATIO))
+        self._shape = np.maximum(shape, np.maximum(walls, np.float32(top / _STOPBAND_RATIO)))
+        self._fitted, self._fit_age = spectrum, 0
         self.spurs.update(spectrum / self._shape)
 
     def _look_under_floor(self, first_slot: int, powers: np.ndarray, levels: np.ndarray) -> None:
@@ -164,13 +171,14 @@ class NoiseFloor:
         if not _is_broad(spectrum):
             return False
         tested = (smooth < BURST_RATIO * curve) & (smooth > quantile(curve, 0.75) / _PASSBAND_RATIO)
-        if np.count_nonzero(tested) < len(tested) // 4:
+        if np.count_nonzero(tested) < len(tested) // 4 or smooth @ tested < _LEAST_BROAD_SHARE * smooth.sum():
             return False
-        clipped = is_clipped(history.samples.get(first_slot * SLOT_FRAMES, (first_slot + 1) * SLOT_FRAMES))
+        iq = history.samples.get(first_slot * SLOT_FRAMES, (first_slot + 1) * SLOT_FRAMES)
+        is_distorted = is_clipped(iq) or len(np.unique(iq.real)) < _LEAST_LEVELS
         summit = int(spectrum.argmax())
         has_carrier = (spectrum - smooth)[max(summit - 2, 0) : summit + 3].sum() > _CARRIER_SHARE * spectrum.sum()
         carrier = summit / len(spectrum) - 0.5 if has_carrier else None
-        return self._stretch(first_slot, stop_slot).band(tested).is_one_modulation(clipped, carrier)
+        return self._stretch(first_slot, stop_slot).band(tested).is_one_modulation(is_distorted, carrier)
 
     def _tested_frames(self, slot_count: int) -> int:
         return min(slot_count * SLOT_FRAMES, _MOST_TESTED_FRAMES, _MOST_TESTED_SAMPLES // self._history.grid.bins)
@@ -179,6 +187,11 @@ class NoiseFloor:
         start = first_slot * SLOT_FRAMES
         iq = self._history.iq(start, start + self._tested_frames(stop_slot - first_slot))
         return Stretch(iq, self._history.grid.bins)
+
+
+def _noise_of(smooth: np.ndarray, ceiling: np.ndarray) -> np.ndarray:
+    """The spectrum itself, but for its humps."""
+    return np.where(smooth > HUMP_RATIO * ceiling, ceiling, smooth)
 
 
 def _is_broad(spectrum: np.ndarray) -> bool:

@@ -11,13 +11,14 @@ TILE_SLOTS = 32
 TILE_FRAMES = SLOT_FRAMES * TILE_SLOTS
 # A pause longer than this ends a signal. It spans the gaps between a remote's repeats, and DMR's idle slot.
 PAUSE_S = 0.04
+_LINE_PAUSE_S, _LINE_BIN_HZ = 0.6, 400.0
 # A signal that goes on is reported in pieces of about this length, and of at most this many samples.
 PIECE_S = 1.2
 PIECE_SAMPLES = 9_000_000
 # No remote control or sensor is this wide. What is has bursts too short for the grid, and gets a closer look in time.
 WIDE_HZ = 280e3
 # Bins this narrow part voice channels 12.5 kHz apart. Wider ones get a closer look in frequency.
-_FINE_BIN_HZ = 1000.0
+_FINE_BIN_HZ = 1250.0
 _LEAST_BINS, _LEAST_FRAMES = 64, 96
 # The share of a frame at each end over which its window rises.
 _TAPER_SHARE = 0.125
@@ -60,6 +61,12 @@ class Grid:
 
     @cached_property
     def pause_slots(self) -> int:
+        """The longest pause of any signal. Bins that are fine enough to show Morse must also wait for its next word."""
+        slots = self.slots_in(_LINE_PAUSE_S) if self.bin_hz < _LINE_BIN_HZ else 0
+        return max(min(slots, self.piece_slots // 6), self.short_pause_slots)
+
+    @cached_property
+    def short_pause_slots(self) -> int:
         """The most empty slots that a pause holds: it begins and ends within slots that are not empty."""
         return min(max(round(self.frames_in(PAUSE_S) / SLOT_FRAMES) - 1, 2), self.piece_slots // 4)
 

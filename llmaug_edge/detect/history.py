@@ -116,6 +116,8 @@ class History:
         self.first_slot = self.settled_slot = 0
         # What the receiver's spurs add to each bin's ratio.
         self.spur_excess = np.zeros(grid.bins, np.float32)
+        # The bins whose steady lines are too broad for spurs.
+        self.is_broad_line = np.zeros(grid.bins, bool)
 
     @property
     def first_frame(self) -> int:

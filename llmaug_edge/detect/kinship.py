@@ -1,13 +1,17 @@
 """The rules by which two candidates are parts of one signal. Any one of them is enough."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
 from llmaug_edge.core.compiled import compiled
-from llmaug_edge.core.dsp import TINY, moving_mean, quantile, runs
+from llmaug_edge.core.dsp import TINY, moving_mean, on_level, quantile, runs
 from llmaug_edge.detect.candidates import Candidate
+from llmaug_edge.detect.lobes import Span
 from llmaug_edge.detect.pairs import Pair, correlation
+from llmaug_edge.detect.waves import Waves, waves_of
+from llmaug_edge.detect.zoom import Zoom
 
 # A part with less than this share of the other's power, or of its peak, would not move the edges.
 FAINTEST_SHARE = 0.02
@@ -30,10 +34,22 @@ _LEAST_HANDOVERS, _TONE_BALANCE, _BURSTS_WITH_BOTH, _MOST_SLOW_COINCIDENCE = 4, 
 _HALVES_BALANCE = 10.0
 # A null is under this share of either half; a guard band is more. A receiver's DC notch may widen it to that share.
 _NULL_SHARE, _CENTRAL_NULL_SHARE = 0.045, 0.3
+# Between halves of this many bins, a null may also be as narrow as the grid can show.
+_LEAST_HALF_BINS = 24
 # An echo's notch is V-shaped: its foot is under this share of its mouth, which is over that share of either half.
 _NOTCH_FOOT_SHARE, _NOTCH_MOUTH_SHARE = 0.45, 0.45
+# A pedestal has this share of the fainter part's level, and stands that far over the floor.
+_PEDESTAL_SHARE, _PEDESTAL_EXCESS = 0.08, 0.2
+# Parts swell together if their powers correlate so well, over at least so many frames.
 _SWELL_CORRELATION, _LEAST_SWELL_FRAMES = 0.7, 24
+# A flash lasts no longer than this.
 _FLASH_FRAMES = 3
+# So many parts are tried together, unless one has this share of their energy.
+_LEAST_LINES, _MOST_LEAD_SHARE = 3, 0.8
+# Their sum varies from frame to frame by less than this share of what they do apart.
+_SLOW_SWING_SHARE = 0.4
+# A side with less than this share of the power shows nothing.
+_LEAST_SIDE_SHARE = 0.03
 
 
 def _are_close(pair: Pair) -> bool:
@@ -51,9 +67,13 @@ def _may_be_halves(pair: Pair) -> bool:
     return is_together and pair.gap >= 0 and _are_close(pair) and pair.share >= FAINTEST_SHARE
 
 
+def is_even(pair: Pair, candidate: Candidate) -> bool:
+    return bool(pair.waves.unsteadiness[int(candidate is pair.weak)] < _STEADY)
+
+
 def is_whole_alone(pair: Pair, candidate: Candidate) -> bool:
     """It has an even envelope by itself, as half of a signal has not. A bare line proves nothing."""
-    return candidate.lobe.carrier_share < 0.8 and pair.waves.unsteadiness[int(candidate is pair.weak)] < _STEADY
+    return candidate.lobe.carrier_share < 0.8 and is_even(pair, candidate)
 
 
 def _neither_is_whole(pair: Pair) -> bool:
@@ -71,7 +91,7 @@ def tones_hand_over(pair: Pair) -> bool:
         return False
     one, other = pair.powers
     total = one + other
-    is_on, leads = total > 0.3 * quantile(total, 0.95), one > other
+    is_on, leads = total > 0.3 * on_level(total), one > other
     if np.count_nonzero((leads[1:] != leads[:-1]) & is_on[1:] & is_on[:-1]) < _LEAST_HANDOVERS:
         return False
     starts, stops = runs(is_on)
@@ -118,15 +138,16 @@ def _coincidences(one: np.ndarray, other: np.ndarray, shift_count: int) -> tuple
     return together, total / shift_count, max(squares / shift_count - (total / shift_count) ** 2, 0) ** 0.5
 
 
+def _are_steadier(waves: Waves) -> bool:
+    return waves.is_heard and waves.joint_unsteadiness < min(_STEADIER_SHARE * waves.unsteadiness_of_strangers, _STEADY)
+
+
 def are_steadier_together(pair: Pair) -> bool:
     """Lobes of one FM or FSK signal add up to an even envelope, where strangers would beat."""
     if not (_may_be_tones(pair) and pair.covers(pair.weak, _SHARED_TIME) and pair.covers(pair.strong, _SHARED_TIME)):
         return False
-    waves = pair.waves
-    is_heard = (
-        waves.strengths.min() > FAINTEST_SHARE * waves.strengths.max() and waves.strengths.sum() > 2 * waves.noise.sum()
-    )
-    return bool(is_heard and waves.joint_unsteadiness < min(_STEADIER_SHARE * waves.unsteadiness_of_strangers, _STEADY))
+    strengths = pair.waves.strengths
+    return bool(strengths.min() > FAINTEST_SHARE * strengths.max()) and _are_steadier(pair.waves)
 
 
 def are_parted_by_a_null(pair: Pair) -> bool:
@@ -139,7 +160,8 @@ def are_parted_by_a_null(pair: Pair) -> bool:
     are_bursts = pair.strong.has_edge and pair.weak.has_edge and pair.covers(pair.strong, 0.98)
     share = _CENTRAL_NULL_SHARE if is_central or are_bursts else _NULL_SHARE
     null = max(pair.gap, min(one.top.gap_to(other.top), pair.gap + 2))
-    return null <= share * min(pair.strong.width, pair.weak.width) and _neither_is_whole(pair)
+    narrower = min(pair.strong.width, pair.weak.width)
+    return null <= max(share * narrower, 2 * (narrower >= _LEAST_HALF_BINS)) and _neither_is_whole(pair)
 
 
 def are_parted_by_a_notch(pair: Pair) -> bool:
@@ -149,7 +171,21 @@ def are_parted_by_a_notch(pair: Pair) -> bool:
         return False
     mouth, foot = one.top.gap_to(other.top), max(pair.gap, 0)
     is_v_shaped = foot < _NOTCH_FOOT_SHARE * mouth and mouth > _NOTCH_MOUTH_SHARE * min(one.top.width, other.top.width)
-    return is_v_shaped and max(one.carrier_share, other.carrier_share) < 0.5 and _neither_is_whole(pair)
+    return is_v_shaped and not one.is_line and not other.is_line and _neither_is_whole(pair)
+
+
+def share_a_pedestal(pair: Pair) -> bool:
+    """Between the busy parts of a cell, its pilots keep the spectrum off the floor, as no guard band does."""
+    narrower = min(pair.strong.width, pair.weak.width)
+    if not (_may_be_halves(pair) and pair.gap >= 2 and narrower >= _LEAST_HALF_BINS and pair.strong.is_wide):
+        return False
+    lower, upper = sorted([pair.strong.edges, pair.weak.edges])
+    between = slice(int(lower.high), int(upper.low))
+    spectrum = pair.strong.history.ratios.spectrum(pair.frames.start, np.ones(pair.overlap, bool), between) - 1
+    least = max(
+        _PEDESTAL_SHARE * min(each.strength / each.width for each in (pair.strong, pair.weak)), _PEDESTAL_EXCESS
+    )
+    return quantile(spectrum, 0.25) > least and _neither_is_whole(pair)
 
 
 def swell_together(pair: Pair) -> bool:
@@ -168,13 +204,42 @@ def flash_together(pair: Pair) -> bool:
     return is_brief and _may_be_halves(pair) and _neither_is_whole(pair)
 
 
+def swing_as_one(parts: list[Candidate], zoom: Zoom) -> bool:
+    """The many lines of FM or MFSK add up to an even envelope, though no two of them do.
+
+    Wherever they are parted, the two sides must be steadier together, or they may be two such signals.
+    The strongest part comes first.
+    """
+    lead = parts[0]
+    if len(parts) < _LEAST_LINES or lead.clipped or lead.energy > _MOST_LEAD_SHARE * sum(part.energy for part in parts):
+        return False
+    start, stop = min(part.start for part in parts), max(part.stop for part in parts)
+    bands = sorted(part.edges for part in parts)
+    bands = [
+        Span(low, high)
+        for low, high in pairwise([bands[0].low, *(band.low for band in bands[1:]), max(band.high for band in bands)])
+        if high - low >= 1
+    ]
+    powers = np.array(
+        [lead.history.excess(start, stop, slice(round(band.low), round(band.high))) * band.width for band in bands]
+    )
+    # Slow swings show from frame to frame, and fast ones from sample to sample.
+    below = powers[:, 1:-1].cumsum(axis=0)
+    if below.shape[1] >= _LEAST_SWELL_FRAMES:
+        apart = below[:-1].var(axis=1) + (below[-1] - below[:-1]).var(axis=1)
+        if (below[-1].var() < _SLOW_SWING_SHARE * apart).all():
+            return True
+    waves = waves_of(zoom, bands, start, powers)
+    return all(_are_steadier(sides) for sides in waves.sides(_LEAST_SIDE_SHARE) or [waves])
+
+
+TONE_RULES = (tones_hand_over, are_steadier_together, tones_take_turns)
 RULES: tuple[Callable[[Pair], bool], ...] = (
     lies_within,
-    tones_hand_over,
-    are_steadier_together,
-    tones_take_turns,
+    *TONE_RULES,
     are_parted_by_a_null,
     are_parted_by_a_notch,
+    share_a_pedestal,
     swell_together,
     flash_together,
 )

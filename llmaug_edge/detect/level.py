@@ -13,33 +13,58 @@ BURST_RATIO, _BURST_S = 3.0, 0.04
 # A signal that fills the band has to prove itself again after this many slots.
 _PROOF_SLOTS = 8 * TILE_SLOTS
 # A bin is free if it lies within so many standard deviations of this quantile. More bins than that add nothing.
-_FREE_SIGMAS, _FREE_SHARE, _MOST_FREE_BINS = 5.5, 0.12, 512
+_FREE_SIGMAS, _FREE_SHARE, _MOST_FREE_BINS = 5.5, 0.12, 256
 _BLOCK_BINS = 8
-# Blocks within this ratio of the lower fifth of them are noise, whose mean is a little more than theirs.
-_NOISE_RATIO, _CUT_BIAS = 1.4, 1.015
+# Blocks within this ratio of the lower fifth of them are noise, unless with their neighbours they stand that far
+# over it.
+_NOISE_RATIO, _FAINT_RATIO = 1.4, 1.13
+# A smaller rise than this from one slot to the next is chance.
+_STEP_RATIO = 1.2
 
 
 @compiled
-def _block_means(powers: np.ndarray, bins: np.ndarray, weights: np.ndarray, block_bins: int) -> np.ndarray:
-    means = np.zeros((len(powers), len(bins) // block_bins), np.float32)
+def _levels(powers: np.ndarray, bins: np.ndarray, weights: np.ndarray, block_bins: int) -> np.ndarray:
+    blocks, levels = np.zeros((len(powers), len(bins) // block_bins), np.float32), np.empty(len(powers), np.float32)
+    count = blocks.shape[1]
     for slot in range(len(powers)):
-        for block in range(means.shape[1]):
-            total = np.float32(0)
+        own = blocks[slot]
+        for block in range(count):
             for index in range(block * block_bins, (block + 1) * block_bins):
-                total += powers[slot, bins[index]] * weights[index]
-            means[slot, block] = total / block_bins
-    return means
+                own[block] += powers[slot, bins[index]] * weights[index] / block_bins
+        low = np.float32(0)
+        for candidate in own:  # The highest that no more than a fifth of them lie under.
+            below = 0
+            for other in own:
+                below += other < candidate
+            low = max(low, candidate * np.float32(below <= count // 5))
+        levels[slot] = _mean_where(own, own, _NOISE_RATIO * float(low), float(low))
+        own /= levels[slot]
+    # A faint wide signal hides among single blocks, but not among their means with their neighbours.
+    around = np.empty(count, np.float32)
+    for slot in range(len(powers)):
+        for block in range(count):
+            near = blocks[max(slot - 2, 0) : slot + 3, max(block - 1, 0) : block + 2]
+            around[block] = near.sum() / near.size * (1 + 9 * (blocks[slot, block] > _NOISE_RATIO**2))
+        levels[slot] *= _mean_where(blocks[slot], around, _FAINT_RATIO, 1.0)
+    return levels
+
+
+@compiled
+def _mean_where(values: np.ndarray, tests: np.ndarray, limit: float, otherwise: float) -> float:
+    """Of the values whose tests are within the limit, if a fifth of them are."""
+    total, count = 0.0, 0
+    for index in range(len(values)):
+        if tests[index] <= limit:
+            total, count = total + values[index], count + 1
+    return total / count if count > len(values) // 5 else float(otherwise)
 
 
 def slot_levels(powers: np.ndarray, shape: np.ndarray, passband: np.ndarray) -> np.ndarray:
     """How far each slot's noise lies over `shape`, judged in those bins of the passband that signals leave free."""
     ratios = (equal_weights(len(powers)) @ powers / shape)[passband]
     free = passband[ratios <= quantile(ratios, _FREE_SHARE) * (1 + _FREE_SIGMAS * (SLOT_FRAMES * len(powers)) ** -0.5)]
-    free = free[:: len(free) // _MOST_FREE_BINS + 1].copy()
-    blocks = _block_means(powers, free, 1 / shape[free], min(_BLOCK_BINS, len(free)))
-    blocks.sort()
-    is_noise = blocks <= _NOISE_RATIO * blocks[:, blocks.shape[1] // 5, None]
-    return np.einsum("sb,sb->s", blocks, is_noise) * _CUT_BIAS / np.add.reduce(is_noise, 1, np.float32)
+    free = free[:: (len(free) - 1) // _MOST_FREE_BINS + 1].copy()
+    return _levels(powers, free, 1 / shape[free], min(_BLOCK_BINS, len(free)))
 
 
 class Level:
@@ -113,4 +138,5 @@ class Level:
             steady = without_peaks(followed, self._burst_slots)
             followed = np.where(followed > BURST_RATIO * steady, steady, followed)
         # A gain step within a slot must not look like a signal on its louder side.
-        return np.maximum.reduce(neighbourhoods(followed, 1, 1))[-count:]
+        highest = np.maximum.reduce(neighbourhoods(followed, 1, 1))
+        return np.where(highest > _STEP_RATIO * followed, highest, followed)[-count:]

@@ -19,6 +19,8 @@ _EDGE_SHARE, _TALL_SHARE, _HIGHEST_EDGE_SHARE = 0.02, 0.08, 0.33
 _CLEAR_SIGMAS, _EDGE_SIGMAS, _LEAST_EDGE_EXCESS = 14.0, 3.0, 0.5
 # A line with this share of the power is a carrier, whose modulation may lie far below its peak.
 _CARRIER_SHARE = 0.25
+# Its sidebands are within this ratio of each other.
+_TWIN_RATIO = 4.0
 # The edges leave out no more than this share of the modulation's power, but always that share of the whole.
 _SPILT_SHARE, _SKIRT_SHARE = 0.1, 0.025
 # Clipping throws this share of the power into skirts, which reach that share of the peak unless it is a carrier's.
@@ -66,6 +68,10 @@ class Lobe(NamedTuple):
     peak: float
     power: float
     carrier_share: float
+
+    @property
+    def is_line(self) -> bool:
+        return self.carrier_share > 2 * _CARRIER_SHARE and self.top.width <= 2
 
 
 @compiled
@@ -161,11 +167,11 @@ def _edges_by_power(spectrum: np.ndarray, summit: int, count: int, skirt_share: 
         line += real[place] * (abs(place - summit) <= 1 + 4 // count)
     carrier_share = min(line / total, 1.0)
     if carrier_share > _CARRIER_SHARE:  # Its sidebands lie on both sides; what lies on one is a neighbour.
-        for step in range(1, min(summit + 1, len(real) - summit)):
-            weaker = min(broad[summit - step], broad[summit + step])
-            for place in (summit - step, summit + step):
-                if broad[place] > 4 * weaker + least and step > 2 * reach:
-                    total, real[place] = total - real[place], 0
+        for place in range(len(real)):
+            mirror = 2 * summit - place
+            twin = broad[mirror] if 0 <= mirror < len(real) else 0
+            if broad[place] > _TWIN_RATIO * twin + least and abs(place - summit) > 2 * reach:
+                total, real[place] = total - real[place], 0
     spilt = max(_SPILT_SHARE * (total - line), skirt_share * total) / 2
     low, high, below, above = 0, len(real), real[0], real[-1]
     while low < summit and below <= spilt:

@@ -45,11 +45,17 @@ class Pair:
     @cached_property
     def share(self) -> float:
         """The weak one's power over the strong one's."""
-        return self.weak.strength / self.strong.strength
+        return self.weak.strength / self.strong.strength * self._floor_ratio
 
     @cached_property
     def density_share(self) -> float:
-        return self.weak.density / self.strong.density
+        return self.weak.density / self.strong.density * self._floor_ratio
+
+    @cached_property
+    def _floor_ratio(self) -> float:
+        """Each is measured against its own floor, which falls towards the band's edges."""
+        floor = self.weak.history.floor(self.weak.start)
+        return float(floor[int(self.weak.lobe.peak_place)] / floor[int(self.strong.lobe.peak_place)])
 
     @property
     def in_one_patch(self) -> bool:

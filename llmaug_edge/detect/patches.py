@@ -6,19 +6,21 @@ import numpy as np
 
 from llmaug_edge.core.dsp import runs
 from llmaug_edge.detect.activity import CELL_BINS
+from llmaug_edge.detect.grid import SLOT_FRAMES
 
 
 @dataclass(frozen=True)
 class Patch:
     """Connected active cells, as flags over (slot, cell) from `first_slot` and `first_cell`.
 
-    `foreign` flags the cells of other patches within the same bounds.
+    `foreign` flags the cells of other patches within the same bounds. If it was cut short, `limit_frame` is where.
     """
 
     first_slot: int
     first_cell: int
     cells: np.ndarray
     foreign: np.ndarray
+    limit_frame: int = 2**62
 
     @property
     def stop_slot(self) -> int:
@@ -26,7 +28,7 @@ class Patch:
 
     def before(self, slot: int) -> "Patch":
         count = slot - self.first_slot
-        return replace(self, cells=self.cells[:count], foreign=self.foreign[:count])
+        return replace(self, cells=self.cells[:count], foreign=self.foreign[:count], limit_frame=slot * SLOT_FRAMES)
 
     @property
     def bins(self) -> slice:

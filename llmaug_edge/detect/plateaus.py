@@ -26,6 +26,8 @@ _SAMPLES_TO_JUDGE, _SAMPLES_TO_JUDGE_AT_CENTRE = 20_000, 2_000
 _LEAST_S = 0.06
 # A shelf is this share of a hump's bins within this ratio of each other. What stands further over it is not tested.
 _SHELF_SHARE, _SHELF_FLATNESS, _OVER_SHELF = 0.3, 1.7, 3.0
+# What lies further below a hump's top is the floor around it, or does the signal on it no harm.
+_DEEPEST_SHELF = 200.0
 # No filter is bell-shaped, but the noise around DC may be, up to this ratio.
 _HIGHEST_BELL = 8.0
 
@@ -90,7 +92,7 @@ def noise_ceiling(
         needed = _SAMPLES_TO_JUDGE_AT_CENTRE if is_central else _SAMPLES_TO_JUDGE
         if (high - low) * frame_count >= needed and (is_central or (seconds >= _LEAST_S and is_new[hump].mean() < 0.5)):
             ceiling[hump] = np.maximum(curve[hump], _noise_in(hump, smooth, curve, stretch()))
-        else:
+        elif high - low > _MEDIAN_BINS:  # A narrower one is what the median leaves of a line.
             unjudged.append(hump)
     # A notch in the floor drags the curve down, and leaves humps that are no higher than the floor elsewhere.
     usual = quantile(ceiling, 0.75)
@@ -105,7 +107,7 @@ def noise_ceiling(
 def _noise_in(hump: slice, smooth: np.ndarray, curve: np.ndarray, stretch: Stretch) -> np.ndarray | float:
     """If the hump has a shelf, that alone is tested, so that signals may stand on a channel filter's noise."""
     heard, levels, tested = without_lines(stretch.powers)[hump], smooth[hump], np.zeros(len(smooth), bool)
-    if shelf := _shelf_of(heard):
+    if shelf := _shelf_of(heard[heard > heard.max() / _DEEPEST_SHELF]):
         tested[hump] = (heard < _OVER_SHELF * shelf) & (heard > shelf / _OVER_SHELF**2)
         levels = np.minimum(levels, _SHELF_FLATNESS**0.5 * quantile(levels[tested[hump] & (heard > shelf / 2)], 0.5))
     elif (levels > _HIGHEST_BELL * curve[hump]).any():

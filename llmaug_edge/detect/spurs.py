@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from llmaug_edge.core.dsp import neighbourhoods, without_peaks
+from llmaug_edge.core.dsp import block_means, mean, moving_mean, neighbourhoods, without_peaks
 from llmaug_edge.detect.history import History
 from llmaug_edge.detect.zoom import fine_spectrum
 
@@ -14,7 +14,9 @@ _RISE_PER_TILE, _FALL_PER_TILE = 1.3, 0.85
 # A line this strong is looked at this closely, at most once in so many tiles, to see whether it is modulated.
 _LEAST_EXAMINED_RATIO, _ZOOM, _LOOKS, _TILES_PER_EXAMINATION = 2.5, 16, 8, 8
 # A pure line covers this many of the fine bins. One that keeps this share of its power without them is modulated.
-_PURE_BINS, _MODULATED_SHARE = 5, 0.45
+_PURE_BINS, _BROAD_SHARE = 5, 0.45
+# So is one with this many times the variance of a tone in noise, if it is that strong: hum keys faint spurs.
+_KEYED_RATIO, _LEAST_KEYED_RATIO = 2.5, 5.0
 
 
 class Spurs:
@@ -30,7 +32,7 @@ class Spurs:
         steady = np.maximum(ratios, 1)
         lines = steady / without_peaks(steady, _MAX_WIDTH_BINS + 1)
         if self._age_tiles >= _TILES_PER_EXAMINATION and lines.max() > _LEAST_EXAMINED_RATIO:
-            self._is_modulated, self._age_tiles = self._modulated_bins(), 0
+            self._is_modulated, self._age_tiles = self._modulated_bins(lines), 0
         # Squared, because a line's strength wanders.
         self._seen = np.where(self._is_modulated, 1, np.minimum(lines**2, _MAX_RATIO)).astype(np.float32)
         self._history.spur_excess = (lines - 1) * (lines < _LEAST_EXAMINED_RATIO * self._seen) * ~self._is_modulated
@@ -42,21 +44,28 @@ class Spurs:
         self._lines = np.minimum(np.maximum(self._seen, lines * _FALL_PER_TILE), lines * _RISE_PER_TILE)
         return 1 / self._lines
 
-    def _modulated_bins(self) -> np.ndarray:
-        history, bins = self._history, self._history.grid.bins
-        stop = history.samples.stop
-        start = max(stop - _ZOOM * _LOOKS, history.samples.start)
+    def _modulated_bins(self, lines: np.ndarray) -> np.ndarray:
+        history = self._history
+        start, stop = max(history.samples.stop - _ZOOM * _LOOKS, history.settled_frame), history.samples.stop
         if stop - start < _ZOOM * _LOOKS // 2:
-            return np.zeros(bins, bool)
-        fine = np.mean(
-            [fine_spectrum(history, first, _ZOOM) for first in range(start, stop - _ZOOM + 1, _ZOOM)], axis=0
-        )
-        whole, broad = (each.reshape(bins, _ZOOM).mean(axis=1) for each in (fine, without_peaks(fine, _PURE_BINS)))
-        whole, broad = (
-            neighbourhoods(each - without_peaks(each, 2 * _MAX_WIDTH_BINS + 1), 1, 1).sum(axis=0)
-            for each in (whole, broad)
-        )
-        is_modulated = (broad > _MODULATED_SHARE * whole) & (
-            broad > _LEAST_EXAMINED_RATIO * without_peaks(fine.reshape(bins, _ZOOM).mean(axis=1), 9)
-        )
-        return is_modulated
+            return np.zeros(history.grid.bins, bool)
+        is_broad = _are_broad(history, start, stop) & (lines > _LEAST_EXAMINED_RATIO)
+        is_keyed = _are_keyed(history, start, stop, lines) & (lines > _LEAST_KEYED_RATIO)
+        history.is_broad_line = np.maximum.reduce(neighbourhoods(is_broad, 1, 1))
+        return history.is_broad_line | np.maximum.reduce(neighbourhoods(is_keyed, 1, 1))
+
+
+def _are_broad(history: History, start: int, stop: int) -> np.ndarray:
+    """By bin, whether much of its line's power lies outside pure tones, as that of slow FSK and PSK does."""
+    fine = np.mean([fine_spectrum(history, first, _ZOOM) for first in range(start, stop - _ZOOM + 1, _ZOOM)], axis=0)
+    whole, broad = (block_means(each, _ZOOM) for each in (fine, without_peaks(fine, _PURE_BINS)))
+    whole, broad = (moving_mean(each - without_peaks(each, 2 * _MAX_WIDTH_BINS + 1), 3) for each in (whole, broad))
+    return broad > _BROAD_SHARE * whole
+
+
+def _are_keyed(history: History, start: int, stop: int, lines: np.ndarray) -> np.ndarray:
+    """By bin, whether it varies from frame to frame more than a tone in noise does. These frames hold plain power."""
+    powers = history.ratios.rows.take(np.arange(start, stop), axis=0, mode="wrap")
+    powers /= np.sort(powers)[:, len(lines) // 2, None] + np.float32(1e-30)
+    usual = mean(powers, 0) + np.float32(1e-30)
+    return powers.var(axis=0) * lines**2 > _KEYED_RATIO * (2 * lines - 1) * usual**2

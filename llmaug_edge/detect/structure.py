@@ -1,12 +1,13 @@
 """Tell a signal from noise of the same spectrum, by what only a modulator does."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, block_means, mean, moving_mean, power, quantile, stretched_means
-from llmaug_edge.core.fourier import fast_length, fft, ifft, rfft
+from llmaug_edge.core.dsp import TINY, block_means, mean, moving_mean, neighbourhoods, power, quantile, stretched_means
+from llmaug_edge.core.fourier import fast_length, fft, ifft, irfft, rfft
 
 # Fewer independent samples than this show nothing reliably.
 LEAST_SAMPLES = 1000
@@ -26,9 +27,14 @@ _LEAST_CLOCK_DEPTH, _SLOWEST_CLOCK = 0.01, 0.2
 # The power of the squared signal's strongest stretch over its median, for sidebands that mirror each other.
 _MIRROR_RATIO, _MIRROR_STRETCHES = 4.0, 256
 # Pilots and frame repeats may echo more strongly than the prefix does, so several lags are tried.
-_LAGS_TRIED, _LEAST_LAG, _LEAST_SYMBOLS, _LAG_RATIO = 8, 24, 8, 9.0
-# A prefix lengthens a symbol by a share within these bounds; the symbols are timed this many at once.
-_PREFIX_SHARES, _SYMBOLS_PER_LOOK, _STEPS_PER_SYMBOL = (0.02, 0.3), 64, 8
+_LAGS_TRIED, _LEAST_LAG, _LEAST_SYMBOLS, _LAG_RATIO = 12, 24, 8, 9.0
+# The shortest prefix echoes with this share of the power, at 0 dB.
+_LEAST_ECHO = 0.015
+# A symbol is longer than the lag by a share within these bounds: a prefix's lag is nearly all of it, and pilots' a
+# third.
+_PREFIX_SHARES = (0.02, 2.6)
+# So many lags are timed at once, each in so many steps. A beat is set against this many rates on either side.
+_SYMBOLS_PER_LOOK, _STEPS_PER_SYMBOL, _BEAT_REACH = 64, 8, 8
 
 
 @dataclass(frozen=True)
@@ -65,9 +71,13 @@ class Band:
     @cached_property
     def has_clock(self) -> bool:
         """Its power beats at a symbol rate, which is a good share of its width. Hum beats far more slowly."""
-        lines = power(rfft(power(ifft(self.spectrum, 2 * len(self.iq)))))
-        beats = lines[int(_SLOWEST_CLOCK * len(self.spectrum)) : len(self.spectrum)]
-        return bool(((beats > _LINE_RATIO * _surroundings(beats)) & (beats > _LEAST_CLOCK_DEPTH**2 * lines[0])).any())
+        size, rates = 2 * len(self.iq), slice(int(_SLOWEST_CLOCK * len(self.spectrum)), len(self.spectrum))
+        lines = power(rfft(power(ifft(self.spectrum, size))))
+        # Noise beats at each rate in proportion to the pairs of bins that lie so far apart.
+        pairs = irfft(power(rfft((self.spectrum != 0).astype(np.float32), size)), size)
+        beats = lines[rates] / np.maximum(pairs[rates], 0.01 * pairs[0])
+        is_sharp = beats > _LINE_RATIO * np.maximum(_surroundings(beats), quantile(beats, 0.75))
+        return bool((is_sharp & (lines[rates] > _LEAST_CLOCK_DEPTH**2 * lines[0])).any())
 
     @cached_property
     def mirror_place(self) -> float | None:
@@ -83,25 +93,23 @@ class Band:
         miss = ((self.mirror_place or np.nan) - 2 * (cycles_per_sample * self.size - self.first)) / len(self.iq)
         return bool(abs((miss + 0.5) % 1 - 0.5) < 4 / _MIRROR_STRETCHES)
 
-    @cached_property
-    def prefix_lag(self) -> int:
-        """The length in samples of `iq` of its OFDM symbols, or zero if it has no cyclic prefix."""
+    def prefix_lags(self) -> Iterator[int]:
+        """The lags, in samples of `iq`, at which it echoes as OFDM's cyclic prefix and pilots do."""
         everywhere = power(rfft(power(fft(self.iq))))
         echoes = everywhere[_LEAST_LAG : len(self.iq) // _LEAST_SYMBOLS]
         if len(echoes) < _LEAST_LAG:
-            return 0
-        sharpness = echoes / _surroundings(echoes)
-        sharpness[1:][echoes[1:] < echoes[:-1]] = sharpness[:-1][echoes[:-1] < echoes[1:]] = 0
-        best = np.argpartition(-sharpness, _LAGS_TRIED)[:_LAGS_TRIED]
-        lags = np.sort(best[sharpness[best] > _LAG_RATIO])[::-1] + _LEAST_LAG
-        # What repeats, as hum does, echoes at twice the lag too.
-        single = (lag for lag in lags.tolist() if everywhere[2 * lag - 1 : 2 * lag + 2].max() < 0.4 * everywhere[lag])
-        return next(filter(self._echo_comes_and_goes, single), 0)
+            return
+        peaks = echoes * (echoes > _LAG_RATIO * _surroundings(echoes))
+        peaks[1:][echoes[1:] < echoes[:-1]] = peaks[:-1][echoes[:-1] < echoes[1:]] = 0
+        found = np.flatnonzero(peaks)
+        for lag in (found[np.argsort(-peaks[found])[:_LAGS_TRIED]] + _LEAST_LAG).tolist():
+            # What repeats, as hum does, echoes at twice the lag too.
+            if everywhere[2 * lag - 1 : 2 * lag + 2].max() < 0.4 * everywhere[lag] and self._echo_comes_and_goes(lag):
+                yield lag
 
-    @property
-    def prefix_samples(self) -> float:
-        """The same in samples of the stream."""
-        return self.prefix_lag * self.size / len(self.iq)
+    def has_symbols_over(self, sample_count: float) -> bool:
+        """It is OFDM whose symbols are longer than so many samples of the stream."""
+        return any(lag * self.size > sample_count * len(self.iq) for lag in self.prefix_lags())
 
     def _echo_comes_and_goes(self, lag: int) -> bool:
         """A prefix echoes for part of each symbol; a reflection or a comb of spurs, all the time."""
@@ -111,30 +119,30 @@ class Band:
         looks = products[: len(products) // size * size].reshape(-1, size)
         spectrum = mean(power(fft(looks, 2 * size)), 0)
         slowest, fastest = (2 * size * step / (lag * (1 + share)) for share in _PREFIX_SHARES[::-1])
-        rates = np.arange(int(slowest), int(fastest) + 1)
-        beats, count = (spectrum[rates] + spectrum[-rates]) / 2, 2 * len(looks)
-        sides = spectrum[int(0.6 * slowest) : int(slowest) + 1], spectrum[int(fastest) : int(1.5 * fastest) + 2]
-        return bool(beats.max() > (1.3 + 4.5 / count**0.5 + 8 / count) * max(quantile(side, 0.5) for side in sides))
+        beats, count = (spectrum[:size] + spectrum[:size:-1].take(np.arange(size) - 1, mode="clip")) / 2, 2 * len(looks)
+        around = np.sort(neighbourhoods(beats, _BEAT_REACH, _BEAT_REACH), axis=0)[_BEAT_REACH * 5 // 4]
+        rates = slice(int(slowest), int(fastest) + 1)
+        return bool((beats[rates] > (1.3 + 4.5 / count**0.5 + 8 / count) * around[rates]).any())
 
-    def prefix_fills_band(self) -> bool:
-        """The prefix echoes in three of the band's quarters, not in one signal among noise."""
-        turns = np.exp(2j * np.pi * self.prefix_lag / len(self.iq) * np.arange(len(self.spectrum)))
+    def _echo_fills_band(self, lag: int) -> bool:
+        """The prefix echoes in most of the band, not in one signal among noise."""
+        turns = np.exp(2j * np.pi * lag / len(self.iq) * np.arange(len(self.spectrum)))
         used = self.spectrum != 0
-        echoes = np.sort(np.abs(stretched_means((power(self.spectrum) * turns)[used], 4)))
-        return bool(echoes[1] > max(0.2 * echoes[-1], 2 * (4 / self.sample_count) ** 0.5))
+        echoes = np.sort(np.abs(stretched_means((power(self.spectrum) * turns)[used], 8)))
+        return bool(echoes[3] > max(0.15 * echoes[-1], 2.5 * (8 / self.sample_count) ** 0.5, _LEAST_ECHO))
 
     def is_modulated(self) -> bool:
         return self.sample_count >= LEAST_SAMPLES and bool(
-            self.fade_excess or self.has_clock or self.mirror_place or self.prefix_lag
+            self.fade_excess or self.has_clock or self.mirror_place or any(self.prefix_lags())
         )
 
-    def is_one_modulation(self, is_clipped: bool, carrier: float | None) -> bool:
+    def is_one_modulation(self, is_distorted: bool, carrier: float | None) -> bool:
         """The stricter test for a whole band, where impulses, hum and clipping are the receiver's and no signal."""
         if self.sample_count < LEAST_SAMPLES:
             return False
-        is_even = self.fade_excess < 0 and not is_clipped
-        has_sidebands = carrier is not None and self.mirrors_about(carrier)
-        return is_even or has_sidebands or bool(self.prefix_lag and self.prefix_fills_band())
+        if carrier is not None:  # Its key clicks echo across the band, however faint they are.
+            return self.fade_excess > 0 and self.mirrors_about(carrier)
+        return (self.fade_excess < 0 and not is_distorted) or any(map(self._echo_fills_band, self.prefix_lags()))
 
 
 def _surroundings(values: np.ndarray) -> np.ndarray:

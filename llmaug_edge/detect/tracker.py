@@ -3,13 +3,15 @@
 import numpy as np
 
 from llmaug_edge.detect.activity import CELL_BINS
+from llmaug_edge.detect.artefacts import is_remnant
 from llmaug_edge.detect.candidates import Candidate, find_candidates
 from llmaug_edge.detect.crowds import channels_in
+from llmaug_edge.detect.edges import inherit_edges, refine_edges
+from llmaug_edge.detect.faint import traced
 from llmaug_edge.detect.folding import fold
 from llmaug_edge.detect.grid import SLOT_FRAMES, TILE_SLOTS
 from llmaug_edge.detect.history import History
 from llmaug_edge.detect.patches import Patch, find_patches
-from llmaug_edge.detect.voices import inherit_edges, widen_to_speech
 from llmaug_edge.detect.zoom import Zoom
 
 # Unfinished patches examined as the parents or neighbours of finished ones.
@@ -52,7 +54,8 @@ class Tracker:
         pieces = [p.before(cut) for p in ongoing if overlong and p.first_slot < cut - piece // 3]
         # A signal that has ended must not wait for another that merely touches it.
         looks = [p.before(now - pause // 2) for p in ongoing if not overlong and self._may_hold_an_end(p, now)]
-        signals, others = self._examine(ended + pieces + looks, ongoing)
+        zoom = Zoom(self._history)
+        signals, others = self._examine(ended + pieces + looks, ongoing, zoom)
         for patch in ended + pieces + looks:
             self._flags(patch)[patch.cells] = False
 
@@ -73,7 +76,7 @@ class Tracker:
         self._drop_slots(first_busy // self._pending.shape[1] if busy_cells[first_busy] else len(self._pending))
         finished = [s for s in signals if s not in unfinished]
         for signal in finished:
-            widen_to_speech(signal)
+            refine_edges(signal, signals + others, zoom)
             for earlier in self._reported:
                 if earlier.continues and abs(signal.start - earlier.stop) <= SLOT_FRAMES:
                     inherit_edges(signal, earlier.edges)
@@ -96,9 +99,9 @@ class Tracker:
         recent = ratios.band_peak(since_slot, now, patch.bins)
         return recent < _SUBSIDED_SHARE * ratios.band_peak(patch.first_slot, since_slot, patch.bins)
 
-    def _examine(self, ready: list[Patch], ongoing: list[Patch]) -> tuple[list[Candidate], list[Candidate]]:
-        zoom = Zoom(self._history)
-        candidates = [c for patch in ready for c in find_candidates(patch, self._history)]
+    def _examine(self, ready: list[Patch], ongoing: list[Patch], zoom: Zoom) -> tuple[list[Candidate], list[Candidate]]:
+        found = (c for patch in ready for c in find_candidates(patch, self._history))
+        candidates = [traced(c) for c in found if not is_remnant(c)]
         if not candidates:
             return [], []
         last_slot = max(c.stop for c in candidates) // SLOT_FRAMES

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, mean, power, quantile, runs
+from llmaug_edge.core.dsp import TINY, mean, on_level, power, runs
 from llmaug_edge.core.fourier import fast_length, ifft
 from llmaug_edge.detect.lobes import Span
 from llmaug_edge.detect.zoom import Zoom
@@ -34,6 +34,11 @@ class Waves:
         """Each one's mean power, less the noise."""
         return np.maximum(mean(self.powers, 1) - self.noise, 0.1 * self.noise + TINY)
 
+    @property
+    def is_heard(self) -> bool:
+        """Well enough over the noise for its unsteadiness to be measured."""
+        return bool(self.strengths.sum() > 2 * self.noise.sum())
+
     @cached_property
     def unsteadiness(self) -> np.ndarray:
         """The variance of each one's power over its squared mean, with the noise taken out: 0 for FM, 1 for OFDM."""
@@ -48,6 +53,16 @@ class Waves:
         """What the joint one would be if they had nothing to do with each other."""
         shares = self.strengths / self.strengths.sum()
         return float(1 + (self.unsteadiness.clip(0) - 1) @ shares**2)
+
+    def sides(self, least_share: float) -> list["Waves"]:
+        """For each place between the bands, the sums of those below and above it, if both have this share."""
+        iq, noise, shares = self.iq.cumsum(axis=0), self.noise.cumsum(), self.strengths.cumsum() / self.strengths.sum()
+        return [
+            Waves(
+                np.array([iq[place], iq[-1] - iq[place]]), np.array([noise[place], noise[-1] - noise[place]]), self.step
+            )
+            for place in np.flatnonzero((shares > least_share) & (shares < 1 - least_share))
+        ]
 
 
 def _unsteadiness(powers: np.ndarray, strengths: np.ndarray, noise: np.ndarray) -> np.ndarray:
@@ -75,7 +90,7 @@ def waves_of(zoom: Zoom, bands: Sequence[Span], start: int, powers: np.ndarray) 
 def _window(start: int, powers: np.ndarray, joint_width: float, used_width: float) -> tuple[int, int]:
     """The first and the number of some frames within their longest burst, in which all are well heard."""
     total, first, stop = powers.sum(axis=0), 0, powers.shape[1]
-    if (top := quantile(total, 0.9)) > _CLEAR_EXCESS * used_width:
+    if (top := on_level(total)) > _CLEAR_EXCESS * used_width:
         starts, stops = runs(total >= _BURST_SHARE * top)
         longest = int((stops - starts).argmax())
         first, stop = int(starts[longest]), int(stops[longest])

@@ -9,7 +9,7 @@ from llmaug_edge.core.fourier import fft
 from llmaug_edge.detect.history import History
 
 # A spectrum from this many looks is smooth enough to show its valleys.
-_LOOKS, _LEAST_LOOKS = 24, 8
+_LOOKS, _LEAST_LOOKS = 32, 8
 
 
 @lru_cache(maxsize=8)
@@ -35,22 +35,26 @@ class Zoom:
         self._fine: dict[tuple[int, int], np.ndarray] = {}
         self._windows: dict[tuple[int, int], np.ndarray] = {}
 
-    def excess(self, start_frame: int, lit: np.ndarray, bins: slice, zoom: int) -> tuple[np.ndarray, int] | None:
-        """The fine spectrum above the floor during the frames that `lit` flags, if they come in long enough runs."""
+    def looks(self, start_frame: int, lit: np.ndarray, bins: slice, zoom: int) -> np.ndarray | None:
+        """(look, fine bin) power above the floor in the frames that `lit` flags, if those come in long enough runs."""
         lit, skipped = lit[: self.history.samples.stop - start_frame], -start_frame % zoom
         whole = lit[skipped : skipped + max(len(lit) - skipped, 0) // zoom * zoom].reshape(-1, zoom)
-        looks = np.flatnonzero(whole.sum(axis=1) >= 0.5 * zoom) + (start_frame + skipped) // zoom
-        if len(looks) < _LEAST_LOOKS or len(looks) * zoom < 0.5 * np.count_nonzero(lit):
+        numbers = np.flatnonzero(whole.sum(axis=1) >= 0.5 * zoom) + (start_frame + skipped) // zoom
+        if len(numbers) < _LEAST_LOOKS or len(numbers) * zoom < 0.5 * np.count_nonzero(lit):
             return None
         # Looks at round numbers are the likeliest to serve other signals too.
-        looks = looks[np.argsort(-(looks & -looks), kind="stable")[:_LOOKS]]
-        total = np.zeros((bins.stop - bins.start, zoom), np.float32)
-        for frame in (looks * zoom).tolist():
-            if (frame, zoom) not in self._fine:
-                floor = self.history.floor(frame)[:, None]
-                self._fine[frame, zoom] = fine_spectrum(self.history, frame, zoom).reshape(-1, zoom) / floor
-            total += self._fine[frame, zoom][bins]
-        return total.ravel() / len(looks) - 1, len(looks)
+        numbers = numbers[np.argsort(-(numbers & -numbers), kind="stable")[:_LOOKS]]
+        return (
+            np.array(
+                [self._look(frame, zoom)[bins.start * zoom : bins.stop * zoom] for frame in (numbers * zoom).tolist()]
+            )
+            - 1
+        )
+
+    def _look(self, frame: int, zoom: int) -> np.ndarray:
+        if (frame, zoom) not in self._fine:
+            self._fine[frame, zoom] = fine_spectrum(self.history, frame, zoom) / self.history.floor(frame).repeat(zoom)
+        return self._fine[frame, zoom]
 
     def transform(self, start_frame: int, frame_count: int) -> np.ndarray:
         """Of these frames together, with no window, from the lower edge of the first bin.
