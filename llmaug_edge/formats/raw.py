@@ -17,7 +17,7 @@ from llmaug_edge.formats.options import ReadOptions
 from llmaug_edge.formats.recording import ENDLESS, Recording, Segment
 from llmaug_edge.formats.sample_types import SampleType, sample_type
 
-_NOTE_CHARACTERS = 4096
+_NOTE_BYTES = 4096
 
 
 def open_raw(path: Path, options: ReadOptions) -> Recording:
@@ -68,13 +68,17 @@ def _recording(
     return recording
 
 
+def portapack_note(path: Path) -> Path | None:
+    return next(filter(Path.is_file, map(path.with_suffix, (".TXT", ".txt"))), None)
+
+
 def _portapack_tuning(path: Path, options: ReadOptions) -> tuple[float | None, float | None]:
     """The rate and centre in the text file that a PortaPack writes beside a capture."""
-    note = next(filter(Path.is_file, map(path.with_suffix, (".TXT", ".txt"))), None)
-    if note is None:
+    if (note := portapack_note(path)) is None:
         return None, None
-    with note.open(encoding="utf-8-sig", errors="replace") as file:
-        fields = dict(re.findall(r"^\s*(\w+)\s*=(.*)", file.read(_NOTE_CHARACTERS), re.MULTILINE))
+    with note.open("rb") as file:
+        text = file.read(_NOTE_BYTES).replace(b"\0", b"").decode("ascii", "ignore")
+    fields = dict(re.findall(r"(\w+) *=([^\r\n]*)", text.lower()))
     rate, centre = fields.get("sample_rate"), fields.get("center_frequency")
     try:
         return (

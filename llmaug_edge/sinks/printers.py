@@ -3,6 +3,7 @@
 import csv
 import json
 import logging
+import re
 from collections.abc import Callable, Iterable
 from pathlib import PurePath
 from typing import TextIO
@@ -14,6 +15,8 @@ from llmaug_edge.core.units import format_hz
 from llmaug_edge.sinks import Sink
 
 log = logging.getLogger(__name__)
+
+_LIVE_ADDRESS = re.compile(r"-|.*://.*|rtl_tcp:.*|(.*:)?\d+")
 
 
 def csv_cells(values: Iterable[object]) -> list[object]:
@@ -105,7 +108,7 @@ def _signal_line(signal: Signal) -> str:
         verdict += f"  {signal.line_code} {short_code(signal.code)}"
     if not signal.rate_hz:
         return f"{PurePath(signal.source).name} frame {signal.frame:<7} {verdict}"
-    is_live = signal.time and ("://" in signal.source or signal.source.rpartition(":")[2].isdigit())
+    is_live = _LIVE_ADDRESS.fullmatch(signal.source)
     when = (
         f"{signal.time[11:23]}Z"
         if signal.time and is_live

@@ -22,6 +22,7 @@ from llmaug_edge.formats.recording import Dataset
 from llmaug_edge.sources.files import Input
 from llmaug_edge.sources.inputs import Inputs, OpenFile
 from llmaug_edge.stream.model import Model
+from llmaug_edge.stream.transmissions import Transmissions
 
 Table = dict[str, np.ndarray]
 
@@ -41,11 +42,12 @@ class _Inputs(Inputs):
 
 def embed(files: Sequence[Input], options: ReadOptions, method: Method, model: Model, dispatcher: Dispatcher) -> Table:
     """A row for each signal, ignored or not, so that the rows of a dataset keep their places."""
-    inputs, names = _Inputs(files, options), field_names(Signal)
+    inputs, names, transmissions = _Inputs(files, options), field_names(Signal), Transmissions()
     columns: dict[str, list[Any]] = {name: [] for name in (*names, "true_label")}
     embeddings = [np.empty((0, EMBEDDING_SIZE), np.float32)]
     with file_batches(inputs, method, dispatcher, Annotating(None), Summary()) as batches:
         for signals in filter(None, ([event for event in batch if isinstance(event, Signal)] for batch in batches)):
+            transmissions.take([*signals])
             model.name(signals)
             embeddings.append(np.stack([signal.embedding for signal in signals]))
             for name in names:

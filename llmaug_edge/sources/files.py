@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +15,7 @@ from llmaug_edge.formats.file_meta import DETACHED, headers_path, open_file_meta
 from llmaug_edge.formats.filenames import VAGUE_SUFFIXES, named_type
 from llmaug_edge.formats.options import ReadOptions
 from llmaug_edge.formats.radioml import RadioML2016
-from llmaug_edge.formats.raw import open_raw
+from llmaug_edge.formats.raw import open_raw, portapack_note
 from llmaug_edge.formats.recording import Dataset, Recording
 from llmaug_edge.formats.sdriq import open_sdriq
 from llmaug_edge.formats.wav import open_wav
@@ -42,17 +42,28 @@ def _is_pickle(path: Path) -> bool:
     return name.endswith(_PICKLES) or (name.endswith(".dat") and name.startswith(("rml", "2016")))
 
 
-def expand(inputs: Iterable[Input], options: ReadOptions) -> list[Input]:
-    """Put the recordings of each folder, at any depth and in name order, and of each collection in its place."""
+def expand(inputs: Sequence[Input], options: ReadOptions) -> list[Input]:
+    """Put the recordings of each folder, at any depth and in name order, and of each collection in its place.
+
+    A shell's * names every file of a recording, which is still read once.
+    """
+    named = {each for each in inputs if isinstance(each, Path) and each.is_file()}
+    side_files = _spoken_for(sorted(named), options) | _side_files(named) if len(named) > 1 else set()
     expanded: list[Input] = []
-    for each in inputs:
+    for each in (each for each in inputs if each not in side_files):
         if isinstance(each, Path) and each.is_dir():
             expanded += recordings_in(each, options)
-        elif isinstance(each, Path) and each.suffix.lower() == sigmf.COLLECTION and each.is_file():
-            expanded += sigmf.collection_members(each)
+        elif isinstance(each, Path) and each.suffix.lower() == sigmf.COLLECTION and each in named:
+            expanded += [member for member in sigmf.collection_members(each) if member not in named]
         else:
             expanded.append(each)
     return expanded
+
+
+def _side_files(named: set[Path]) -> set[Path]:
+    notes = {path for path in named if path.suffix.lower() == ".txt"}
+    captures = {portapack_note(path) for path in named - notes} if notes else set()
+    return (notes & captures) | {Path(f"{path}{DETACHED}") for path in named}
 
 
 def recordings_in(folder: Path, options: ReadOptions) -> list[Path]:

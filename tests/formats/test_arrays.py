@@ -100,6 +100,7 @@ def test_embed_writes_what_replay_reports(taught, tmp_path):
     np.testing.assert_allclose(table["embeddings"], [signal.embedding for signal in signals], atol=1e-5)
     assert table["label"].tolist() == list(KNOWN)
     assert table["sample_start"].tolist() == [signal.sample_start for signal in signals]
+    assert table["transmission"].tolist() == [1, 2, 3]
     assert {len(array) for array in table.values()} == {3}
     assert expand([path.parent], ReadOptions()) == [path]
 

@@ -193,3 +193,12 @@ def test_damaged_headers(tmp_path_factory, suffix, position, damage, length):
         assert len(samples(recording)) == recording.sample_count
     except InputError as error:
         assert str(path) in str(error)
+
+
+def test_a_shells_star_gives_each_recording_once(tmp_path):
+    pair(tmp_path)
+    sigmf.SigMFCollection(["rec.sigmf-meta"], base_path=tmp_path).tofile(tmp_path / "all")
+    for name, content in {"a.C16": SHORTS, "a.TXT": b"", "b.dat": SHORTS, "b.dat.hdr": meta_header()}.items():
+        (tmp_path / name).write_bytes(content)
+    expanded = expand(sorted(tmp_path.iterdir()), ReadOptions())
+    assert [path.name for path in expanded] == ["a.C16", "b.dat", "rec.sigmf-meta"]

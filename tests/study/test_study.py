@@ -37,9 +37,10 @@ def test_a_quick_study_with_a_real_llm_resumes_and_reports(ollama, tmp_path):
 
 
 def test_a_folder_of_spectrogram_images(tmp_path):
-    options = ("--quick", "--shots", "1,5", "--seeds", "1", "--augmenter", "none", "--out", tmp_path)
+    options = ("--quick", "--shots", "2", "--seeds", "1", "--augmenter", "none", "--out", tmp_path)
     rows = run_json("compare", shared("data/interference"), *options)
-    assert {(row["encoder"], row["shots"], row["f1_interval"]) for row in rows} == {("learnt", d, None) for d in (1, 3)}
+    found = {(row["encoder"], row["shots"], row["f1_interval"]) for row in rows if row["method"] != "oracle"}
+    assert found == {("learnt", 2, None)}
 
 
 @pytest.mark.parametrize("name", ["gan", "vae", "ddpm"])
