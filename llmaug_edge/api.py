@@ -89,12 +89,16 @@ class Site:
         from llmaug_edge.detect.finders import method_for
         from llmaug_edge.site.labelled_files import LabelledFiles, NameRule
         from llmaug_edge.store.ignored import ignored_ranges
+        from llmaug_edge.store.twins import taught_already
 
         one_name, labels = (name, None) if isinstance(name, str) else (None, name)
         rule, options = NameRule(one_name, by_folder, allows_unknown), self._with_defaults(options)
         with self.database.reading() as db:
             ignored = ignored_ranges(db)
-        return LabelledFiles(_inputs(paths, labels, options), rule, options, method_for(self.settings.window), ignored)
+        inputs, method = _inputs(paths, labels, options), method_for(self.settings.window)
+        if allows_unknown:  # A score takes one signal from each capture, whatever was taught from it.
+            return LabelledFiles(inputs, rule, options, method, ignored)
+        return LabelledFiles(inputs, rule, options, method, ignored, taught_already(self.database))
 
     def label(
         self,

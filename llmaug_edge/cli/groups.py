@@ -28,7 +28,7 @@ def _groups_text(groups: list[Report], scrap_count: int) -> Iterator[str]:
         [
             {key: group[key] for key in ("group", "label", "heard", "kept", "modulation")}
             | {
-                "frequency": format_hz(group["freq_hz"], 7),
+                "frequency": format_hz(round(group["freq_hz"], -2), 7),
                 "width": format_hz(group["bandwidth_hz"], 3),
                 "length": f"{group['duration_s'] * 1e3:.1f} ms",
                 "SNR": f"{group['snr_db']} dB",

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Self
@@ -99,7 +99,7 @@ def _likeness(signals: Sequence[Signal]) -> np.ndarray:
     return are_alike | np.eye(len(signals), dtype=bool)
 
 
-def choose(captures: Sequence[Candidates], most_each: int) -> list[list[Signal]]:
+def choose(captures: Sequence[Candidates], most_each: int, is_taught: Callable[[Signal], bool]) -> list[list[Signal]]:
     """For each capture of one class: what it has most of, unless something lesser is what the others hold too."""
     signals = [signal for capture in captures for signal in capture.signals]
     owners = np.arange(len(captures)).repeat([len(capture.signals) for capture in captures])
@@ -112,13 +112,17 @@ def choose(captures: Sequence[Candidates], most_each: int) -> list[list[Signal]]
     is_serious = are_alike[:, firsts].any(axis=1) | np.array([bool(signal.packet) for signal in signals])
     merits = energies * _COMMON_GAIN ** (shares * is_serious)
     chosen = [each[merits[each].argmax()] for each in own]
-    return [_further(signals[best], compress(signals, (are_alike & are_together)[best]), most_each) for best in chosen]
+    are_kin = are_alike & are_together & ~np.eye(len(signals), dtype=bool)
+    kins = [[signals[best], *compress(signals, are_kin[best])] for best in chosen]
+    return [_further(kin, most_each, list(filter(is_taught, kin))) for kin in kins]
 
 
-def _further(first: Signal, kin: Iterable[Signal], most: int) -> list[Signal]:
-    taken = [first]
+def _further(kin: Sequence[Signal], most: int, taught: list[Signal]) -> list[Signal]:
+    """The best comes first in `kin`. What was `taught` from the capture before is taken again, and stands for it."""
+    taken = taught or [kin[0]]
+    most = len(taught) or most
     for signal in kin:
-        if signal.energy >= _FURTHER_SHARE * first.energy and all(_adds_to(each, signal) for each in taken):
+        if signal.energy >= _FURTHER_SHARE * kin[0].energy and all(_adds_to(each, signal) for each in taken):
             taken.append(signal)
     return sorted(taken[:most], key=lambda signal: signal.sample_start)
 

@@ -14,9 +14,8 @@ from llmaug_edge.core.names import UNKNOWN
 from llmaug_edge.encoder.encoder import encode
 from llmaug_edge.learn.scores import calibration_error, class_scores, macro_f1
 from llmaug_edge.site.labelled_files import LabelledFiles
-from llmaug_edge.store.cutouts import digest_of
 from llmaug_edge.store.database import Database
-from llmaug_edge.store.examples import Example, digests_by_class
+from llmaug_edge.store.examples import Example
 from llmaug_edge.store.twins import Twins
 from llmaug_edge.stream.namer import active_model
 
@@ -43,7 +42,6 @@ def evaluate(database: Database, files: LabelledFiles) -> dict[str, Any]:
     if model.classifier is None:
         raise SiteError(f"{database.site} has no model; run `llmaug-edge label`, then `llmaug-edge retrain`")
     with database.reading() as db:
-        taught = {digest for members in digests_by_class(db).values() for digest in members}
         twins = Twins(db)
     truth, nearest, labels, confidences, seen = [], [], [], [], 0
     for batch in _batches(files):
@@ -54,7 +52,7 @@ def evaluate(database: Database, files: LabelledFiles) -> dict[str, Any]:
         labels += guess.labels
         confidences += guess.confidences.tolist()
         with database.reading() as db:
-            seen += sum((twins.find(db, e.cutout, e.sample_start) or digest_of(e.cutout)) in taught for e in batch)
+            seen += sum(bool(twins.find(db, e.cutout, e.sample_start, e.source, e.class_name)) for e in batch)
     if not truth:
         raise InputError("there was no labelled signal to score; check the files, and --rate")
     if seen:

@@ -3,7 +3,7 @@
 import logging
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -60,6 +60,7 @@ class LabelledFiles:
         options: ReadOptions,
         method: Method,
         ignored: Sequence[IgnoredRange] = (),
+        is_taught: Callable[[Signal], bool] = lambda signal: False,
     ) -> None:
         if rule.name is not None and rule.by_folder:
             raise InputError("--as and --by-folder both name the class; give only one")
@@ -72,7 +73,7 @@ class LabelledFiles:
         self._inputs, self._method = Inputs(list(self._names), options), method
         self.failed, self.failed_sources = self._inputs.failed, self._inputs.failed_sources
         self.silent: list[str] = []
-        self._rule, self._ignored = rule, list(ignored)
+        self._rule, self._ignored, self._is_taught = rule, list(ignored), is_taught
         self._file_counts = Counter(self._names.values())
 
     def __iter__(self) -> Iterator[Example]:
@@ -100,7 +101,7 @@ class LabelledFiles:
         most_each = (
             1 if self._rule.allows_unknown else math.ceil(WANTED_EXAMPLES / max(self._file_counts[name], len(captures)))
         )
-        for signals in choose([each.candidates for each in captures], most_each):
+        for signals in choose([each.candidates for each in captures], most_each, self._is_taught):
             yield from (_example(name, signal) for signal in signals)
 
     def _examples(self, path: Input, source: Recording | Dataset) -> Iterator[Example | _Capture]:

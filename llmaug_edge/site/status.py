@@ -21,18 +21,17 @@ def _heard(heard: Activity, listening: Activity, taught_hz: list[float]) -> Repo
     if heard.lower_hz is not None and heard.upper_hz is not None:
         middle_hz = round((heard.lower_hz + heard.upper_hz) / 2, 1)
     return {
-        "freq_hz": middle_hz,
         "heard": heard.heard_count,
         "heard_per_hour": round(heard.heard_count / listening.seconds * 3600, 1) if listening.seconds else None,
         "band_share": float(f"{heard.hertz_seconds / listening.hertz_seconds:.3g}") if listening.seconds else None,
         "last_heard": iso_time(heard.last_heard_s) if heard.last_heard_s else None,
+        "freq_hz": middle_hz,
     }
 
 
 def _judged(db: Connection, fitted: models.Record) -> Report:
     strays = examples.examples_with(db, fitted.get("strays", []))
     return {
-        "held_out_f1": fitted.get("held_out_f1"),
         "unit": fitted.get("unit", False),
         "warnings": fitted.get("warnings", []),
         "strays": [{"id": row["id"], "source": row["source"]} for row in strays],
@@ -55,9 +54,11 @@ def status(database: Database, notice_count: int = 10) -> Report:
             return {
                 "name": name,
                 "examples": counts.get(name, 0),
+                "held_out_f1": fitted.get(name, {}).get("held_out_f1"),
+                **_heard(activity.get(name, Activity()), since_taught.get(name, listening), taught_hz.get(name, [])),
                 "waiting": counts.get(name, 0) - len(force.roster.digests.get(name, ())),
                 **_judged(db, fitted.get(name, {})),
-            } | _heard(activity.get(name, Activity()), since_taught.get(name, listening), taught_hz.get(name, []))
+            }
 
         return {
             "site": str(database.site),
@@ -65,7 +66,7 @@ def status(database: Database, notice_count: int = 10) -> Report:
             "format": latest_format(),
             "model": force.version,
             "examples": sum(counts.values()),
-            "needs_retrain": bool(force.waiting),
+            "needs_retrain": bool(force.waiting or (counts and not force.version)),
             "listened_s": round(listening.seconds, 1),
             "pool_signals": sum(group["kept"] for group in pool.groups(db)),
             "last_edit": undo and undo["description"],

@@ -99,7 +99,8 @@ def rollback(database: Database, version: int | None) -> Report:
                     edit.mark(row, class_name=None, aside_from=row["class_name"])
         lost = len(set(wanted.names) - {row["digest"] for row in rows})
     parts = [
-        f"model {version} is active" + (f" in place of model {force.version}" if force.version else ""),
+        f"model {version} is active"
+        + (f" in place of model {force.version}" if force.version not in (None, version) else ""),
         moved and f"{counted(moved, 'example')} went back to the class that it knew",
         aside and f"set aside {counted(len(aside), 'example')} of {_listed(aside)}, which `restore` brings back",
         lost and f"it does without {counted(lost, 'example')}, forgotten too long ago",

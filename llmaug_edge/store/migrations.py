@@ -113,8 +113,9 @@ ALTER TABLE pool_groups ADD COLUMN latest_embedding BLOB;
 UPDATE pool_groups SET latest = event
     FROM (SELECT group_id, MAX(id), event FROM pool_signals GROUP BY group_id) WHERE group_id = pool_groups.id;
 
-CREATE TEMP TABLE anchors AS SELECT class_name AS label, MIN(id) AS anchor FROM examples GROUP BY 1
-    UNION VALUES ('', 0), ('unknown', -1);
+CREATE TEMP TABLE anchors AS SELECT class_name AS label, MIN(id) AS anchor FROM examples
+    WHERE class_name NOT NULL GROUP BY 1 UNION VALUES ('', 0), ('unknown', -1);
+INSERT INTO anchors SELECT value, MIN(row_id) FROM changes WHERE value NOT IN (SELECT label FROM anchors) GROUP BY 1;
 ALTER TABLE activity RENAME TO old_activity;
 CREATE TABLE activity (
     anchor INTEGER NOT NULL,

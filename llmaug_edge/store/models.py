@@ -122,7 +122,10 @@ def trained_roster(db: Connection, version: int) -> Roster:
 
 @dataclass(frozen=True)
 class InForce:
-    """The active model's number, and the examples that it stands for now. `waiting` counts those that it does not."""
+    """The active model's number, and the examples that it stands for now. `waiting` counts those that it does not.
+
+    Examples that were wanted at once are in force even before the first model is made.
+    """
 
     version: int | None
     roster: Roster
@@ -135,24 +138,21 @@ class InForce:
 
 def in_force(db: Connection) -> InForce:
     roster, version = whole_roster(db), active_version(db)
-    if version is None:
-        return InForce(None, Roster(), len(roster.names))
     later = db.execute(
-        "SELECT digest FROM examples, models WHERE version = ? AND class_name NOT NULL AND added_by > through",
+        "SELECT digest FROM examples WHERE class_name NOT NULL"
+        " AND added_by > COALESCE((SELECT through FROM models WHERE version = ?), 0)",
         (version,),
     )
-    if waiting := {digest for (digest,) in later}:
+    if (waiting := {digest for (digest,) in later}) and version:
         waiting -= set(trained_roster(db, version).names)
     return InForce(version, roster.without(waiting) if waiting else roster, len(waiting))
 
 
 def fitted_record(db: Connection, force: InForce) -> Record | None:
     """Under the present names. None if there is no class, or if the model has yet to be revised."""
-    if force.version is None or not force.roster.digests:
-        return None
     revision = db.execute("SELECT record FROM revisions WHERE key = ?", (force.key,)).fetchone()
-    record = json.loads(revision["record"]) if revision else load_record(db, force.version)
-    if (record["encoder"], record["examples_digest"]) != (encoder_id(), force.roster.key):
+    record = json.loads(revision["record"]) if revision else load_record(db, force.version) if force.version else {}
+    if (record.get("encoder"), record.get("examples_digest")) != (encoder_id(), force.roster.key):
         return None
     names = {key: name for name, key in force.roster.keys.items()}
     return _named(record, [names[each["key"]] for each in record["classes"]])
@@ -160,18 +160,16 @@ def fitted_record(db: Connection, force: InForce) -> Record | None:
 
 def fitted_classes(db: Connection, force: InForce) -> dict[str, Record]:
     """Until a model has been revised, what it says of the classes that have not changed."""
-    if force.version is None:
-        return {}
-    record = fitted_record(db, force) or load_record(db, force.version)
+    record = fitted_record(db, force) or (load_record(db, force.version) if force.version else {"classes": []})
     by_key = {each.get("key"): each for each in record["classes"]}
     return {name: by_key[key] for name, key in force.roster.keys.items() if key in by_key}
 
 
 def load_fitted(db: Connection, force: InForce) -> tuple[Record, Arrays] | None:
-    if force.version is None or (record := fitted_record(db, force)) is None:
+    if (record := fitted_record(db, force)) is None:
         return None
     revision = db.execute("SELECT arrays FROM revisions WHERE key = ?", (force.key,)).fetchone()
-    return record, np.load(io.BytesIO(revision["arrays"])) if revision else load_arrays(db, force.version)
+    return record, np.load(io.BytesIO(revision["arrays"])) if revision else load_arrays(db, force.version or 0)
 
 
 def save_revision(db: Connection, force: InForce, record: Record, arrays: Arrays) -> None:

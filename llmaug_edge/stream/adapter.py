@@ -36,14 +36,17 @@ def conditions(snrs_db: Sequence[float]) -> list[float]:
     return np.quantile(snrs_db, [0.05, 0.25, 0.5, 0.75]).round().tolist()
 
 
+def beside_a_stream(settings: Settings) -> Settings:
+    """On every core, a local LLM would starve the stream, and crawl as its threads wait for each other."""
+    is_free = settings.llm_threads is None and settings.ollama_host is None
+    return replace(settings, llm_threads=max(core_count() // 2, 1)) if is_free else settings
+
+
 class Adapter(Consumer):
     """It measures the stream but never learns from it: only labelled examples train a model."""
 
     def __init__(self, database: Database, settings: Settings) -> None:
-        if settings.llm_threads is None and settings.ollama_host is None:
-            # On every core, the LLM would starve the stream, and crawl as its threads wait for each other.
-            settings = replace(settings, llm_threads=max(core_count() // 2, 1))
-        self._database, self._settings = database, settings
+        self._database, self._settings = database, beside_a_stream(settings)
         self._snrs_db: deque[float] = deque(maxlen=_RECENT_SIGNALS)
         self._alarm: str | None = None
         self._stamp: int | None = None

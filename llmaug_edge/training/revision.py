@@ -3,6 +3,7 @@
 import logging
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -22,22 +23,26 @@ def synthetic_rows(record: models.Record, arrays: models.Arrays) -> list[np.ndar
     return np.split(arrays["synthetic"], np.cumsum([each["synthetic"] for each in record["classes"]]))[:-1]
 
 
+def _reusable(database: Database, version: int) -> tuple[list[float], dict[str, dict[str, Any]]]:
+    """The SNRs that a model was adapted to, and by class key, its synthetic rows."""
+    with database.reading() as db:
+        record, arrays = models.load_record(db, version), models.load_arrays(db, version)
+    if record["encoder"] != encoder_id():
+        log.info("model %d is from another encoder, so it is made again from the stored examples", version)
+        return record["heard_snrs_db"], {}
+    pairs = zip(record["classes"], synthetic_rows(record, arrays), strict=True)
+    parts = {each.get("key"): {"synthetic": rows, "prompted": each.get("prompted")} for each, rows in pairs}
+    return record["heard_snrs_db"], parts
+
+
 def revise(database: Database, force: models.InForce) -> tuple[models.Record, models.Arrays]:
     """Classes that have not changed keep their synthetic rows. The result is saved, if the site can be written."""
-    assert force.version
-    with database.reading() as db:
-        record, arrays = models.load_record(db, force.version), models.load_arrays(db, force.version)
-    earlier = {}
-    if record["encoder"] == encoder_id():
-        pairs = zip(record["classes"], synthetic_rows(record, arrays), strict=True)
-        earlier = {each.get("key"): {"synthetic": rows, "prompted": each.get("prompted")} for each, rows in pairs}
-    else:
-        log.info("model %d is from another encoder, so it is made again from the stored examples", force.version)
+    heard_snrs_db, earlier = _reusable(database, force.version) if force.version else ([], {})
 
     def reuse(lessons: list[Lesson]) -> Augmented:
         return Augmented([replace(each, **earlier.get(force.roster.keys[each.name], {})) for each in lessons], {})
 
-    revised = fit(database, force.roster, record["heard_snrs_db"], reuse)
+    revised = fit(database, force.roster, heard_snrs_db, reuse)
     with suppress(SiteError), database.writing() as db:
         cache.save_rows(db, revised.embedded.fresh)
         models.save_revision(db, force, revised.record, revised.arrays())

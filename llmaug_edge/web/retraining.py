@@ -8,7 +8,9 @@ from llmaug_edge.api import Site
 from llmaug_edge.core import progress
 from llmaug_edge.core.errors import LlmaugError
 from llmaug_edge.store.examples import class_counts
-from llmaug_edge.training.trainer import catch_up
+from llmaug_edge.stream.adapter import beside_a_stream
+from llmaug_edge.stream.waterfall import view
+from llmaug_edge.training.trainer import catch_up, retrain
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +50,8 @@ class Retrainer:
         with self._site.database.reading() as db:
             if not class_counts(db):  # What was taught has been undone already.
                 return {}
-        record = self._site.retrain() if is_own_action else catch_up(self._site.database, self._site.settings)
+        settings = beside_a_stream(self._site.settings) if view(self._site.folder) else self._site.settings
+        record = (retrain if is_own_action else catch_up)(self._site.database, settings)
         return {"model": record["model"]} if record["active"] else {}
 
     def _take_requests(self, outcome: dict[str, Any]) -> list[bool]:

@@ -3,6 +3,7 @@
 import pytest
 
 from llmaug_edge import LlmaugError, Site
+from llmaug_edge.site.groups import name_group
 from tests.support import KNOWN, RATE_HZ, band, captures, save
 
 
@@ -42,6 +43,13 @@ def test_strays_stay_in_the_pool_as_a_group_of_their_own(tmp_path):
         site.redo()
     site.name_group(rest["group"], "two")
     assert counts(site) == {"one": 4, "two": 2}
+
+
+def test_a_group_taught_at_once_needs_no_model(tmp_path):
+    hear(site := Site(tmp_path / "site"), tmp_path, ["rain gauge"] * 4)
+    name_group(site.database, site.groups()[0]["group"], "rain", at_once=True)
+    assert hear(site, tmp_path, ["rain gauge", "doorbell"], 2)[0] == ["rain", "unknown"]
+    assert (site.status()["model"], site.status()["needs_retrain"]) == (None, True)
 
 
 def test_an_ignored_kind_stays_away_and_hides_nothing_else(taught, tmp_path):

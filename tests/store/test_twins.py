@@ -9,7 +9,7 @@ from llmaug_edge.core.samples import Cutout
 from llmaug_edge.store import examples
 from llmaug_edge.store.overlap import are_same_samples
 from llmaug_edge.synth.channel import shift
-from tests.support import KNOWN, RATE_HZ, band, hiss, save
+from tests.support import KNOWN, RATE_HZ, band, captures, hiss, place, save
 
 NOISE_POWER = 1e-4
 
@@ -64,3 +64,14 @@ def test_a_capture_that_another_detector_cut(tmp_path, file_name, name, seed, ou
         old = cut(iq, found, 3, early=0.1, late=-0.2, mistuned_hz=2e3)
         edit.add(examples.Example("bell", old, str(tmp_path / "x_250k.cf32"), found.sample_start - 900))
     assert site.label(save(tmp_path / file_name, burst("doorbell", seed)[0]), name)[outcome] == 1
+
+
+def test_a_capture_gives_again_what_it_gave_before(tmp_path):
+    """Alone it gives several examples; among five it would give one, and leave the others under the wrong name."""
+    site, folder = Site(tmp_path / "site"), captures(tmp_path / "in", ["doorbell"])
+    ring = band(["doorbell"], 8, snr_db=60).iq
+    iq = hiss(7.5)
+    for start_s in (0.1, 3, 6):
+        place(iq, ring / np.abs(ring).max(), start_s, 0, 15)
+    count = site.label(save(folder / "doorbell" / "long_250k.cf32", iq), "wrong")["added"]
+    assert site.label(folder, by_folder=True)["relabelled"] == count > 1

@@ -136,7 +136,8 @@ def test_every_change_reaches_a_running_listen(browser, taught):
 
 
 def test_teaching_through_a_real_llm(browser, ollama, tmp_path):
-    site = Site(tmp_path / "site")
+    site = Site(tmp_path)
+    (tmp_path / "config.yaml").write_text("synthetic_rows: 2\nllm_examples: 4")
     with (
         publishing(band(["rain gauge"] * 20, 4).iq, speed=1) as address,
         listening(address, site, *TUNING) as listener,
@@ -144,11 +145,12 @@ def test_teaching_through_a_real_llm(browser, ollama, tmp_path):
     ):
         wait_until(lambda: site.groups() and site.groups()[0]["kept"] >= 4)
         teach(page.locator("#unknown .group").first, "rain")
+        wait_until(lambda: listener.signals[-1]["label"] == "rain")
         expect(page.locator("#timeline")).to_contain_text(
-            re.compile("1 class, .* from (?!the Gaussian)"), timeout=240_000
+            re.compile("1 class, .* from (?!the Gaussian)"), timeout=120_000
         )
         assert site.status()["models"][0]["augmenter"] == "ollama"
-        wait_until(lambda: listener.signals[-1]["label"] == "rain")
+        wait_until(lambda: (listener.signals[-1]["label"], listener.signals[-1]["model"]) == ("rain", 1))
 
 
 def test_it_says_what_is_missing(browser, tmp_path):
