@@ -58,3 +58,9 @@ def test_no_module_imports_from_a_later_stage():
         own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
         for part in imported_parts(path.read_text()):
             assert part == own or RANKS[part] < RANKS[own], f"{path} imports {part}"
+
+
+def test_the_docs_and_the_tests_follow_the_folders():
+    folders = {path.parent.name for path in PACKAGE.glob("*/__init__.py")}
+    assert {path.parent.name for path in ROOT.glob("tests/*/test_*.py")} <= folders
+    assert [name for name in folders if f"`{name}`" not in (ROOT / "docs/architecture.md").read_text()] == []

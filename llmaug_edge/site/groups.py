@@ -17,7 +17,7 @@ from llmaug_edge.encoder.version import encoder_id
 from llmaug_edge.learn.likeness import Specimens
 from llmaug_edge.site.figures import figures_of
 from llmaug_edge.site.upkeep import Report
-from llmaug_edge.store import dismissed, examples, journal, pool
+from llmaug_edge.store import dismissals, examples, journal, pool
 from llmaug_edge.store.cutouts import load_cutout
 from llmaug_edge.store.database import Database
 from llmaug_edge.store.ignored import ignored_ranges, is_ignored
@@ -62,7 +62,7 @@ def list_groups(database: Database) -> list[Report]:
     Scraps come last: groups that are too slight to earn a place, unless the list is short.
     """
     with database.reading() as db:
-        ranges, hidden = ignored_ranges(db), {each["group"] for each in dismissed.dismissed_groups(db)}
+        ranges, hidden = ignored_ranges(db), {each["group"] for each in dismissals.dismissed_groups(db)}
         rows = [row for row in pool.groups(db) if not is_ignored(json.loads(row["latest"]), ranges)]
     if not rows:
         return []
@@ -172,13 +172,13 @@ def dismiss_group(database: Database, group: int) -> Report:
         raise SiteError(f"group {group} is recognised as {label}; to hear no more of it, forget that class first")
     with database.writing() as db, journal.acting(db, f"ignored group {group}") as action:
         members = pool.members(db, group)
-        if all(each["group"] != group for each in dismissed.dismissed_groups(db)):
+        if all(each["group"] != group for each in dismissals.dismissed_groups(db)):
             about = figures_of(json.loads(members[0]["event"]))
-            dismissed.dismiss(action, group, [row["digest"] for row in members], about)
+            dismissals.dismiss(action, group, [row["digest"] for row in members], about)
     return {"done": f"ignoring unknown signals like those of group {group}"}
 
 
 def readmit_group(database: Database, group: int) -> Report:
     with database.amending() as db, journal.acting(db, f"stopped ignoring group {group}") as action:
-        dismissed.readmit(action, group)
+        dismissals.readmit(action, group)
     return {"done": f"no longer ignoring group {group}"}

@@ -12,7 +12,7 @@ from llmaug_edge.learn.likeness import Specimens
 from llmaug_edge.store import cache
 from llmaug_edge.store.cutouts import load_cutout
 from llmaug_edge.store.database import Database
-from llmaug_edge.store.dismissed import dismissed_digests
+from llmaug_edge.store.dismissals import dismissed_digests
 
 _KEY_PREFIX = "dismissed/"
 

@@ -4,6 +4,7 @@ import pytest
 
 from llmaug_edge import LlmaugError, Site
 from llmaug_edge.site.groups import name_group
+from tests.site.probes import counts
 from tests.support import KNOWN, RATE_HZ, band, captures, save
 
 
@@ -11,10 +12,6 @@ def hear(site, tmp_path, names, seed=1):
     """The labels, and the number ignored."""
     *signals, summary = site.replay(save(tmp_path / "x_433.92M_250k.cf32", band(names, seed).iq), collect=True)
     return [each.label for each in signals], summary.signals_ignored
-
-
-def counts(site):
-    return {each["name"]: each["examples"] for each in site.status()["classes"]}
 
 
 def test_naming_a_recognised_group_anew_moves_only_the_examples_like_it(taught, tmp_path):

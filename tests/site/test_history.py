@@ -14,6 +14,7 @@ from hypothesis.stateful import run_state_machine_as_test as run_machine
 from llmaug_edge import LlmaugError, Signal, Site, Summary
 from llmaug_edge.stream.namer import Namer
 from llmaug_edge.training import augmentation, trainer
+from tests.site.probes import labels
 from tests.support import KNOWN, RATE_HZ, band, captures, save
 
 DEVICES = (*KNOWN, "rain gauge")
@@ -177,10 +178,6 @@ def test_any_sequence_of_actions(tmp_path):
     run_machine(history_machine(tmp_path, signals), settings=quick)
 
 
-def labels(site, names=(*KNOWN, "rain gauge")):
-    return [signal.label for signal in site.classify(band(names, seed=77).iq, RATE_HZ)]
-
-
 @pytest.fixture
 def slowly(monkeypatch):
     """Runs a retrain, and something else while its augmenter is at work."""
@@ -208,22 +205,22 @@ def with_gauge(taught, tmp_path):
 
 def test_undo_during_a_slow_retrain_means_the_retrain(with_gauge, slowly):
     assert not slowly(with_gauge.retrain, with_gauge.undo)["active"]
-    assert (labels(with_gauge)[-1], with_gauge.status()["examples"]) == ("unknown", 20)
+    assert (labels(with_gauge, DEVICES)[-1], with_gauge.status()["examples"]) == ("unknown", 20)
     with_gauge.redo()
-    assert (labels(with_gauge)[-1], with_gauge.status()["model"]) == ("rain gauge", 2)
+    assert (labels(with_gauge, DEVICES)[-1], with_gauge.status()["model"]) == ("rain gauge", 2)
 
 
 @pytest.mark.parametrize(("action", "label"), [("undo", "unknown"), ("rename", "gauge")])
 def test_a_model_that_arrives_late_does_not_bring_the_past_back(with_gauge, slowly, action, label):
     meanwhile = with_gauge.undo if action == "undo" else lambda: with_gauge.rename("rain gauge", "gauge")
     assert slowly(lambda: trainer.catch_up(with_gauge.database, with_gauge.settings), meanwhile)["active"]
-    assert labels(with_gauge) == [*KNOWN, label]
+    assert labels(with_gauge, DEVICES) == [*KNOWN, label]
 
 
 def test_a_rollback_during_a_slow_retrain_stands(with_gauge, slowly):
     with_gauge.retrain()
     assert not slowly(with_gauge.retrain, with_gauge.rollback)["active"]
-    assert (with_gauge.status()["model"], labels(with_gauge)[-1]) == (1, "unknown")
+    assert (with_gauge.status()["model"], labels(with_gauge, DEVICES)[-1]) == (1, "unknown")
 
 
 def test_undo_reaches_past_a_model_that_the_site_made_by_itself(taught):

@@ -1,17 +1,16 @@
-import gzip
 import os
 import signal
 import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
 
 from llmaug_edge import LlmaugError, Site
 from llmaug_edge.store import database, migrations
-from tests.support import ROOT, snapshot
+from tests.site.probes import execute, released_site
+from tests.support import snapshot
 
 # A step that fails if it is taken twice, and one that counts how often it was.
 MORE_STEPS = ["CREATE TABLE takes (n)", "INSERT INTO takes VALUES (1)"]
@@ -19,8 +18,7 @@ MORE_STEPS = ["CREATE TABLE takes (n)", "INSERT INTO takes VALUES (1)"]
 
 @pytest.fixture
 def released(tmp_path):
-    (tmp_path / "site.db").write_bytes(gzip.decompress((ROOT / "tests/fixtures/site-format-1.db.gz").read_bytes()))
-    return Site(tmp_path)
+    return released_site(tmp_path)
 
 
 @pytest.fixture
@@ -28,23 +26,18 @@ def more_steps(monkeypatch):
     monkeypatch.setattr(migrations, "STEPS", migrations.STEPS + MORE_STEPS)
 
 
-def query(site, statement):
-    with closing(sqlite3.connect(site.database.path)) as db:
-        return db.execute(statement).fetchall()
-
-
 def test_a_migrated_site_has_the_schema_of_a_new_one(released, tmp_path):
     new = Site(tmp_path / "new")
     new.ignore(1e6, 2e6)
     assert released.status()["examples"] == 4
     for statement in ("SELECT sql FROM sqlite_master ORDER BY name", "PRAGMA user_version"):
-        assert query(released, statement) == query(new, statement)
+        assert execute(released, statement) == execute(new, statement)
 
 
 def test_many_at_once_take_each_step_once(released, more_steps):
     with ThreadPoolExecutor(8) as threads:
         assert set(threads.map(lambda _: Site(released.folder).status()["examples"], range(8))) == {4}
-    assert query(released, "SELECT * FROM takes") == [(1,)]
+    assert execute(released, "SELECT * FROM takes") == [(1,)]
 
 
 def test_a_step_that_is_killed_leaves_the_format_before_it(released, more_steps):
@@ -62,12 +55,12 @@ def die(db):
 migrations.STEPS += [{MORE_STEPS[0]!r}, die]
 Site(sys.argv[1]).status()
 """
-    samples = query(released, "SELECT iq FROM cutouts")
+    samples = execute(released, "SELECT iq FROM cutouts")
     assert subprocess.run([sys.executable, "-c", script, released.folder]).returncode == -signal.SIGKILL
     assert (released.folder / "site.db-journal").exists()
-    assert query(released, "PRAGMA user_version") == [(migrations.latest_format() - 1,)]
+    assert execute(released, "PRAGMA user_version") == [(migrations.latest_format() - 1,)]
     assert released.status()["examples"] == 4
-    assert query(released, "SELECT iq FROM cutouts") == samples
+    assert execute(released, "SELECT iq FROM cutouts") == samples
 
 
 def test_an_older_process_stops_writing_once_the_site_has_moved_on(released, monkeypatch):
