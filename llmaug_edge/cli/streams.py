@@ -178,6 +178,9 @@ def replay(
 @click.option("--adapt", is_flag=True, help="Retrain in the background after new labels or drift.")
 @shared.augmenting
 @_outputs
+@click.option(
+    "--home-assistant", metavar="PREFIX", help="Its discovery prefix on that broker, or off. Default: homeassistant."
+)
 @shared.site
 def listen(
     site: Site, address: str, options: ReadOptions, duration_s: float | None, adapt: bool, **outputs: Any
@@ -188,6 +191,10 @@ def listen(
     or - for standard input.
     """
     sinks = _sinks(site, **outputs)
+    if outputs["mqtt"] and (prefix := site.settings.home_assistant):
+        from llmaug_edge.stream.home_assistant import HomeAssistantSink
+
+        sinks += [partial(HomeAssistantSink, url, prefix, site.database) for url in outputs["mqtt"]]
     events = site.listen(address, options=options, duration_s=duration_s, adapt=adapt, stop=_go_live(), sinks=sinks)
     return _exit_status(events)
 

@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import time
+from collections.abc import Callable
 from urllib.parse import quote, unquote, urlsplit
 
 from paho.mqtt.client import MQTT_ERR_QUEUE_SIZE, Client
@@ -27,10 +28,13 @@ def topic_level(name: str) -> str:
     return "".join(c if c.isalnum() else quote(c, safe=" ") for c in name)
 
 
-class MqttSink:
-    """Publishes to PREFIX/TYPE, and signals to PREFIX/signal/LABEL. While the broker is away, events queue."""
+class Broker:
+    """One connection, which is made again whenever it is lost. While the broker is away, messages queue.
 
-    def __init__(self, url: str) -> None:
+    `purpose` names those messages in warnings.
+    """
+
+    def __init__(self, url: str, purpose: str) -> None:
         try:
             parts = urlsplit(url if "://" in url else f"mqtt://{url}")
             host, port = parts.hostname or "127.0.0.1", parts.port or _PORTS[parts.scheme]
@@ -40,11 +44,12 @@ class MqttSink:
             raise InputError(
                 f"keep MQTT credentials out of the address; set {USERNAME_VARIABLE} and {PASSWORD_VARIABLE}"
             )
-        self._prefix, self._broker = unquote(parts.path).strip("/") or "llmaug-edge", f"{host}:{port}"
-        if parts.fragment or set("+#") & set(self._prefix):
+        self.prefix, self._broker = unquote(parts.path).strip("/") or "llmaug-edge", f"{host}:{port}"
+        if parts.fragment or set("+#") & set(self.prefix):
             raise InputError("an MQTT topic prefix cannot hold + or #")
         self._sent = self._acknowledged = self._dropped = 0
-        self._complaint = ""
+        self._address, self._purpose, self._complaint = (host, port), purpose, ""
+        self._greet: Callable[[], object] = lambda: None
         self._client = client = Client(CallbackAPIVersion.VERSION2)
         if username := os.environ.get(USERNAME_VARIABLE):
             client.username_pw_set(username, os.environ.get(PASSWORD_VARIABLE))
@@ -53,9 +58,19 @@ class MqttSink:
         client.max_queued_messages_set(_QUEUED_MESSAGES)
         client.reconnect_delay_set(1, 5)
         client.on_publish, client.on_connect = self._on_publish, self._on_connect
-        client.on_connect_fail = lambda *_: self._complain("does not answer; events wait for it")
-        client.connect_async(host, port)
-        client.loop_start()
+        client.on_connect_fail = lambda *_: self._complain(f"does not answer; {purpose} wait for it")
+
+    def connect(self, will: tuple[str, str] | None = None, greet: Callable[[], object] | None = None) -> None:
+        """`will` is a topic and what it is to hold if we vanish. `greet` is called on each connection."""
+        if will:
+            self._client.will_set(*will, qos=1, retain=True)
+        self._greet = greet or self._greet
+        self._client.connect_async(*self._address)
+        self._client.loop_start()
+
+    @property
+    def is_away(self) -> bool:
+        return bool(self._complaint)
 
     def _on_publish(self, *_: object) -> None:
         self._acknowledged += 1
@@ -64,15 +79,16 @@ class MqttSink:
         self, client: Client, userdata: object, flags: object, reason: ReasonCode, properties: object
     ) -> None:
         self._complain(f"refused the connection ({reason}); check {USERNAME_VARIABLE}" if reason.is_failure else "")
+        if not reason.is_failure:
+            self._greet()
 
     def _complain(self, complaint: str) -> None:
         if complaint and complaint != self._complaint:
             log.warning("the MQTT broker at %s %s", self._broker, complaint)
         self._complaint = complaint
 
-    def write(self, event: Event) -> None:
-        topic = f"{self._prefix}/{event.type}" + (f"/{topic_level(event.label)}" if isinstance(event, Signal) else "")
-        if self._client.publish(topic, json.dumps(event.as_dict()), qos=1).rc == MQTT_ERR_QUEUE_SIZE:
+    def publish(self, topic: str, payload: str, retain: bool = False) -> None:
+        if self._client.publish(topic, payload, qos=1, retain=retain).rc == MQTT_ERR_QUEUE_SIZE:
             self._dropped += 1
         else:
             self._sent += 1
@@ -86,4 +102,19 @@ class MqttSink:
         self._client.disconnect()
         self._client.loop_stop()
         if undelivered := self._sent - self._acknowledged + self._dropped:
-            log.warning("%d events never reached the MQTT broker at %s", undelivered, self._broker)
+            log.warning("%d %s never reached the MQTT broker at %s", undelivered, self._purpose, self._broker)
+
+
+class MqttSink:
+    """Publishes to PREFIX/TYPE, and signals to PREFIX/signal/LABEL."""
+
+    def __init__(self, url: str) -> None:
+        self._broker = Broker(url, "events")
+        self._broker.connect()
+
+    def write(self, event: Event) -> None:
+        label = f"/{topic_level(event.label)}" if isinstance(event, Signal) else ""
+        self._broker.publish(f"{self._broker.prefix}/{event.type}{label}", json.dumps(event.as_dict()))
+
+    def close(self) -> None:
+        self._broker.close()

@@ -14,6 +14,7 @@ from llmaug_edge.core.units import parse_hz, parse_rate_hz
 FORMATS = ("text", "jsonl", "csv")
 AUGMENTERS = ("auto", "ollama", "gaussian", "none")
 PROMPT_STYLES = ("rows", "instruction")
+HOME_ASSISTANT_PREFIX = "homeassistant"
 MAX_CONFIG_BYTES = 2**16
 
 
@@ -47,6 +48,15 @@ def _number(low: float, high: float, whole: bool = False) -> Callable[[object], 
     return parse
 
 
+def _topic_prefix(value: object) -> str:
+    """Empty for none. YAML reads `on` and `off` as True and False."""
+    words = dict.fromkeys(("off", "false", "no"), "") | dict.fromkeys(("on", "true", "yes"), HOME_ASSISTANT_PREFIX)
+    prefix = str(value).strip().strip("/")
+    if set("+#\0") & set(prefix):
+        raise InputError("an MQTT topic prefix cannot hold + or #")
+    return words.get(prefix.lower(), prefix)
+
+
 def _setting(default: object, parse: Callable[[object], object]) -> Any:
     return field(default=default, metadata={"parse": parse})
 
@@ -73,6 +83,7 @@ class Settings:
     survey_mb: float = _setting(1000.0, _number(1, 1e6))
     survey_days: float = _setting(90.0, _number(1, 36_500))
     learn_s: float = _setting(600.0, _number(0, 1e9))
+    home_assistant: str = _setting(HOME_ASSISTANT_PREFIX, _topic_prefix)
 
     def updated(self, **values: object) -> Self:
         """With each value that is not None checked and put in."""

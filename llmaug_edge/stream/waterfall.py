@@ -27,6 +27,7 @@ _VIEWER = "viewer"
 # A picture or a viewer's mark older than this is stale.
 _FRESH_S = 3.0
 _PUBLISH_S = 0.25
+_KEPT_SHEETS, _SHOWN_SHEETS, _SHOWN_S = 128, 6, 600.0
 _TAPER = np.hanning(BINS).astype(np.float32) / np.float32(BINS**0.5 / 2)
 
 
@@ -49,34 +50,22 @@ def view(site: Path) -> list[dict[str, Any]]:
     return pictures
 
 
-class Waterfall(Consumer):
-    """It costs nothing, and writes nothing, while nobody is looking or while `is_redundant`."""
+class _Sheet:
+    """The picture of one tuning."""
 
-    def __init__(self, site: Path, address: str, is_redundant: Callable[[], bool]) -> None:
-        self._address, self._path = address, stream_stem(site, address).with_suffix(".json")
-        self._is_redundant, self._is_watched = is_redundant, False
-        self._heard_s = time.monotonic()
+    def __init__(self, tuning: Tuning) -> None:
+        self._tuning, self.drawn_s = tuning, time.monotonic()
         self._rows: deque[tuple[int, bytes]] = deque(maxlen=ROWS)
-        self._boxes: deque[dict[str, Any]] = deque(maxlen=300)
-        self._tuning = Tuning(1)
+        self.boxes: deque[dict[str, Any]] = deque(maxlen=300)
         self._frames: list[np.ndarray] = []
         self._next_row_sample = 0
 
-    def running(self) -> AbstractContextManager[object]:
-        return repeating(self._publish, _PUBLISH_S, last=self._withdraw)
+    @property
+    def is_recent(self) -> bool:
+        return time.monotonic() - self.drawn_s < _SHOWN_S
 
-    def tap(self, items: Iterable[Block | Gap]) -> Iterator[Block | Gap]:
-        for item in items:
-            if isinstance(item, Block):
-                self._heard_s = time.monotonic()
-                if self._is_watched:
-                    self._draw(item)
-            yield item
-
-    def _draw(self, block: Block) -> None:
-        if block.tuning != self._tuning:
-            self._rows.clear()
-            self._tuning = block.tuning
+    def draw(self, block: Block) -> None:
+        self.drawn_s = time.monotonic()
         row_samples = max(int(ROW_S * block.tuning.rate_hz), BINS)
         stride = max(row_samples // _FRAMES_PER_ROW, BINS)
         for first in range(-block.sample_start % stride, len(block.iq) - BINS + 1, stride):
@@ -89,10 +78,59 @@ class Waterfall(Consumer):
                 self._frames = []
                 self._next_row_sample = ((block.sample_start + first) // row_samples + 1) * row_samples
 
+    def picture(self) -> dict[str, Any]:
+        rows = list(self._rows)
+        return {
+            "rate_hz": self._tuning.rate_hz,
+            "centre_hz": self._tuning.centre_hz,
+            "away_s": time.monotonic() - self.drawn_s,
+            "row_samples": [sample for sample, _ in rows],
+            "levels": base64.b64encode(b"".join(levels for _, levels in rows)).decode(),
+            "boxes": list(self.boxes),
+        }
+
+
+class Waterfall(Consumer):
+    """It costs nothing, and writes nothing, while nobody is looking or while `is_redundant`.
+
+    Each tuning has its own picture. Once the radio has come back to one it is scanning, and the others are shown too.
+    """
+
+    def __init__(self, site: Path, address: str, is_redundant: Callable[[], bool]) -> None:
+        self._address, self._path = address, stream_stem(site, address).with_suffix(".json")
+        self._is_redundant, self._is_watched = is_redundant, False
+        self._heard_s, self._tuning, self._is_scanning = time.monotonic(), Tuning(1), False
+        self._visited: set[Tuning] = set()
+        # By centre and rate, the latest last.
+        self._sheets: dict[tuple[float | None, float | None], _Sheet] = {}
+
+    def running(self) -> AbstractContextManager[object]:
+        return repeating(self._publish, _PUBLISH_S, last=self._withdraw)
+
+    def tap(self, items: Iterable[Block | Gap]) -> Iterator[Block | Gap]:
+        for item in items:
+            if isinstance(item, Block):
+                self._heard_s = time.monotonic()
+                if item.tuning != self._tuning:
+                    self._tuning, self._is_scanning = item.tuning, item.tuning in self._visited
+                    self._visited.add(item.tuning)
+                if self._is_watched:
+                    self._sheet(item.tuning).draw(item)
+            yield item
+
+    def _sheet(self, tuning: Tuning) -> _Sheet:
+        """The table is replaced, never changed, since other threads read it."""
+        key, sheets = (tuning.centre_hz, tuning.rate_hz), self._sheets
+        if next(reversed(sheets), None) != key:
+            others = [each for each in sheets.items() if each[0] != key][-_KEPT_SHEETS:]
+            sheets = self._sheets = dict([*others, (key, sheets.get(key) or _Sheet(tuning))])
+        return sheets[key]
+
     def take(self, batch: list[Event]) -> list[Event]:
         keys = ("sample_start", "sample_count", "freq_lower_hz", "freq_upper_hz", "label", "kind")
-        if self._is_watched:
-            self._boxes.extend({key: getattr(e, key) for key in keys} for e in batch if isinstance(e, Signal))
+        for event in batch if self._is_watched else ():
+            if isinstance(event, Signal) and (sheet := self._sheets.get((event.centre_hz, event.rate_hz))):
+                sheet.boxes.append({key: getattr(event, key) for key in keys})
         return batch
 
     def _publish(self) -> None:
@@ -101,19 +139,15 @@ class Waterfall(Consumer):
             self._path.parent.mkdir(parents=True, exist_ok=True)
         self._is_watched = _age_s(self._path.with_name(_VIEWER)) < _FRESH_S and not self._is_redundant()
         if not self._is_watched:
-            self._rows.clear()
+            self._sheets = {}
             return
-        rows = list(self._rows)
-        picture = {
+        *earlier, latest = list(self._sheets.values())[-_SHOWN_SHEETS:] or [_Sheet(self._tuning)]
+        picture = latest.picture() | {
             "source": self._address,
             "silent_s": time.monotonic() - self._heard_s,
-            "rate_hz": self._tuning.rate_hz,
-            "centre_hz": self._tuning.centre_hz,
             "bins": BINS,
             "capacity": ROWS,
-            "row_samples": [sample for sample, _ in rows],
-            "levels": base64.b64encode(b"".join(levels for _, levels in rows)).decode(),
-            "boxes": list(self._boxes),
+            "elsewhere": [each.picture() for each in earlier if self._is_scanning and each.is_recent],
         }
         write_atomically(self._path, json.dumps(picture).encode(), durable=False)
 

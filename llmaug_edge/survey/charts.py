@@ -71,7 +71,7 @@ def spectrum(band: Band, listened_s: float, emitters: Sequence[tuple[Row, Profil
         lefts = (100 * (middle_hz - band.lower_hz) / span_hz - width / 2 for middle_hz in row["channels_hz"])
         bars += [Bar(row, left, width, *heights) for left in lefts]
     taken: list[float] = []
-    for bar in sorted(bars, key=lambda bar: (not bar.row["change"], -bar.occupancy)):
+    for bar in sorted(bars, key=lambda bar: (not bar.row["confirmed"], not bar.row["change"], -bar.occupancy)):
         bar.is_numbered = all(abs(bar.left + bar.width / 2 - each) >= _LABEL_ROOM for each in taken)
         taken += [bar.left + bar.width / 2] * bar.is_numbered
     return Spectrum(band, listened_s, bars, _frequency_ticks(band), top_db)

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 from flask import Flask, Response, jsonify, request
 from waitress.server import create_server
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import BadRequest, HTTPException
 
 from llmaug_edge.api import Site
 from llmaug_edge.core.errors import InputError, LlmaugError
@@ -17,6 +17,7 @@ from llmaug_edge.core.hosts import is_loopback
 from llmaug_edge.web.access import protect
 from llmaug_edge.web.actions import actions
 from llmaug_edge.web.retraining import Retrainer
+from llmaug_edge.web.survey import survey
 from llmaug_edge.web.views import views
 
 TOKEN_VARIABLE = "LLMAUG_EDGE_TOKEN"
@@ -28,8 +29,8 @@ def create_app(site: Site, token: str | None = None) -> Flask:
     protect(app, token)
 
     @app.errorhandler(LlmaugError)
-    def refuse(error: LlmaugError) -> tuple[Response, int]:
-        return jsonify(error=str(error)), 400
+    def refuse(error: LlmaugError) -> tuple[Response, int] | HTTPException:
+        return explain(BadRequest(str(error)))
 
     @app.errorhandler(HTTPException)
     def explain(error: HTTPException) -> tuple[Response, int] | HTTPException:
@@ -46,7 +47,7 @@ def create_app(site: Site, token: str | None = None) -> Flask:
     def page() -> Response:
         return app.send_static_file("index.html")
 
-    for routes in (views, actions):
+    for routes in (views, actions, survey):
         app.register_blueprint(routes(site, retrainer))
     return app
 

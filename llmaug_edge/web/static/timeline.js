@@ -9,17 +9,18 @@ const DETAILS = { unknowns_common: "unknown signals became common; name them or 
 function folded(notices) {
   const kinds = new Map();
   for (const notice of notices) {
-    const key = JSON.stringify([notice.type, notice.cause, notice.label]);
-    const title = capital(notice.type) + (notice.label ? `: ${notice.label}` : "");
-    if (!kinds.has(key)) kinds.set(key, { title, time: notice.time, detail: DETAILS[notice.cause] ?? notice.detail, numbers: [] });
+    const key = JSON.stringify([notice.type, notice.cause, notice.label, notice.emitter]);
+    const subject = notice.label ?? (notice.emitter && `emitter ${notice.emitter}`);
+    const title = notice.type === "new_emitter" ? `New ${subject}` : capital(notice.type) + (subject ? `: ${subject}` : "");
+    if (!kinds.has(key)) kinds.set(key, { title, emitter: notice.emitter, time: notice.time, detail: DETAILS[notice.cause] ?? notice.detail, numbers: [] });
     kinds.get(key).numbers.push(notice.id);
   }
   return [...kinds.values()].map((each) => ({ ...each, times: each.numbers.length > 1 ? `${each.numbers.length} times, last ` : "" }));
 }
 
-function entry({ title, time, detail, times = "" }, className, ...extras) {
+function entry({ title, emitter, time, detail, times = "" }, className, ...extras) {
   const when = element("span", { className: "quiet when", title: time, draw: () => (when.textContent = times + ago(time)) });
-  return element("li", { className }, element("div", {}, element("b", {}, title), " ", when, quiet(capital(detail))), ...extras);
+  return element("li", { className }, element("div", {}, element("b", {}, emitter ? element("a", { href: `/survey#emitter-${emitter}` }, title) : title), " ", when, quiet(capital(detail))), ...extras);
 }
 
 function drawAlerts(notices) {

@@ -82,14 +82,19 @@ function newView() {
   return element("figure", {}, canvas, element("figcaption", { className: "empty" }));
 }
 
+// A scan has a picture for each of its latest tunings, in order of frequency.
+const tunings = (live) => [live, ...(isFlowing(live) ? live.elsewhere : []).map((other) => ({ ...live, ...other, isAway: true }))].sort((a, b) => lowHz(a) - lowHz(b));
+
 function drawViews(streams) {
-  const views = Object.assign($("#waterfall"), { hidden: !streams.length });
-  while (views.children.length > streams.length) views.lastChild.remove();
-  streams.forEach((live, index) => {
+  const views = Object.assign($("#waterfall"), { hidden: !streams.length }), pictures = streams.flatMap(tunings);
+  while (views.children.length > pictures.length) views.lastChild.remove();
+  pictures.forEach((live, index) => {
     const [canvas, caption] = (views.children[index] ?? views.appendChild(newView())).children;
     canvas.hidden = !isFlowing(live);
-    caption.hidden = live.silent_s < SILENT_S;
-    caption.textContent = `listen is running, but no samples have come from ${live.source} for ${Math.round(live.silent_s)} s. Check the flowgraph and its sink's address.`;
+    const isScan = isFlowing(live) && live.elsewhere.length > 0;
+    Object.assign(caption, { hidden: live.silent_s < SILENT_S && !isScan, className: isScan ? "quiet away" : "empty" });
+    if (isScan) caption.textContent = live.isAway ? `left ${Math.round(live.away_s)} s ago` : "listening here now";
+    else caption.textContent = `listen is running, but no samples have come from ${live.source} for ${Math.round(live.silent_s)} s. Check the flowgraph and its sink's address.`;
     if (isFlowing(live)) drawWaterfall(canvas, live);
   });
   $("#band").textContent = streams.filter(isFlowing).map((live) => `live from ${live.source}, ${widthText(live.rate_hz)} wide`).join("; ");
