@@ -15,18 +15,24 @@ _GUARD_SHARE = 1 / 14
 _LTE_PERIOD_SYMBOLS, _MOST_SYMBOLS, _MOST_CELLS = 70, 300, 140_000
 _LOUD_SYMBOLS, _HOPS = 10, 4
 _LEAST_SURPRISE = 8.0
+# A correlation this far above its neighbours is not chance.
+_PILOT_RATIO = 18.0
+
+
+def _comb_strength(repeats: Repeats, spacing_hz: float, step: int) -> float:
+    """Pilots on one subcarrier in `step` repeat at that fraction of a symbol, and at the rest of it."""
+    peaks = [repeats.peak_near(part / step / spacing_hz, CLOCK_TOLERANCE) for part in {1, step - 1}]
+    return max((peak.ratio for peak in peaks if peak), default=0)
 
 
 def has_lte_pilots(repeats: Repeats, spacing_hz: float) -> bool:
     """LTE's reference signals keep to every third subcarrier. NR's are every second, fourth or twelfth."""
-    third, quarter = (repeats.peak_near(1 / (part * spacing_hz), CLOCK_TOLERANCE) for part in (3, 4))
-    return bool(third and third.surprise > 15 and third.ratio > 4 * (quarter.ratio if quarter else 0))
+    return _comb_strength(repeats, spacing_hz, 3) > max(_PILOT_RATIO, 4 * _comb_strength(repeats, spacing_hz, 4))
 
 
 def has_nr_pilots(repeats: Repeats, spacing_hz: float) -> bool:
     """Beside NR's data they take every second subcarrier, and leave the others empty."""
-    half, third = (repeats.peak_near(1 / (part * spacing_hz), CLOCK_TOLERANCE) for part in (2, 3))
-    return bool(half and half.surprise > 25 and half.ratio > 8 * (third.ratio if third else 0))
+    return _comb_strength(repeats, spacing_hz, 2) > max(1.5 * _PILOT_RATIO, 8 * _comb_strength(repeats, spacing_hz, 3))
 
 
 class Grid:

@@ -45,6 +45,8 @@ def _proofs(exam: Examination, forms: Forms) -> list[Proof]:
         return words.in_symbols(forms.with_words)
     if exam.is_noise_like and (proofs := prefixes.proofs(forms.with_prefixes)):
         return proofs
+    if exam.is_scrap:
+        return []
     if proofs := list(_by_pilot(exam, forms.with_pilots)) or words.in_symbols(forms.with_words):
         return proofs
     return [] if exam.is_noise_like or exam.is_settled else prefixes.proofs(forms.with_prefixes)

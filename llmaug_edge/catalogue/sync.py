@@ -48,7 +48,7 @@ class Soft:
             values = np.abs(points[:, 1:]) if family == "ook" else points[:, 1:] * points[:, :-1].conj()
         # The size of a step of phase says little, and fading would let a few symbols outweigh the rest.
         self.values = values / (np.sqrt(np.abs(values)) + TINY) if family == "psk" else values
-        self.family = family
+        self.base, self.family = base, family
 
     def find(self, words: Words, swings: tuple[float, float] | None, is_paired: bool) -> Sightings | None:
         """`swings` bound FSK's deviation. `is_paired` asks that Manchester data follows each word."""

@@ -19,6 +19,9 @@ _AGREEING_RATE, _BEYOND_DOUBT = 5.0, 40.0
 _SHORT_WORD = 16
 # Pulses in a channel under this many times their rate are too blurred to time.
 _SHARP_PULSES = 8
+# FSK whose envelope varies this much is under the noise, where no word can be made out.
+_HOPELESS_SPREAD = 0.8
+_STEADY_TONES_SPREAD = 0.4
 # Of a long cutout of pulses, only so many symbols from the start of each of its best packets are searched.
 _LEAD_SYMBOLS, _PACKET_SYMBOLS, _STEP_SYMBOLS = 32, 136, 8
 
@@ -67,8 +70,10 @@ class WordSearch:
             return has_levels or not exam.is_settled or bool(recipe.sync_levels)
         if form.family == "ook" or exam.is_amplitude_modulated or not recipe.bandwidth_hz:
             return False
+        if form.family == "fsk" and exam.baseband.spread > _HOPELESS_SPREAD:
+            return False
         # Spreading words leave strong lines at other rates than their chips'.
-        is_open = not exam.is_settled or (bool(recipe.alphabet) and form.family == found.family == "psk")
+        is_open = not exam.is_settled or (bool(recipe.alphabet) and form.family == "psk")
         return is_open and form.may_be_as_wide(exam.band.width_hz) and self._keyed.rate_hz > 0.95 * form.rates_hz.low
 
     def _proofs(self, form: Form, found: Measurements) -> list[Proof]:
@@ -79,6 +84,9 @@ class WordSearch:
 
     def _proof(self, form: Form, rate_hz: float, found: Measurements) -> Proof | None:
         recipe, soft = form.recipe, self._soft(form, rate_hz)
+        # The pitch of a voice can beat in time with a row of flags, but a voice is not of one level.
+        if form.has_audio_data and soft.base.spread > _STEADY_TONES_SPREAD:
+            return None
         deviations = recipe.audio_deviation_hz if form.has_audio_data else recipe.deviation_hz
         swings = (deviations.low, deviations.high) if deviations else None
         for words in form.words:

@@ -18,7 +18,7 @@ _SPEECH_RANGE = 4.0
 _LEAST_MUSIC_WIDTH_HZ, _MUSIC_HZ, _LEAST_MUSIC_S = 40e3, 15e3, 0.02
 _LOWEST_TONE_HZ, _TONE_SURPRISE, _MOST_TONES = 60.0, 30.0, 4
 _LEAST_TONE_CYCLES, _TONE_TOLERANCE = 200, 0.001
-# The phase of FM varies this many times as much as its amplitude. Noise moves both alike.
+# One of phase and amplitude varies this many times as much as the other. Noise moves both alike.
 _ONE_SIDED = 5.0
 
 
@@ -34,7 +34,7 @@ class Audio:
 
 
 def listen(iq: np.ndarray, rate_hz: float, band: Band, is_am: bool) -> Audio | None:
-    """Of the longest burst; None unless it `is_am`, or varies in phase alone."""
+    """Of the longest burst; None unless it `is_am`, or just one of phase and amplitude varies."""
     wide = replace(band, width_hz=max(1.1 * band.width_hz, 2 * _VOICE_HZ[1]), snr=max(band.snr, 30))
     if len(iq) / rate_hz * wide.width_hz < _LEAST_SAMPLES:
         return None
@@ -51,7 +51,7 @@ def listen(iq: np.ndarray, rate_hz: float, band: Band, is_am: bool) -> Audio | N
     in_phase = float(powers[0, low:] @ (size / np.arange(low, powers.shape[1])) ** 2)
     in_amplitude = float(powers[1, low:].sum())
     is_fm = not is_am and in_phase > _ONE_SIDED * in_amplitude and base.spread < 0.4
-    if not is_fm and not is_am:
+    if not (is_fm or is_am or in_amplitude > _ONE_SIDED * in_phase):
         return None
     row = 0 if is_fm else 1
     return Audio(both[row], base.rate_hz, "fm" if is_fm else "am", band.width_hz, Periodogram(powers[row], count, size))

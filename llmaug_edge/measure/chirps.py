@@ -26,27 +26,32 @@ def measure_chirps(base: Baseband) -> Measurements | None:
     if not slope:
         return None
     delay = round(base.width / abs(slope) / 4)
-    if not (slope := _slope(iq, delay, base.width)[1]):
+    share, slope = _slope(iq, delay, base.width)
+    if not slope:
         return None
-    sweep = _jump(iq, delay, slope, base.width)
-    rough_length = (sweep or base.width) / abs(slope)
     # A short chirp has too few cycles to give its slope closely.
-    doubt = 0.03 + 4 / (rough_length * base.width)
-    length, likeness = _repeats(iq, rough_length, doubt if sweep else 0.25)
-    if not sweep and likeness < 0.4:
-        return Measurements("chirp", base.band.width_hz) if len(base.bursts) > 2 else None
-    length = length or rough_length
-    chips = abs(slope) * length**2
-    factor = round(math.log2(chips))
-    # Only a preamble is chirp after like chirp, and a radar's sweep may come near a power of two by chance.
-    is_spread = factor in _SPREADING_FACTORS and abs(chips / 2**factor - 1) < (0.02 if likeness > 0.7 else 2 * doubt)
+    doubt = 0.03 + 4 * abs(slope) / base.width**2
+    length, likeness = _repeats(iq, base.width / abs(slope))
+    factor = _spreading_factor(slope, length, 0.02 if likeness > 0.7 else 2 * doubt) if likeness > 0.08 else None
+    # Symbols may be alike at some other lag, and the last part of a packet has no preamble.
+    if not factor and likeness < 0.4:
+        if not (sweep := _jump(iq, delay, slope, base.width)):
+            return Measurements("chirp", base.band.width_hz) if share > 0.4 and len(base.bursts) > 2 else None
+        length = sweep / abs(slope)
+        factor = _spreading_factor(slope, length, 2 * doubt)
     return Measurements(
         "chirp",
         base.band.width_hz,
         base.rate_hz / length,
-        chirp_bandwidth_hz=(2**factor if is_spread else chips) / length * base.rate_hz,
-        spreading_factor=factor if is_spread else None,
+        chirp_bandwidth_hz=(2**factor / length if factor else abs(slope) * length) * base.rate_hz,
+        spreading_factor=factor,
     )
+
+
+def _spreading_factor(slope: float, length: float, tolerance: float) -> int | None:
+    chips = abs(slope) * length**2
+    factor = round(math.log2(chips))
+    return factor if factor in _SPREADING_FACTORS and abs(chips / 2**factor - 1) < tolerance else None
 
 
 def _slope(iq: np.ndarray, delay: int, width: float) -> tuple[float, float]:
@@ -86,12 +91,12 @@ def _jump(iq: np.ndarray, delay: int, slope: float, width: float) -> float | Non
     return (peak_place(side, index) + 1) / size if is_line else None
 
 
-def _repeats(iq: np.ndarray, rough_length: float, doubt: float) -> tuple[float | None, float]:
+def _repeats(iq: np.ndarray, rough_length: float) -> tuple[float, float]:
     """From one chirp to the next where several are alike, as in a preamble, and the share of all that are."""
-    if 2.2 * rough_length > len(iq):
-        return None, 0
-    spectrum = power(fft(iq, fast_length(len(iq) + int(1.4 * rough_length))))
-    correlation = power(ifft(spectrum.astype(np.complex64))[: int(1.4 * rough_length) + 2])
-    lines = find_lines(correlation, 1, (1 - doubt) * rough_length, (1 + doubt) * rough_length, 10, 4)
+    if 2.5 * rough_length > len(iq):
+        return 0, 0
+    spectrum = power(fft(iq, fast_length(len(iq) + int(1.8 * rough_length))))
+    correlation = power(ifft(spectrum.astype(np.complex64))[: int(1.8 * rough_length) + 2])
+    lines = find_lines(correlation, 1, 0.75 * rough_length, 1.6 * rough_length, 10, 4)
     best = max(lines, key=lambda line: correlation[round(line.place)], default=None)
-    return (best.place, float(correlation[round(best.place)] / correlation[0]) ** 0.5) if best else (None, 0)
+    return (best.place, float(correlation[round(best.place)] / correlation[0]) ** 0.5) if best else (0, 0)

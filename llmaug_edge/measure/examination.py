@@ -20,6 +20,8 @@ from llmaug_edge.measure.video import measure_video
 
 # Length times width. Less than this is a blip or a bare carrier, with nothing to measure.
 _LEAST_ELEMENTS, _LEAST_SAMPLES = 30, 64
+# With an envelope like noise, it takes this many for any line to show.
+_LEAST_NOISY_ELEMENTS = 1200
 # The envelope of OFDM varies like noise, and by more than the second figure even when it is clipped.
 _NOISE_LIKE_SPREAD, _CLIPPED_SPREAD = 0.72, 0.4
 
@@ -79,7 +81,7 @@ class Examination:
 
     @cached_property
     def reading(self) -> Reading | None:
-        if self.is_amplitude_modulated or (self.is_noise_like and self.ofdm):
+        if self.is_amplitude_modulated or self.is_scrap or (self.is_noise_like and self.ofdm):
             return None
         reading = read_symbols(self.baseband, self.steadied)
         if (reading and reading.is_sure) or self.baseband.spread < 0.5:
@@ -118,6 +120,12 @@ class Examination:
         return len(self.keyed.iq) / self.keyed.rate_hz * self.band.width_hz < _LEAST_ELEMENTS
 
     @cached_property
+    def is_scrap(self) -> bool:
+        """Too noisy and too short to measure blind, as most of a busy band's stray signals are."""
+        base = self.baseband
+        return self.is_noise_like and np.count_nonzero(base.on) * base.width < _LEAST_NOISY_ELEMENTS
+
+    @cached_property
     def measurements(self) -> Measurements:
         if self.plain:
             return self.plain
@@ -128,6 +136,8 @@ class Examination:
 
     def _modulation(self) -> Measurements | None:
         base = self.baseband
+        if self.is_scrap:
+            return None
         if self.is_amplitude_modulated:
             return self.weak_keying or measure_audio(self.audio)
         if self.carrier and (found := phase_keying(self.carrier, base)):
@@ -148,7 +158,7 @@ class Examination:
 
     @cached_property
     def ofdm(self) -> Measurements | None:
-        prefix = self.repeats.find_prefix()
+        prefix = None if self.carrier and self.carrier.share > 0.3 else self.repeats.find_prefix()
         return ofdm_measurements(prefix, self.band) if prefix else None
 
     def with_bursts(self, found: Measurements) -> Measurements:

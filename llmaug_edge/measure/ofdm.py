@@ -80,7 +80,7 @@ class Repeats:
         if not peak or peak.surprise < _NAMED_SURPRISE:
             return None
         rhythm = self._rhythm(peak.place)
-        surprise, guard_share = max((rhythm.surprise(share, 0.12), share) for share in guard_shares)
+        surprise, guard_share = max((rhythm.surprise(share, 0.12, 30), share) for share in guard_shares)
         is_long = len(self.iq) > _LEAST_FOUND_SYMBOLS * min(peak.place, 2048)
         if is_long and surprise > _NAMED_SURPRISE and peak.surprise + surprise > _FOUND_SURPRISE:
             return Prefix(self.rate_hz / peak.place, guard_share, peak.surprise + surprise)
@@ -102,7 +102,7 @@ class Repeats:
     def _prefix(self, peak: Line) -> Prefix | None:
         rhythm = self._rhythm(peak.place)
         guard_share = rhythm.likeliest_guard()
-        if not guard_share or (surprise := rhythm.surprise(guard_share, 0.4)) < 7:
+        if not guard_share or (surprise := rhythm.surprise(guard_share, 0.4, 5)) < 7:
             return None
         return Prefix(self.rate_hz / peak.place, guard_share, peak.surprise + surprise)
 
@@ -149,10 +149,10 @@ class _Rhythm:
         guard_share = self.per_lag / peak_place(self.powers, index) - 1
         return guard_share if _LEAST_GUARD < guard_share < _MOST_GUARD else None
 
-    def surprise(self, guard_share: float, least_share: float) -> float:
-        """Zero if the line has under `least_share` of the power that such a prefix would give it, or far more."""
+    def surprise(self, guard_share: float, least: float, most: float) -> float:
+        """Zero unless the line has from `least` to `most` times the power that such a prefix would give it."""
         place = self.per_lag / (1 + guard_share)
         line = float(self.powers[int(place) : int(place) + 2].max())
         floor = float(np.median(self.powers[int(0.3 * place) : int(3 * place) + 2])) + TINY
         expected = float(self.powers[:2].max()) * np.sinc(guard_share / (1 + guard_share)) ** 2
-        return surprise_of(line / floor, self.count) if least_share < (line - floor) / (expected + TINY) < 3 else 0.0
+        return surprise_of(line / floor, self.count) if least < (line - floor) / (expected + TINY) < most else 0.0

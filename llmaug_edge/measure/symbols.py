@@ -212,27 +212,17 @@ def _read_line(base: Baseband, clocks: list[Clock], multiples: Multiples) -> Rea
     plausible = [clock for clock in clocks if 0.28 < clock.rate / base.width < 1.5]
     if not plausible:
         return None
-    distance, width_hz = multiples.pair_distance or 0, base.band.width_hz
-    if base.spread < 0.85 and (
-        msk := next(
-            (each for each in plausible if each.in_frequency and abs(each.rate - distance) < 0.004 * distance), None
-        )
-    ):
-        return Reading(
-            Measurements("fsk", width_hz, msk.rate * base.rate_hz, 2, msk.rate * base.rate_hz / 4), _OPEN_EYE
-        )
-    best = plausible[0]
+    distance, best = multiples.pair_distance or 0, plausible[0]
+    found = Measurements(bandwidth_hz=base.band.width_hz, symbol_rate_hz=best.rate * base.rate_hz)
+    if base.spread < 0.85 and best.in_frequency and abs(best.rate - distance) < 0.004 * distance:
+        return Reading(replace(found, family="fsk", levels=2, deviation_hz=distance / 4 * base.rate_hz), _OPEN_EYE)
     rivals = [each for each in clocks if abs(each.rate / best.rate - max(round(each.rate / best.rate), 1)) > 0.01]
     if best.surprise < _SURE_LINE or (rivals and rivals[0].surprise > 0.5 * best.surprise):
         return None
     # QAM leaves a line at the fourth power too, so only the second says what this is.
-    is_bpsk = 0.3 < base.spread < 0.9 and best.in_frequency > 0 and multiples.order == 2
-    found = Measurements("psk" if is_bpsk else None, width_hz, best.rate * base.rate_hz)
-    return Reading(
-        replace(found, constellation_order=2 if is_bpsk else None),
-        1.0,
-        min(best.in_envelope, best.in_frequency) > _STRONG_LINE,
-    )
+    if 0.3 < base.spread < 0.9 and best.in_frequency and multiples.order == 2:
+        found = replace(found, family="psk", constellation_order=2)
+    return Reading(found, 1.0, min(best.in_envelope, best.in_frequency) > _STRONG_LINE)
 
 
 def _read_tones(base: Baseband) -> Reading | None:
