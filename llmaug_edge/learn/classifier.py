@@ -18,6 +18,7 @@ from llmaug_edge.learn.validation import HeldOut, cross_validate
 # A class reaches this far times the root of its own examples' usual distance from one another.
 _REACH, _LEAST_REACH, _MOST_REACH = 0.75, 0.05, 0.35
 # The usual distance is taken to be at least this when there are under three examples to show it.
+# So it is for signals with no outline to reach further by: their examples are often pieces of one recording.
 _ASSUMED_SPREAD = 0.06
 _USUAL_SHARPNESS = 13.0
 SYNTHETIC_WEIGHT, _SYNTHETIC_WEIGHTS_TRIED = 0.25, (0.0, 1.0)
@@ -79,7 +80,7 @@ def fit_classifier(lessons: Sequence[Lesson]) -> Fit:
     names, held = [lesson.name for lesson in lessons], cross_validate(lessons)
     weight = _synthetic_weight(lessons)
     ridge = fit_kernel_ridge([lesson.weighted(weight) for lesson in lessons])
-    reaches = np.array([_reach(held, index, len(lesson.examples)) for index, lesson in enumerate(lessons)], np.float32)
+    reaches = np.array([_reach(held, index, lesson) for index, lesson in enumerate(lessons)], np.float32)
     forms = Forms([ClassForms.of(lesson.outlines, lesson.is_unit) for lesson in lessons])
     classifier = Classifier(names, ridge, reaches, _sharpness(held), forms)
     return Fit(classifier, weight, _real_pairs(held, names))
@@ -96,8 +97,9 @@ def _real_pairs(held: HeldOut | None, names: list[str]) -> tuple[list[str], list
     return [names[c] for c in held.classes[held.is_real]], [names[c] for c in held.scores[held.is_real].argmax(axis=1)]
 
 
-def _reach(held: HeldOut | None, index: int, example_count: int) -> float:
-    spread = _ASSUMED_SPREAD if example_count < 3 else 0.0
+def _reach(held: HeldOut | None, index: int, lesson: Lesson) -> float:
+    lacks_outline = lesson.is_timed and not any(each and each.is_firm for each in lesson.outlines)
+    spread = _ASSUMED_SPREAD if len(lesson.examples) < 3 or lacks_outline else 0.0
     if held is not None and (own := held.classes == index).any():
         by_example = np.split(held.own_distances[own], np.flatnonzero(held.is_real[own])[1:])
         # Medians, so that a mislabelled example or a rare form does not open the class to everything.

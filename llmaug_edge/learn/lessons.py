@@ -15,8 +15,9 @@ _COPIES_SHARE = 0.6
 class Lesson:
     """One class. Each example is an array: its own embedding, then those of its impaired copies.
 
-    `synthetic` rows were made from the first `prompted` examples alone. `outlines` are those of the first few
-    examples, with None for one that is no packet, and `confirmed` numbers those that the user has vouched for.
+    `synthetic` rows were made from the first `prompted` examples alone. `outlines` has None for an
+    example that is no packet, and `confirmed` numbers those that the user has vouched for.
+    Dataset frames are not timed.
     """
 
     name: str
@@ -24,6 +25,7 @@ class Lesson:
     synthetic: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.float32))
     prompted: int = 0
     outlines: Sequence[Outline | None] = ()
+    is_timed: bool = False
     is_unit: bool = False
     confirmed: Collection[int] = ()
 
@@ -34,6 +36,7 @@ class Lesson:
             self.name,
             [self.examples[number] for number in kept],
             outlines=[outline for number, outline in enumerate(self.outlines) if number not in numbers],
+            is_timed=self.is_timed,
             is_unit=self.is_unit,
             confirmed={place for place, number in enumerate(kept) if number in self.confirmed},
         )

@@ -42,7 +42,9 @@ _LEAST_SERIAL_BITS = 20
 _LEAST_TOTAL_WEIGHT = 2.0
 _SPARE_SHIFTS = 4
 # A unit's own messages seldom cost as much.
-_SURE_COST, _MOST_TAIL_MISS_SHARE = 1.5, 0.33
+_SURE_COST = 1.5
+# Another type of message differs in more of the tail than both of these.
+_OTHER_TYPE_SHARE, _OTHER_TYPE_BITS = 0.33, 8
 
 
 def _array(bits: str) -> np.ndarray:
@@ -120,7 +122,7 @@ class UnitKey:
     def is_surely_another(self, outline: Outline) -> bool:
         """Much differs, but not so much that it could be another type of message."""
         is_tail = (self.weights > 0) & (self.weights < _LEAST_HEAD_WEIGHT)
-        is_same_type = self._misses(outline)[is_tail].sum() <= _MOST_TAIL_MISS_SHARE * is_tail.sum()
+        is_same_type = self._misses(outline)[is_tail].sum() <= max(_OTHER_TYPE_SHARE * is_tail.sum(), _OTHER_TYPE_BITS)
         return bool(is_same_type) and self.cost(outline) >= _SURE_COST
 
     def cost(self, outline: Outline) -> float:

@@ -75,7 +75,9 @@ def _entries(cutouts: dict[str, Cutout], copied: set[str], heard_snrs_db: Sequen
             # A recipe cannot describe every packet, and then what it renders is no relative.
             kin = encode(relatives(cutout, packet, rng))
             rows += list(kin.embeddings[are_one_model(outlines_of(kin.packets), outline)])
-        notes = np.append([is_noise(cutout, family), bool(outline)], outline.row() if outline else [])
+        notes = np.append(
+            [is_noise(cutout, family), bool(cutout.rate_hz), bool(outline)], outline.row() if outline else []
+        )
         entries[digest] = cache.as_stored(np.array([*rows, np.pad(notes, (0, len(embedding) - len(notes)))]))
     return entries
 
@@ -86,7 +88,8 @@ def _lesson(name: str, roster: Roster, entries: dict[str, np.ndarray]) -> Lesson
     return Lesson(
         name,
         [entries[digest][:-1] for digest in members],
-        outlines=[Outline.from_row(row[2:]) if row[1] else None for row in notes],
+        outlines=[Outline.from_row(row[3:]) if row[2] else None for row in notes],
+        is_timed=any(row[1] for row in notes),
         is_unit=not roster.units.isdisjoint(members),
         confirmed={number for number, digest in enumerate(members) if digest in roster.confirmed},
     )
