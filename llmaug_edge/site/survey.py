@@ -21,7 +21,7 @@ from llmaug_edge.encoder.version import encoder_id
 from llmaug_edge.learn.likeness import Specimens
 from llmaug_edge.site.upkeep import Report
 from llmaug_edge.store.database import Database
-from llmaug_edge.store.dismissed import dismissed_groups
+from llmaug_edge.store.dismissals import dismissed_groups
 from llmaug_edge.store.examples import class_counts
 from llmaug_edge.store.ignored import ignored_ranges
 from llmaug_edge.survey import specimens

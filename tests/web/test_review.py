@@ -108,6 +108,8 @@ def test_every_change_reaches_a_running_listen(browser, taught):
         page.locator("#classes").get_by_text("doorbell").click()
         page.locator("dialog input").fill("front door")
         page.keyboard.press("Enter")
+        page.keyboard.press("Enter")
+        expect(page.locator("dialog")).to_have_count(0)
         hears("front door", NAME)
 
         page.locator("#timeline li", has_text="Model 1").get_by_text("Use").click()

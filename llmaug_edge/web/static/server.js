@@ -49,14 +49,15 @@ export async function act(path, body = {}) {
   }
 }
 
-// The second half of a double click does nothing, whichever button has moved under the pointer by then.
+// The second half of a double click or a double Enter does nothing, whichever button has the pointer or the focus by
+// then. A form sees to its own.
 const DOUBLE_MS = 500;
 let last = { timeStamp: -Infinity };
 document.addEventListener("click", (event) => {
   const { timeStamp, detail, clientX, clientY } = event, target = event.target.closest("button");
-  const isSamePlace = detail ? Math.hypot(clientX - last.clientX, clientY - last.clientY) < 5 : target === last.target && !target?.form;
-  if (isSamePlace && (detail > 1 || timeStamp - last.timeStamp < DOUBLE_MS)) {
+  const isAgain = detail ? Math.hypot(clientX - last.clientX, clientY - last.clientY) < 5 : target && !target.form;
+  if (isAgain && (detail > 1 || timeStamp - last.timeStamp < DOUBLE_MS)) {
     event.preventDefault();
     event.stopPropagation();
-  } else if (target) last = { timeStamp, target, clientX, clientY };
+  } else if (target) last = { timeStamp, clientX, clientY };
 }, true);
