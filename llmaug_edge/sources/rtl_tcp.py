@@ -121,10 +121,14 @@ class RtlTcpStream:
                 yield self._bytes.interrupt()
 
     def _settle(self, has_caught_up: bool) -> None:
-        """Once all that was sent before a retune has been read, only the buffer being filled can be mixed."""
+        """Once all that was sent before a retune has been read, only the buffer being filled can be mixed.
+
+        A busy server or a slow link may make the tuner late, so its time is allowed once more.
+        """
         waited_s = time.monotonic() - self._tuned_s
         if self._settled == math.inf and waited_s > (0 if has_caught_up else _LONGEST_BACKLOG_S):
-            self._settled = (math.ceil(self._received / _BUFFER_SAMPLES) + 1) * _BUFFER_SAMPLES
+            buffers = math.ceil(self._received / _BUFFER_SAMPLES) + 1
+            self._settled = buffers * _BUFFER_SAMPLES + round(_TUNING_S * self.rate_hz)
 
     def _block(self, data: bytes, was_awaited: bool) -> Block | None:
         if self._complaint:
