@@ -69,8 +69,9 @@ class Soft:
         which = fits[:, places].argmax(axis=0)
         gains = products[which, places] / np.sqrt(energies[which])
         misses = (windows[places] - mean(windows[places], 1)[:, None]) / gains[:, None] - centred[which]
-        errors = (np.abs(misses) > 0.9 * np.maximum(np.abs(words.values[which]), 0.6)).sum(axis=1)
-        is_good = (errors <= max(words.telling - 10, 0) // 6) & (gains > 0 if self.family == "ook" else True)
+        are_wrong = np.abs(misses) > 0.9 * np.maximum(np.abs(words.values[which]), 0.6)
+        errors, telling_errors = are_wrong.sum(axis=1), are_wrong[:, -words.telling :].sum(axis=1)
+        is_good = (telling_errors <= max(words.telling - 10, 0) // 6) & (gains > 0 if self.family == "ook" else True)
         # Other data can match by chance far more closely than noise can, and is seldom spread evenly over its levels.
         per_symbol = math.log(min(words.levels, 2.6))
         dimensions = 1.5 if self.family == "psk" and words.levels > 2 else 1

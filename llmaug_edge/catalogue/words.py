@@ -69,8 +69,9 @@ def _with_preamble(recipe: Recipe, word: np.ndarray, levels: int) -> list[np.nda
 
 
 def _telling(rows: np.ndarray) -> int:
-    is_preamble = np.logical_and.accumulate(rows[:, 2:] == rows[:, :-2], axis=1)
-    return int(rows.shape[1] - is_preamble.sum(axis=1).max())
+    """A preamble repeats every two, four or eight symbols."""
+    repeats = [np.logical_and.accumulate(rows[:, step:] == rows[:, :-step], axis=1) for step in (2, 4, 8)]
+    return int(rows.shape[1] - max(each.sum(axis=1).max() for each in repeats))
 
 
 def _values(recipe: Recipe, family: str, rows: np.ndarray, levels: int) -> np.ndarray:

@@ -50,10 +50,10 @@ def _print_each(reports: Iterable[Report], output_format: str) -> bool:
     said: dict[object, object] = {}
     is_any = False
     for report in reports:
-        whose, what = (report["source"], report.get("transmission")), (report["kind"], report["modulation"])
+        whose, what = report["transmission"], (report["kind"], report["modulation"])
         if output_format != "text" or said.pop(whose, None) != what:
             show(output_format, report, _lines)
-        if report.get("continues"):
+        if report["continues"]:
             said[whose] = what
         is_any = True
     return is_any
@@ -63,7 +63,7 @@ def _lines(report: Report) -> Iterator[str]:
     lower_hz, upper_hz = report["freq_lower_hz"], report["freq_upper_hz"]
     middle_hz = (lower_hz + upper_hz) / 2
     place = f"{middle_hz / 1e6:.4f} MHz" if report["centre_hz"] else f"{middle_hz / 1e3:+.1f} kHz"
-    length = f"{report['duration_s'] * 1e3:.1f} ms" + " and on" * bool(report.get("continues"))
+    length = f"{report['duration_s'] * 1e3:.1f} ms" + " and on" * report["continues"]
     level = f"{report['snr_db']:.1f} dB" + " (clipped)" * report["clipped"]
     yield (
         f"{PurePath(report['source']).name} {report['start_s']:.3f} s  {place}"

@@ -18,8 +18,8 @@ _SPEECH_RANGE = 4.0
 _LEAST_MUSIC_WIDTH_HZ, _MUSIC_HZ, _LEAST_MUSIC_S = 40e3, 15e3, 0.02
 _LOWEST_TONE_HZ, _TONE_SURPRISE, _MOST_TONES = 60.0, 30.0, 4
 _LEAST_TONE_CYCLES, _TONE_TOLERANCE = 200, 0.001
-# One of phase and amplitude varies this many times as much as the other. Noise moves both alike.
-_ONE_SIDED = 5.0
+# How many times as much one of amplitude and phase must vary. Noise moves both alike; echoes turn FM into AM.
+_AM_RATIO, _FM_RATIO = 1.7, 3.5
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,8 @@ def listen(iq: np.ndarray, rate_hz: float, band: Band, is_am: bool) -> Audio | N
     low = max(int(_LOWEST_TONE_HZ / base.rate_hz * size), 4)
     in_phase = float(powers[0, low:] @ (size / np.arange(low, powers.shape[1])) ** 2)
     in_amplitude = float(powers[1, low:].sum())
-    is_fm = not is_am and in_phase > _ONE_SIDED * in_amplitude and base.spread < 0.4
-    if not (is_fm or is_am or in_amplitude > _ONE_SIDED * in_phase):
+    is_fm = not is_am and in_phase > _FM_RATIO * in_amplitude and base.spread < 0.4
+    if not (is_fm or is_am or in_amplitude > _AM_RATIO * in_phase):
         return None
     row = 0 if is_fm else 1
     return Audio(both[row], base.rate_hz, "fm" if is_fm else "am", band.width_hz, Periodogram(powers[row], count, size))

@@ -24,6 +24,8 @@ _LEAST_ELEMENTS, _LEAST_SAMPLES = 30, 64
 _LEAST_NOISY_ELEMENTS = 1200
 # The envelope of OFDM varies like noise, and by more than the second figure even when it is clipped.
 _NOISE_LIKE_SPREAD, _CLIPPED_SPREAD = 0.72, 0.4
+# A symbol rate, over the width.
+_SLOW_SYMBOLS = 0.2
 
 
 class Examination:
@@ -98,6 +100,9 @@ class Examination:
 
     def steadied_for(self, symbol_rate_hz: float) -> Baseband:
         """Long runs of FSK put the power in its tones, and leave the measured width too narrow for a lone symbol."""
+        if symbol_rate_hz < _SLOW_SYMBOLS * self.band.width_hz:
+            # Fewer samples a second leave room for a whole frame.
+            return to_baseband(self.cutout.iq, self.keyed.rate_hz, self.band, 1.8)
         if symbol_rate_hz < 1.45 * self.band.width_hz:
             return self.steadied
         return to_baseband(self.cutout.iq, self.keyed.rate_hz, replace(self.band, width_hz=symbol_rate_hz))

@@ -16,6 +16,7 @@ from llmaug_edge.recipes.recipe import Recipe
 from llmaug_edge.sources.inputs import Inputs
 from llmaug_edge.stream.analysis import analyse
 from llmaug_edge.stream.search import signals_in
+from llmaug_edge.stream.transmissions import Transmissions
 
 # These come from a site's model, which has no part here.
 _LEFT_OUT = ("type", "label", "nearest", "confidence", "model")
@@ -26,7 +27,7 @@ class Descriptions:
 
     def __init__(self, inputs: Inputs, method: Method, own_kinds: tuple[Recipe, ...]) -> None:
         self._inputs, self._method, self._own_kinds = inputs, method, own_kinds
-        self.failed = inputs.failed
+        self.failed, self._transmissions = inputs.failed, Transmissions()
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return self._inputs.each(self._of_source)
@@ -35,6 +36,7 @@ class Descriptions:
         if isinstance(source, Dataset):
             raise InputError(f"{source.source} holds frames with no sample rate to measure against; use `replay`")
         for signal in signals_in(source.source, source.read(), self._method):
+            self._transmissions.take([signal])
             (verdict,) = analyse([signal], self._own_kinds)
             assert verdict
             yield self._report(signal, verdict)

@@ -11,3 +11,4 @@ forms:
   - {form: '1600', symbol_rate_hz: 1600, sync: 0x59395555, sync_offset_symbols: 48, frame_symbols: 3000}
   # The sync word is still sent at 1,600 baud.
   - {form: '3200', symbol_rate_hz: 3200, sync: 0x33c30fc333333333, sync_offset_symbols: 96, frame_symbols: 6000}
+  - {form: between sync words, symbol_rate_hz: [1600, 3200]}  # They are 1.875 s apart.
