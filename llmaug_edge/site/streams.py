@@ -16,6 +16,7 @@ from llmaug_edge.store.settings import Settings
 from llmaug_edge.stream.adapter import Adapter
 from llmaug_edge.stream.alarms import Alarms
 from llmaug_edge.stream.collector import Collector
+from llmaug_edge.stream.lasting_kinds import LastingKinds
 from llmaug_edge.stream.listener import live_batches
 from llmaug_edge.stream.loop import Consumer, consume
 from llmaug_edge.stream.namer import Namer
@@ -64,7 +65,7 @@ class Stream:
             yield from consume(batches, consumers)
 
     def _consumers(self, namer: Namer, *between: Consumer) -> list[Consumer]:
-        return [Transmissions(), namer, *between, Outlet(self._sinks)]
+        return [Transmissions(), namer, LastingKinds(), *between, Outlet(self._sinks)]
 
     def _keepers(self, namer: Namer, alarms: Alarms, is_live: bool) -> list[Consumer]:
         """The consumers that write what is heard into the site. Alarms weigh the one's drift, and go to the other."""
