@@ -10,7 +10,7 @@ from llmaug_edge.learn.lessons import Lesson
 # Of two examples, neither is the odd one; and where many are odd, the class is simply varied.
 _LEAST_EXAMPLES, _MOST_STRAY_SHARE = 3, 0.34
 # A stray lies this many of its class's reaches from every fellow, and no nearer than the distance.
-_STRAY_REACHES, _LEAST_STRAY_DISTANCE = 1.5, 0.25
+_STRAY_REACHES, _LEAST_STRAY_DISTANCE = 1.5, 0.35
 # In a large class, only those that are far from a sample of this size are compared with all.
 _SAMPLE_SIZE = 256
 # Each costs a key of its own.

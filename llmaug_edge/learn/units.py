@@ -26,6 +26,8 @@ _UNTRIED_TAIL_WEIGHT, _TRIED_TAIL_WEIGHT, _TRIED_SHARE = 0.12, 0.26, 0.05
 _NEARNESS = ((0, 1, 4), (0.0, 0.4, 1.0))
 # Where this many bits of the head weigh this much, they hold the id, and no change of the readings alone is refused.
 _TRUSTED_HEAD_BITS, _LEAST_HEAD_WEIGHT, _MOST_TAIL_COST = 14, 0.4, 0.9
+# Where the head has no room for an id, that lies in one of the long steady runs.
+_HEADLESS_GAIN = 1.5
 # A carry turns over a run of bits at once.
 _RUN_WEIGHT = 0.6
 # For a bit that the other taught units of the model have too.
@@ -89,6 +91,8 @@ class UnitKey:
             return cls(typical, ones, _REMOTE_WEIGHT * ~is_varied, True, "")
         preamble = preamble_length("".join(map(str, ones.round().astype(int))))
         weights = _sensor_weights(is_varied, preamble)
+        if (weights >= _LEAST_HEAD_WEIGHT).sum() < _LEAST_STEADY_RUN:
+            weights[_in_runs(~is_varied, _LEAST_STEADY_RUN)] *= _HEADLESS_GAIN
         is_rolling = _rolling(ones, len(examples))
         if is_rolling.any():
             if _in_runs(~is_varied, _LEAST_STEADY_RUN)[preamble:].sum() < _LEAST_SERIAL_BITS:

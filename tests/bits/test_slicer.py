@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 import subprocess
@@ -8,10 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from llmaug_edge import Site
+from llmaug_edge.augment.relatives import relatives
 from llmaug_edge.bits.flex import flex_spec
+from llmaug_edge.bits.outline import Outline, are_one_model
+from llmaug_edge.bits.report import packet_report
 from llmaug_edge.bits.slicer import read_packet
 from llmaug_edge.core.packet import as_code
 from llmaug_edge.core.samples import Cutout
+from llmaug_edge.learn.units import UnitKey
 from llmaug_edge.measure.keying import demodulate
 from llmaug_edge.synth import channel
 from llmaug_edge.synth.waveforms import Waveform
@@ -122,3 +127,19 @@ def test_rtl_433_reads_the_same_from_real_captures(tmp_path):
         signals = [event for event in site.replay(path) if event.type == "signal"]
         # Some senders end with a runt, which rtl_433 counts as a pulse.
         assert_rtl_433_agrees(path, max(signals, key=lambda signal: signal.energy).packet, spare_bits=1)
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(st.lists(st.integers(1, 400), min_size=1, max_size=5), st.integers(1, 80), st.integers(0, 999), st.booleans())
+def test_any_pulse_train_gives_a_usable_packet_or_none(widths, count, seed, is_fsk):
+    rng = np.random.default_rng(seed)
+    levels = (np.arange(2 * count) % 2).repeat(rng.choice(widths, 2 * count))
+    clean = np.pad(np.exp(1j * np.cumsum(levels - 0.5)) if is_fsk else levels, rng.choice([0, 50])).astype(np.complex64)
+    cutout = Cutout(clean + channel.noise(rng, len(clean), 0.01), 62.5e3, 1.0, 0.01)
+    if packet := read_packet(demodulate(cutout)):
+        outline = Outline.of(packet)
+        assert Outline.from_row(outline.row().astype(np.float16)).bits == outline.bits
+        assert are_one_model([outline], outline).all()
+        assert UnitKey.of([outline]).cost(outline) == 0
+        json.dumps(packet_report(packet), allow_nan=False)
+        assert all(np.isfinite(each.iq).all() for each in relatives(cutout, packet, rng))
