@@ -20,6 +20,7 @@ from llmaug_edge.core.units import format_hz
 from llmaug_edge.formats.options import ReadOptions
 from llmaug_edge.formats.sample_types import SampleType
 from llmaug_edge.sources.byte_stream import BREAK_S, POLL_S, READ_BYTES, ByteStream
+from llmaug_edge.sources.settling import Settling
 
 log = logging.getLogger(__name__)
 
@@ -28,12 +29,6 @@ _TYPE = SampleType(np.dtype("u1"))
 # The server's greeting is this, its tuner's type and its number of gains.
 _MAGIC, _GREETING_BYTES = b"RTL0", 12
 _SET_FREQUENCY, _SET_RATE, _SET_MANUAL_GAIN, _SET_GAIN_TENTHS = 1, 2, 3, 4
-# The server reads the dongle in buffers of this many samples, and marks no change of tuning in them.
-_BUFFER_SAMPLES = 2**17
-# How long a command takes to reach the tuner and take effect.
-_TUNING_S = 0.08
-# A reader that has not caught up this long after a retune never will.
-_LONGEST_BACKLOG_S = 10.0
 _CONNECT_S, _RETRY_S = 2.0, 0.5
 # A server that vanishes with its machine never closes the connection.
 _DEAD_S = 5.0
@@ -53,8 +48,7 @@ class RtlTcpStream:
         self._bytes = ByteStream(address, _TYPE, Tuning(self.rate_hz, None, _TYPE.step))
         self._socket: socket.socket | None = None
         self._deadline_s, self._complaint = math.inf, ""
-        # Of this connection's samples: how many have come, and the first that is surely at the present tuning.
-        self._received, self._settled, self._tuned_s = 0.0, 0.0, 0.0
+        self._settling = Settling(self.rate_hz)
         if not options.scan:
             if (centre_hz := options.centre_hz or options.default_centre_hz) is None:
                 raise InputError(f"say where {address} is to listen, with --freq or --scan")
@@ -70,7 +64,7 @@ class RtlTcpStream:
         self._bytes.tuning = replace(self._bytes.tuning, centre_hz=_sendable(centre_hz))
         self._bytes.interrupt()
         if self._socket:
-            self._settled, self._tuned_s = math.inf, time.monotonic() + _TUNING_S
+            self._settling.note_retune()
             with suppress(OSError):  # The next read finds that the server has gone.
                 self._socket.sendall(_command(_SET_FREQUENCY, centre_hz))
 
@@ -98,15 +92,14 @@ class RtlTcpStream:
                 raise InputError(f"{self.source} is not an rtl_tcp server; check the port")
         commands = [(_SET_RATE, self.rate_hz), (_SET_FREQUENCY, self._bytes.tuning.centre_hz or 0), *gain]
         server.sendall(b"".join(_command(*each) for each in commands))
-        # The server starts the dongle only now, so nothing older is on its way.
-        self._received, self._settled = 0, round(_TUNING_S * self.rate_hz)
+        self._settling = Settling(self.rate_hz)
         self._bytes.note_idle()
 
     def _samples(self, server: socket.socket, stop: threading.Event, duration_s: float | None) -> Iterator[Block | Gap]:
         heard_s, flowing = time.monotonic(), False
         while not stop.is_set() and time.monotonic() < self._deadline_s:
             was_awaited = not select.select([server], [], [], 0)[0]
-            self._settle(was_awaited)
+            self._settling.note_looking(was_awaited)
             is_ready = not was_awaited or select.select([server], [], [], POLL_S)[0]
             if was_awaited:
                 self._bytes.note_idle()
@@ -120,22 +113,11 @@ class RtlTcpStream:
                 flowing = False
                 yield self._bytes.interrupt()
 
-    def _settle(self, has_caught_up: bool) -> None:
-        """Once all that was sent before a retune has been read, only the buffer being filled can be mixed.
-
-        A busy server or a slow link may make the tuner late, so its time is allowed once more.
-        """
-        waited_s = time.monotonic() - self._tuned_s
-        if self._settled == math.inf and waited_s > (0 if has_caught_up else _LONGEST_BACKLOG_S):
-            buffers = math.ceil(self._received / _BUFFER_SAMPLES) + 1
-            self._settled = buffers * _BUFFER_SAMPLES + round(_TUNING_S * self.rate_hz)
-
     def _block(self, data: bytes, was_awaited: bool) -> Block | None:
         if self._complaint:
             log.info("%s is sending", self.source)
-        unwanted = min(max(self._settled - int(self._received), 0), len(data))
-        self._received, self._complaint = self._received + len(data) / _TYPE.byte_count, ""
-        return self._bytes.block(data, was_awaited, int(unwanted))
+        self._complaint = ""
+        return self._bytes.block(data, was_awaited, self._settling.unwanted(len(data) / _TYPE.byte_count))
 
     def _complain(self, cause: str) -> None:
         if not self._complaint:

@@ -18,12 +18,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from llmaug_edge.core.errors import InputError
+from llmaug_edge.core.events import iso_time
 from llmaug_edge.core.samples import Block
 from llmaug_edge.formats.options import ReadOptions
 from llmaug_edge.install.companion import FLOWS
 from llmaug_edge.sources.files import open_file
 from llmaug_edge.sources.live import live_source
 from llmaug_edge.sources.scan import centres_hz, parse_spans
+from llmaug_edge.sources.settling import Settling
 from tests.sources.dongle import serving
 from tests.stream.flowgraph import listening
 from tests.support import (
@@ -88,9 +90,10 @@ def test_listening_to_rtl_tcp_outlasts_its_server(taught):
         pass
     with listening(dongle.address, taught, "--rate", "250k", "--freq", "433.92M") as listener:
         for _ in range(2):
-            listener.events.clear()
+            since = iso_time(time.time())  # What the first server sent may still be on its way.
             with serving(lambda _: iq, dongle.port) as dongle:
-                wait_until(lambda: {each["label"] for each in listener.signals} >= set(KNOWN), 60)
+                wait_until(lambda: dongle.commands)
+                wait_until(lambda t=since: {s["label"] for s in listener.signals if s["time"] > t} >= set(KNOWN), 60)
             assert dongle.commands == [(2, 250_000), (1, 433_920_000), (3, 0)]
         summary = listener.finish()
     assert datetime.fromisoformat(listener.signals[-1]["time"]).timestamp() == pytest.approx(time.time(), abs=60)
@@ -100,6 +103,19 @@ def test_listening_to_rtl_tcp_outlasts_its_server(taught):
 def test_a_scan_through_rtl_tcp_keeps_only_settled_samples():
     with serving(levels) as dongle, blocks_of(dongle.address, scan=("433M,868M",), dwell_s=0.2) as blocks:
         assert_each_is_heard_at_its_own_frequency(blocks, [433e6, 868e6, 433e6])
+
+
+@pytest.mark.parametrize("backlog_s", [0, 0.5, 3])
+def test_a_backlog_at_the_server_is_dropped_although_the_socket_runs_empty(monkeypatch, backlog_s):
+    now_s = 0.0
+    monkeypatch.setattr("time.monotonic", lambda: now_s)
+    settling, now_s = Settling(1e6), 1.0
+    settling.unwanted(1e6)
+    now_s += backlog_s
+    settling.note_retune()
+    now_s += 0.1
+    settling.note_looking(is_idle=True)
+    assert backlog_s + 0.1 < settling.unwanted(1e7) / 1e6 < backlog_s + 0.35
 
 
 RADIO = """
