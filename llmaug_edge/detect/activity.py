@@ -97,22 +97,38 @@ def _mark_all(active: np.ndarray, pairs: np.ndarray, slots: np.ndarray) -> None:
 def _mark(active: np.ndarray, quarters: np.ndarray, row_count: float, ratio: float, quarter_ratio: float) -> None:
     """`row_count` quarters would span all the slots."""
     limit, columns, slots_per_row = np.float32(4 * ratio), quarters.shape[1], len(active) / row_count
-    cells_per_column = active.shape[1] / columns
-    for row in range(len(quarters) - 1):
-        upper, lower, hit_count = quarters[row], quarters[row + 1], 0
+    # Whether the box that ends at each column is hit, in the row above and in this one; and the marks of one slot.
+    above, hits, marks = np.zeros(columns + 1, np.bool_), np.zeros(columns + 1, np.bool_), np.zeros(columns, np.bool_)
+    least, was_hit, is_marked = np.float32(quarter_ratio), False, False
+    for row in range(len(quarters)):
+        upper, lower, hit_count = quarters[row], quarters[min(row + 1, len(quarters) - 1)], 0
+        above, hits = hits, above
         for place in range(columns - 1):
-            hit_count += upper[place] + upper[place + 1] + lower[place] + lower[place + 1] > limit
-        if not hit_count:
-            continue
-        for place in range(columns - 1):
-            if upper[place] + upper[place + 1] + lower[place] + lower[place + 1] > limit:
-                for corner in range(4):
-                    own_row, own_place = row + corner // 2, place + corner % 2
-                    if quarters[own_row, own_place] > quarter_ratio:
-                        slot, cell = int(own_row * slots_per_row), int(own_place * cells_per_column)
-                        for later in range(max(int(slots_per_row), 1)):
-                            for higher in range(max(int(cells_per_column), 1)):
-                                active[slot + later, cell + higher] = True
+            is_hit = upper[place] + upper[place + 1] + lower[place] + lower[place + 1] > limit
+            hits[place + 1] = is_hit & (row + 1 < len(quarters))
+            hit_count += is_hit
+        if hit_count or was_hit:
+            for place in range(columns):
+                marks[place] |= (upper[place] > least) & (
+                    above[place] | above[place + 1] | hits[place] | hits[place + 1]
+                )
+        was_hit, is_marked = hit_count > 0, is_marked or was_hit or hit_count > 0
+        first, stop = int(row * slots_per_row), int((row + 1) * slots_per_row)
+        if is_marked and stop > first:
+            _spread(marks, active[first:stop])
+            is_marked = False
+
+
+@compiled
+def _spread(marks: np.ndarray, active: np.ndarray) -> None:
+    """Move the marks to the cells under them, in each of these slots."""
+    cell_count = active.shape[1]
+    for place in range(len(marks)):
+        if marks[place]:
+            marks[place], first = False, place * cell_count // len(marks)
+            for slot in range(len(active)):
+                for cell in range(first, first + max(cell_count // len(marks), 1)):
+                    active[slot, cell] = True
 
 
 @compiled

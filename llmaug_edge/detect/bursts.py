@@ -21,6 +21,8 @@ _BINS_ACROSS, _LEAST_BINS = 12, 16
 _NOISE_BINS, _HOLE_MARGIN_BINS = 1.25, 1.5
 # Keeps the arrays of one pass in the processor's cache.
 _CHUNK_SAMPLES = 32_768
+# Over so many frames, what never falls to this share of its power has no bursts.
+_LONG_FRAMES, _RESTING_SHARE = 32, 0.4
 # What is on for this share of its time is no train of bursts.
 _STEADY_SHARE = 0.98
 # A burst starts where its band's power stands this many standard deviations over noise, and that share of its peak.
@@ -71,17 +73,21 @@ _NO_BURSTS = np.empty((0, 2), int)
 
 def trains_in(candidate: Candidate, neighbours: list[Candidate]) -> list[Train]:
     is_flash = candidate.lit_count <= _FLASH_FRAMES and candidate.width >= _LEAST_BINS
-    if (
-        (candidate.is_wide or is_flash)
-        and (bursts := _fine_bursts(candidate, _holes(candidate, neighbours)))
-        and len(bursts.starts)
-    ):
-        groups = _like_bursts(bursts, candidate.history.grid.rate_hz)
-        if len(groups) > 1 and _is_scheduled(candidate):
-            return [_as_one(candidate, is_one_burst=True)]
-        groups = [group for group in groups if len(group) >= _LEAST_PULSES or not bursts.is_impulse[group].all()]
-        return [_train(candidate, bursts, group, len(groups) == 1) for group in groups]
-    return [_as_one(candidate, is_one_burst=False)]
+    if not (candidate.is_wide or is_flash):
+        return [_as_one(candidate, is_one_burst=False)]
+    if _never_rests(candidate) or _is_scheduled(candidate):
+        return [_as_one(candidate, is_one_burst=True)]
+    bursts = _fine_bursts(candidate, _holes(candidate, neighbours))
+    if not bursts or not len(bursts.starts):
+        return [_as_one(candidate, is_one_burst=False)]
+    groups = _like_bursts(bursts, candidate.history.grid.rate_hz)
+    groups = [group for group in groups if len(group) >= _LEAST_PULSES or not bursts.is_impulse[group].all()]
+    return [_train(candidate, bursts, group, len(groups) == 1) for group in groups]
+
+
+def _never_rests(candidate: Candidate) -> bool:
+    inner = candidate.loudness[1:-1]
+    return len(inner) >= _LONG_FRAMES and bool(inner.min() > _RESTING_SHARE * candidate.usual_loudness)
 
 
 def _holes(candidate: Candidate, neighbours: list[Candidate]) -> list[Span]:
@@ -113,7 +119,7 @@ def _window(size: int, bins: int) -> np.ndarray:
 def _quiet_floor(history: History, start: int, stop: int) -> np.ndarray:
     """Bursts that fill the band lift the floor's level in their own slots."""
     first = max(start // SLOT_FRAMES - 3, history.first_slot)
-    levels = history.levels(first, min(stop // SLOT_FRAMES + 3, history.settled_slot))
+    levels = history.levels(np.arange(first, min(stop // SLOT_FRAMES + 3, history.settled_slot)))
     return history.floors[first + int(levels.argsort()[len(levels) // 4])]
 
 
@@ -204,7 +210,7 @@ def _like_bursts(bursts: _Bursts, rate_hz: float) -> list[np.ndarray]:
 
 def _is_scheduled(candidate: Candidate) -> bool:
     history, bins = candidate.history, candidate.history.grid.bins
-    if candidate.lit_count < max(_SCHEDULED_DUTY * candidate.frame_count, 4 * SLOT_FRAMES):
+    if candidate.lit_count < max(_SCHEDULED_DUTY * candidate.frame_count, _LONG_FRAMES):
         return False
     count = min(int(_SCHEDULED_SAMPLES / max(candidate.width, bins / 4)), candidate.frame_count)
     chosen = np.zeros(bins, bool)

@@ -110,10 +110,11 @@ def is_key_click(pair: Pair) -> bool:
 
 
 def is_swing(pair: Pair) -> bool:
-    """A loud syllable throws an FM or AM signal's power past its usual edges, on both sides at once."""
+    """A loud syllable throws an FM or AM signal's power past its usual edges: for a moment, or on both sides."""
     is_near = pair.in_one_patch and pair.gap < 2 * max(pair.strong.width, LINE_BINS)
     is_slight = pair.weak.energy < _WEAK * pair.strong.energy and not pair.covers(pair.strong, 0.5)
-    return is_near and is_slight and pair.mirror_share > _MIRROR_SHARE
+    is_peak = pair.weak.frame_count <= SLOT_FRAMES and pair.gap < pair.strong.width / 2
+    return is_near and is_slight and (is_peak or pair.mirror_share > _MIRROR_SHARE)
 
 
 def is_sidelobe(pair: Pair) -> bool:
@@ -123,6 +124,8 @@ def is_sidelobe(pair: Pair) -> bool:
         return False
     if pair.strong.has_edge and not pair.is_keyed:
         return not is_whole_alone(pair, pair.weak)
+    if pair.is_keyed and pair.gap > pair.strong.width / 3:
+        return False
     # Beside a steady signal, a steady carrier of some strength is the next channel's, in a pause of its speech.
     is_channel = is_whole_alone(pair, pair.weak) or (
         pair.share > 3 * _SPLATTER and not pair.is_keyed and is_even(pair, pair.weak)

@@ -71,11 +71,6 @@ class Candidate:
         """In frames."""
         return min(self.stop, other.stop) - max(self.start, other.start)
 
-    def is_piece_of(self, other: "Candidate") -> bool:
-        """It was cut from the front of `other`, so it is neither that one's by-product nor its neighbour."""
-        same_patch = (self.patch.first_slot, self.patch.first_cell) == (other.patch.first_slot, other.patch.first_cell)
-        return same_patch and self.edges.gap_to(other.edges) < 0
-
     @cached_property
     def keying(self) -> np.ndarray:
         """The power in its core, frame by frame."""
@@ -156,7 +151,7 @@ def find_candidates(patch: Patch, history: History, peels: int = PEELS) -> list[
     loudest = int(history.slot_ratios.band_means(patch.first_slot, patch.stop_slot, patch.bins).argmax())
     clipped = _is_clipped_near(history, top + loudest * SLOT_FRAMES + SLOT_FRAMES // 2)
     rings = history.ratios.rows, history.slot_ratios.rows, history.spur_excess
-    flags = patch.cells.repeat(CELL_BINS, axis=1), ~patch.foreign.repeat(CELL_BINS, axis=1)
+    flags = patch.cells.repeat(CELL_BINS, axis=1), (~patch.foreign).repeat(CELL_BINS, axis=1)
     pauses = history.grid.short_pause_slots, history.grid.pause_slots
     field = Field(*rings, *flags, patch.first_slot, left, history.samples.stop - top, *pauses, clipped)
     candidates = []

@@ -43,6 +43,11 @@ def _response(passband: float, size: int, decimation: int) -> np.ndarray:
     return (np.cos(np.pi / 2 * beyond.clip(0, 1)) ** 2 / decimation**0.5).astype(np.float32)
 
 
+@lru_cache(maxsize=32)
+def _bin_order(size: int) -> np.ndarray:
+    return np.fft.ifftshift(np.arange(size) - size // 2)
+
+
 def tune(parts: Sequence[np.ndarray], channels: Sequence[Channel], dc: complex = 0) -> list[np.ndarray]:
     """Each channel at baseband, from consecutive `parts` of a stream whose first sample is number 0."""
     size = max(_LEAST_OUTPUT_SAMPLES * max(channel.decimation for channel in channels), _LEAST_BLOCK_SAMPLES)
@@ -55,10 +60,7 @@ def tune(parts: Sequence[np.ndarray], channels: Sequence[Channel], dc: complex =
     )
     blocks = np.lib.stride_tricks.as_strided(iq, (block_count, size), (hop * iq.itemsize, iq.itemsize))
     shifts = [round(channel.offset * size) for channel in channels]
-    bins = [
-        (np.fft.fftfreq(size // c.decimation, c.decimation / size).round().astype(int) + shift) % size
-        for c, shift in zip(channels, shifts, strict=True)
-    ]
+    bins = [(_bin_order(size // c.decimation) + shift) % size for c, shift in zip(channels, shifts, strict=True)]
     taken = [np.empty((-(-c.stop // hop) - c.start // hop, size // c.decimation), np.complex64) for c in channels]
     step = max(_CHUNK_SAMPLES // size, 4)
     for first in range(0, block_count, step):

@@ -18,8 +18,6 @@ _NEIGHBOUR_SHARE = 0.01
 _WHOLE_SHARE = 0.9
 # Around a wide burst, this many samples of its channel show the noise and the burst's ends.
 _MARGIN_SAMPLES = 32
-# Each channel's filter costs about as much as this share of the transform that they may share.
-_LEAST_SHARED_TIME = 0.3
 
 
 def cut_out(trains: list[Train], floors: list[float], neighbours: list[Candidate]) -> list[Cutout]:

@@ -5,7 +5,7 @@ import numpy as np
 from llmaug_edge.core.samples import Detection, Tuning
 from llmaug_edge.detect.activity import active_cells
 from llmaug_edge.detect.figures import detections_of
-from llmaug_edge.detect.floor import NoiseFloor
+from llmaug_edge.detect.floor import KnownFloor, NoiseFloor
 from llmaug_edge.detect.grid import SLOT_FRAMES, TILE_FRAMES, Grid
 from llmaug_edge.detect.history import History
 from llmaug_edge.detect.reblock import Reblocker
@@ -22,10 +22,11 @@ class Detector:
     """Finds the signals in one unbroken stretch of samples: `feed` it blocks, then `finish`.
 
     While `skipping` is set, signals are only counted, in `skipped_count`, which saves cutting them out.
+    `known` is what another detector learnt at the same tuning.
     """
 
-    def __init__(self, tuning: Tuning, first_sample: int = 0) -> None:
-        self._tuning = tuning
+    def __init__(self, tuning: Tuning, first_sample: int = 0, known: KnownFloor | None = None) -> None:
+        self._tuning, self._known = tuning, known
         self._first_sample = self._stop_sample = first_sample
         self._use(Grid(tuning.rate_hz))
         self._tiles = Reblocker(TILE_FRAMES * self._grid.bins)
@@ -33,7 +34,11 @@ class Detector:
 
     def _use(self, grid: Grid) -> None:
         self._grid, self._history, self._stop_slot = grid, History(grid, self._tuning.step), 0
-        self._floor, self._tracker = NoiseFloor(self._history), Tracker(self._history)
+        self._floor, self._tracker = NoiseFloor(self._history, self._known), Tracker(self._history)
+
+    @property
+    def known(self) -> KnownFloor | None:
+        return self._floor.known or self._known
 
     @property
     def settled_sample(self) -> int:

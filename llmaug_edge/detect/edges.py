@@ -15,6 +15,8 @@ _LINE_BINS, _LINE_ZOOM, _SLOW_RATE_HZ = 2, 8, 100e3
 _LEAST_PEAK = 4.0
 # A steady carrier is on for this share of its frames, holds that share of the power, and stands so far over the floor.
 _ON_SHARE, _CARRIER_SHARE, _LEAST_CARRIER_PEAK = 0.9, 0.4, 50.0
+# Keying within frames puts its level while on further than this over its mean.
+_STEADY_RATIO = 1.15
 # Its line covers this many fine bins on either side.
 _LINE_REACH = 3
 # A voice leaves its carrier bare for much of the time, so this share of the looks, the loudest, count most.
@@ -30,6 +32,7 @@ def refine_edges(signal: Candidate, neighbours: list[Candidate], zoom: Zoom) -> 
         return
     grid = signal.history.grid
     is_steady = signal.lit_count > _ON_SHARE * signal.frame_count and not signal.clipped
+    is_steady = is_steady and signal.usual_loudness < _STEADY_RATIO * float(mean(signal.loudness))
     is_line = signal.lobe.top.width <= _LINE_BINS and (is_steady or grid.rate_hz < _SLOW_RATE_HZ)
     has_carrier = is_steady and signal.lobe.carrier_share > _CARRIER_SHARE and signal.lobe.peak > _LEAST_CARRIER_PEAK
     if signal.width < _RESOLVED_BINS and (is_line or grid.zoom > 1) and not signal.is_zoomed:

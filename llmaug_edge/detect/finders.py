@@ -7,6 +7,7 @@ import numpy as np
 
 from llmaug_edge.core.samples import Detection, Tuning
 from llmaug_edge.detect.detector import Detector
+from llmaug_edge.detect.floor import KnownFloor
 from llmaug_edge.detect.grid import TILE_FRAMES, TILE_SLOTS, Grid
 from llmaug_edge.detect.windows import MIN_WINDOW_SAMPLES, Windower
 
@@ -23,6 +24,10 @@ class Finder(Protocol):
     @property
     def settled_sample(self) -> int:
         """No signal that is still to come starts before this."""
+
+    @property
+    def known(self) -> KnownFloor | None:
+        """What the next finder at this tuning may start from."""
 
     def feed(self, iq: np.ndarray) -> list[Detection]: ...
 
@@ -41,7 +46,7 @@ class Method(Protocol):
 
     takes_everything: ClassVar[bool]
 
-    def finder(self, tuning: Tuning, first_sample: int) -> Finder: ...
+    def finder(self, tuning: Tuning, first_sample: int, known: KnownFloor | None) -> Finder: ...
 
     def seams(self, rate_hz: float) -> Seams: ...
 
@@ -50,8 +55,8 @@ class Method(Protocol):
 class ByDetection:
     takes_everything: ClassVar[bool] = False
 
-    def finder(self, tuning: Tuning, first_sample: int) -> Finder:
-        return Detector(tuning, first_sample)
+    def finder(self, tuning: Tuning, first_sample: int, known: KnownFloor | None) -> Finder:
+        return Detector(tuning, first_sample, known)
 
     def seams(self, rate_hz: float) -> Seams:
         grid = Grid(rate_hz)
@@ -64,7 +69,7 @@ class ByWindows:
     takes_everything: ClassVar[bool] = True
     window_s: float
 
-    def finder(self, tuning: Tuning, first_sample: int) -> Finder:
+    def finder(self, tuning: Tuning, first_sample: int, known: KnownFloor | None) -> Finder:
         return Windower(tuning, first_sample, self.window_s)
 
     def seams(self, rate_hz: float) -> Seams:

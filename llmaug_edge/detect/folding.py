@@ -1,21 +1,30 @@
-"""Apply the rules: drop artefacts, join the parts of each signal, and fold its by-products into it."""
+"""Apply the rules: join the parts of each signal, fold its by-products into it, and drop artefacts.
+
+Each rule that holds is logged at debug level, with the candidate that it took away.
+"""
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 from llmaug_edge.detect import artefacts, byproducts, kinship
 from llmaug_edge.detect.candidates import Candidate
 from llmaug_edge.detect.pairs import Pair
+from llmaug_edge.detect.patches import Patch
 from llmaug_edge.detect.zoom import Zoom
 
 log = logging.getLogger(__name__)
 
-# Of all that overlap a candidate in time, only so many of the nearest are tried as its kin, and of the strongest as
-# its parent.
+Subject = TypeVar("Subject")
+
+# Of all that overlap a candidate in time, so many of the nearest are tried as its kin, and of the strongest as its
+# parent.
 _KIN_TRIED, _PARENTS_TRIED = 2, 4
-# A by-product with this share of its parent's peak, within that many widths of it, lies within its edges.
+# What has this share of a signal's peak or power, within that many widths of it, lies within its edges.
 _LOBE_SHARE, _LOBE_WIDTHS = 0.1, 2
+# A by-product must have this share of the power for that; and that share, if it may come from clipping.
+_SIDEBAND_SHARE, _CLIPPED_SIDEBAND_SHARE = 0.2, 0.3
 # A signal that has grown may take in more, so the rules are applied up to this many times.
 _MOST_TURNS = 4
 # More parts than this are a crowded band, not the lines of one signal.
@@ -26,33 +35,35 @@ def fold(candidates: list[Candidate], parents: list[Candidate], zoom: Zoom) -> l
     """The true signals among `candidates`. `parents` were on the air too, but are reported at another time."""
     signals, tried = _swings_joined(candidates, zoom), set[Candidate]()
     for turn in range(_MOST_TURNS):
-        before = {signal: (signal.edges, signal.start, signal.stop) for signal in signals}
-        signals = _folded(signals, parents, zoom, byproducts.SUSPICIONS * (turn > 0) + byproducts.PROOFS, tried)
-        # Only those that have grown need be tried again.
-        tried = {signal for signal in signals if before[signal] == (signal.edges, signal.start, signal.stop)}
-        if len(signals) + len(parents) < 2 or (turn and len(tried) == len(signals)):
+        if len(signals) + len(parents) < 2 or (turn > 1 and len(tried) == len(signals)):
             break
-    return [signal for signal in signals if not _is_artefact(signal)]
+        before = {signal: (signal.edges, signal.start, signal.stop) for signal in signals}
+        signals = _folded(signals, parents, zoom, byproducts.SUSPICIONS * (turn > 0), tried)
+        tried = {signal for signal in signals if before[signal] == (signal.edges, signal.start, signal.stop)}
+    return [signal for signal in signals if not _first_that_holds(artefacts.RULES, signal, signal)]
+
+
+def _first_that_holds(rules: Iterable[Callable[[Subject], bool]], subject: Subject, candidate: Candidate) -> object:
+    for rule in rules:
+        if rule(subject):
+            log.debug("%s: frames %d to %d, %s", rule.__name__, candidate.start, candidate.stop, candidate.edges)
+            return rule
+    return None
 
 
 def _swings_joined(candidates: list[Candidate], zoom: Zoom) -> list[Candidate]:
     """The strongest part of each patch takes in the others, if all are one signal."""
-    by_patch: dict[int, list[Candidate]] = defaultdict(list)
+    by_patch: dict[Patch, list[Candidate]] = defaultdict(list)
     for candidate in sorted(candidates, key=lambda each: -each.energy):
-        by_patch[id(candidate.patch)].append(candidate)
+        by_patch[candidate.patch].append(candidate)
     joined = []
     for lead, *others in by_patch.values():
-        parts = [lead] + [
-            each
-            for each in others
-            if each.energy > kinship.FAINTEST_SHARE * lead.energy and each.overlap(lead) > each.frame_count / 2
-        ]
-        if len(parts) <= _MOST_LINES and kinship.swing_as_one(parts, zoom):
-            _note(kinship.swing_as_one, lead)
-            lead.has_tones = True
-            for part in parts[1:]:
+        least = kinship.FAINTEST_SHARE * lead.energy
+        parts = [each for each in others if each.energy > least and each.overlap(lead) > each.frame_count / 2]
+        if len(parts) < _MOST_LINES and _first_that_holds([kinship.swing_as_one], ([lead, *parts], zoom), lead):
+            lead.has_tones, others = True, [each for each in others if each not in parts]
+            for part in parts:
                 lead.absorb(part)
-            others = [each for each in others if each not in parts]
         joined += [lead, *others]
     return joined
 
@@ -61,72 +72,58 @@ def _folded(
     candidates: list[Candidate],
     parents: list[Candidate],
     zoom: Zoom,
-    rules: Sequence[byproducts.Rule],
+    suspicions: Sequence[byproducts.Rule],
     tried: set[Candidate],
 ) -> list[Candidate]:
+    """Any two of those `tried` have met all but the suspicions already."""
     signals: list[Candidate] = []
+
+    def is_new(pair: Pair) -> bool:
+        return pair.weak not in tried or (pair.strong not in tried and pair.strong not in parents)
+
+    def is_by_product(pair: Pair) -> bool:
+        return _is_by_product(pair, (*suspicions, *byproducts.PROOFS * is_new(pair)))
+
     for candidate in sorted(candidates, key=lambda each: -each.energy):
-        concurrent = [other for other in signals if other.overlap(candidate) >= 0]
+        concurrent = [other for other in signals if other.start <= candidate.stop and candidate.start <= other.stop]
         nearest = sorted(concurrent, key=lambda other: other.edges.gap_to(candidate.edges))[:_KIN_TRIED]
-        others = nearest + concurrent[:_PARENTS_TRIED] + [o for o in parents if o.overlap(candidate) > 0]
-        pairs = [Pair(other, candidate, zoom) for other in dict.fromkeys(others)]
-        kin = [pair for pair in pairs[: len(nearest)] if pair.overlap and not {pair.strong, pair.weak} <= tried]
+        others = concurrent[:_PARENTS_TRIED] + nearest + [o for o in parents if o.overlap(candidate) > 0]
+        pairs = {other: Pair(other, candidate, zoom) for other in dict.fromkeys(others)}
         # What is far fainter than another is seldom its kin, and the tests for that are the dearest.
-        looming, rest = [pair for pair in pairs if _looms(pair)], [pair for pair in pairs if not _looms(pair)]
-        if not (_is_by_product(looming, rules) or _joins_kin(kin) or _is_by_product(rest, rules)):
+        if not (
+            any(is_by_product(pair) for pair in pairs.values() if _looms(pair))
+            or any(_joins_kin(pairs[other]) for other in nearest if pairs[other].overlap and is_new(pairs[other]))
+            or any(is_by_product(pair) for pair in pairs.values() if not _looms(pair))
+        ):
             signals.append(candidate)
     return signals
 
 
 def _looms(pair: Pair) -> bool:
-    is_slight = pair.share < _LOBE_SHARE or (pair.density_share < _LOBE_SHARE / 2 and not _is_close(pair))
-    return pair.density_share < _LOBE_SHARE and is_slight
+    if pair.density_share >= _LOBE_SHARE:
+        return False
+    is_far = pair.gap >= _LOBE_WIDTHS * pair.strong.width
+    return pair.share < _LOBE_SHARE or (is_far and pair.density_share < _LOBE_SHARE / 2)
 
 
-def _is_close(pair: Pair) -> bool:
-    return pair.gap < _LOBE_WIDTHS * pair.strong.width
+def _joins_kin(pair: Pair) -> bool:
+    if rule := _first_that_holds(kinship.RULES, pair, pair.weak):
+        pair.strong.has_tones |= rule in kinship.TONE_RULES
+        may_be_skirts = pair.strong.clipped and not pair.weak.lobe.is_line
+        if pair.share > _LOBE_SHARE or pair.density_share > (_LOBE_SHARE if may_be_skirts else kinship.FAINTEST_SHARE):
+            pair.strong.absorb(pair.weak)
+    return bool(rule)
 
 
-def _note(rule: object, candidate: Candidate) -> None:
-    log.debug(
-        "%s: frames %d to %d, %s", getattr(rule, "__name__", rule), candidate.start, candidate.stop, candidate.edges
-    )
-
-
-def _joins_kin(pairs: list[Pair]) -> bool:
-    for pair in pairs:
-        if rule := next((rule for rule in kinship.RULES if rule(pair)), None):
-            _note(rule, pair.weak)
-            pair.strong.has_tones |= rule in kinship.TONE_RULES
-            if (
-                pair.density_share
-                > (
-                    _LOBE_SHARE
-                    if pair.strong.clipped and pair.weak.lobe.carrier_share < 0.25
-                    else kinship.FAINTEST_SHARE
-                )
-                or pair.share > _LOBE_SHARE
-            ):
-                pair.strong.absorb(pair.weak)
-            return True
-    return False
-
-
-def _is_by_product(pairs: list[Pair], rules: Sequence[byproducts.Rule]) -> bool:
-    for pair in pairs:
-        # What only abuts another can be nothing but its click.
-        possible = (byproducts.is_key_click,) if not pair.overlap else rules if byproducts.is_during(pair) else ()
-        if rule := next((rule for rule in possible if rule(pair)), None):
-            _note(rule, pair.weak)
-            is_close = _is_close(pair) or pair.gap < _LOBE_WIDTHS * pair.weak.width
-            is_large = pair.density_share > _LOBE_SHARE or pair.share > (3 if pair.strong.clipped else 2) * _LOBE_SHARE
-            if is_close and is_large and pair.in_one_patch and pair.covers(pair.strong, 0.5):
-                pair.strong.absorb(pair.weak)
-            return True
-    return False
-
-
-def _is_artefact(candidate: Candidate) -> bool:
-    if rule := next((rule for rule in artefacts.RULES if rule(candidate)), None):
-        _note(rule, candidate)
-    return rule is not None
+def _is_by_product(pair: Pair, rules: Sequence[byproducts.Rule]) -> bool:
+    if not pair.overlap:  # What only abuts another can be nothing but its click.
+        return bool(_first_that_holds([byproducts.is_key_click], pair, pair.weak))
+    if not (rules and byproducts.is_during(pair) and _first_that_holds(rules, pair, pair.weak)):
+        return False
+    is_close = pair.gap < _LOBE_WIDTHS * max(pair.strong.width, pair.weak.width)
+    is_flank = pair.weak.is_wide and pair.gap < max(pair.strong.width, pair.weak.width)
+    if pair.in_one_patch and (is_flank or (is_close and pair.covers(pair.strong, 0.5))):
+        least_share = _CLIPPED_SIDEBAND_SHARE if pair.strong.clipped else _SIDEBAND_SHARE
+        if pair.density_share > _LOBE_SHARE or pair.share > least_share:
+            pair.strong.absorb(pair.weak)
+    return True

@@ -136,8 +136,8 @@ class History:
         self._levels.put(np.arange(self.settled_slot, self.settled_slot + len(levels)), levels, "wrap")
         self.settled_slot += len(levels)
 
-    def levels(self, first_slot: int, stop_slot: int) -> np.ndarray:
-        return self._levels.take(np.arange(first_slot, stop_slot), mode="wrap")
+    def levels(self, slots: np.ndarray) -> np.ndarray:
+        return self._levels.take(slots, mode="wrap")
 
     def forget_before(self, slot: int) -> None:
         self.first_slot = max(slot, self.first_slot)

@@ -19,6 +19,8 @@ FAINTEST_SHARE = 0.02
 _SHARED_TIME = 0.7
 # No FSK has tones further apart: BLE's are 1 MHz apart at its faster rate.
 _MOST_TONE_SPACING_HZ = 1.2e6
+# Tones add up to a power that varies less than this; two keyed strangers' does not.
+_MOST_TONE_UNEVENNESS = 0.1
 # A steady carrier is no wider than this.
 LINE_BINS = 8
 # Below this unsteadiness a signal is FM, FSK or PSK, and whole by itself.
@@ -42,6 +44,8 @@ _NOTCH_FOOT_SHARE, _NOTCH_MOUTH_SHARE = 0.45, 0.45
 _PEDESTAL_SHARE, _PEDESTAL_EXCESS = 0.08, 0.2
 # Parts swell together if their powers correlate so well, over at least so many frames.
 _SWELL_CORRELATION, _LEAST_SWELL_FRAMES = 0.7, 24
+# Bursts are rare if they light less than this share of the frames.
+_RARE_SHARE = 0.25
 # A flash lasts no longer than this.
 _FLASH_FRAMES = 3
 # So many parts are tried together, unless one has this share of their energy.
@@ -146,6 +150,8 @@ def are_steadier_together(pair: Pair) -> bool:
     """Lobes of one FM or FSK signal add up to an even envelope, where strangers would beat."""
     if not (_may_be_tones(pair) and pair.covers(pair.weak, _SHARED_TIME) and pair.covers(pair.strong, _SHARED_TIME)):
         return False
+    if pair.total_unevenness > _MOST_TONE_UNEVENNESS:
+        return False
     strengths = pair.waves.strengths
     return bool(strengths.min() > FAINTEST_SHARE * strengths.max()) and _are_steadier(pair.waves)
 
@@ -204,12 +210,13 @@ def flash_together(pair: Pair) -> bool:
     return is_brief and _may_be_halves(pair) and _neither_is_whole(pair)
 
 
-def swing_as_one(parts: list[Candidate], zoom: Zoom) -> bool:
+def swing_as_one(group: tuple[list[Candidate], Zoom]) -> bool:
     """The many lines of FM or MFSK add up to an even envelope, though no two of them do.
 
     Wherever they are parted, the two sides must be steadier together, or they may be two such signals.
     The strongest part comes first.
     """
+    parts, zoom = group
     lead = parts[0]
     if len(parts) < _LEAST_LINES or lead.clipped or lead.energy > _MOST_LEAD_SHARE * sum(part.energy for part in parts):
         return False
@@ -233,6 +240,13 @@ def swing_as_one(parts: list[Candidate], zoom: Zoom) -> bool:
     return all(_are_steadier(sides) for sides in waves.sides(_LEAST_SIDE_SHARE) or [waves])
 
 
+def are_one_scatter(pair: Pair) -> bool:
+    """Rare wide bursts make a ragged mean spectrum. They are told apart later, by a closer look in time."""
+    are_rare = all(each.lit_count < _RARE_SHARE * each.frame_count for each in (pair.strong, pair.weak))
+    is_wide = pair.strong.is_wide or pair.weak.is_wide
+    return pair.in_one_patch and are_rare and is_wide and pair.gap <= LINE_BINS and pair.share >= FAINTEST_SHARE
+
+
 TONE_RULES = (tones_hand_over, are_steadier_together, tones_take_turns)
 RULES: tuple[Callable[[Pair], bool], ...] = (
     lies_within,
@@ -242,4 +256,5 @@ RULES: tuple[Callable[[Pair], bool], ...] = (
     share_a_pedestal,
     swell_together,
     flash_together,
+    are_one_scatter,
 )

@@ -22,7 +22,7 @@ _CARRIER_SHARE = 0.25
 # Its sidebands are within this ratio of each other.
 _TWIN_RATIO = 4.0
 # The edges leave out no more than this share of the modulation's power, but always that share of the whole.
-_SPILT_SHARE, _SKIRT_SHARE = 0.1, 0.025
+_SPILT_SHARE, _SKIRT_SHARE = 0.1, 0.05
 # Clipping throws this share of the power into skirts, which reach that share of the peak unless it is a carrier's.
 _CLIPPED_SKIRT_SHARE, _CLIPPED_EDGE_SHARE = 0.2, 0.08
 
@@ -169,7 +169,7 @@ def _edges_by_power(spectrum: np.ndarray, summit: int, count: int, skirt_share: 
     if carrier_share > _CARRIER_SHARE:  # Its sidebands lie on both sides; what lies on one is a neighbour.
         for place in range(len(real)):
             mirror = 2 * summit - place
-            twin = broad[mirror] if 0 <= mirror < len(real) else 0
+            twin = broad[mirror] if 0 <= mirror < len(real) else np.inf
             if broad[place] > _TWIN_RATIO * twin + least and abs(place - summit) > 2 * reach:
                 total, real[place] = total - real[place], 0
     spilt = max(_SPILT_SHARE * (total - line), skirt_share * total) / 2

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, mean
+from llmaug_edge.core.dsp import TINY, mean, on_level
 from llmaug_edge.detect.candidates import Candidate
 from llmaug_edge.detect.lobes import Span
 from llmaug_edge.detect.waves import Waves, waves_of
@@ -13,6 +13,8 @@ from llmaug_edge.detect.zoom import Zoom
 
 # A keyed signal is off while it has less than this share of its usual power.
 _OFF_SHARE = 0.05
+# Two together are on while they have this share of theirs.
+_ON_SHARE = 0.2
 
 
 def correlation(one: np.ndarray, other: np.ndarray) -> float:
@@ -104,6 +106,18 @@ class Pair:
     def powers(self) -> tuple[np.ndarray, np.ndarray]:
         """Each one's whole power, in the frames that they share."""
         return self.lead * self.strong.width, self.during(self.weak, self.weak.loudness) * self.weak.width
+
+    @cached_property
+    def total_unevenness(self) -> float:
+        """How their joint power varies from frame to frame while it is on, beyond noise: variance over squared mean."""
+        total = np.add(*self.powers, dtype=np.float64)
+        is_on = total > _ON_SHARE * on_level(total)
+        # The frames in which a burst starts and stops are only partly filled.
+        inner = total[1:-1][is_on[:-2] & is_on[1:-1] & is_on[2:]]
+        if not len(inner):
+            return 0.0
+        usual = float(mean(inner))
+        return (float(inner.var()) - 2 * usual - self.strong.width - self.weak.width) / usual**2
 
     @cached_property
     def waves(self) -> Waves:

@@ -4,79 +4,116 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from llmaug_edge.core.dsp import runs
+from llmaug_edge.core.compiled import compiled
 from llmaug_edge.detect.activity import CELL_BINS
 from llmaug_edge.detect.grid import SLOT_FRAMES
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Patch:
-    """Connected active cells, as flags over (slot, cell) from `first_slot` and `first_cell`.
+    """Connected active cells: those that hold its `number` in `owners`, a (slot, cell) array over its bounds.
 
-    `foreign` flags the cells of other patches within the same bounds. If it was cut short, `limit_frame` is where.
+    If it was cut short, `limit_frame` is where.
     """
 
     first_slot: int
     first_cell: int
-    cells: np.ndarray
-    foreign: np.ndarray
+    owners: np.ndarray
+    number: int
     limit_frame: int = 2**62
 
     @property
-    def stop_slot(self) -> int:
-        return self.first_slot + len(self.cells)
+    def cells(self) -> np.ndarray:
+        return self.owners == self.number
 
-    def before(self, slot: int) -> "Patch":
-        count = slot - self.first_slot
-        return replace(self, cells=self.cells[:count], foreign=self.foreign[:count], limit_frame=slot * SLOT_FRAMES)
+    @property
+    def foreign(self) -> np.ndarray:
+        """Flags for the cells of other patches within its bounds."""
+        return (self.owners != self.number) & (self.owners != 0)
+
+    @property
+    def stop_slot(self) -> int:
+        return self.first_slot + len(self.owners)
 
     @property
     def bins(self) -> slice:
-        return slice(self.first_cell * CELL_BINS, (self.first_cell + self.cells.shape[1]) * CELL_BINS)
+        return slice(self.first_cell * CELL_BINS, (self.first_cell + self.owners.shape[1]) * CELL_BINS)
+
+    def before(self, slot: int) -> "Patch":
+        return replace(self, owners=self.owners[: slot - self.first_slot], limit_frame=slot * SLOT_FRAMES)
 
 
 def find_patches(active: np.ndarray, first_slot: int, pause_slots: int) -> list[Patch]:
-    """`active` holds flags as (slot, cell). Each column's runs are joined, which is far less work than its cells."""
-    used = np.bitwise_or.reduce(active.view(np.uint64), axis=0).view(bool).nonzero()[0]
-    if not len(used):
+    """`active` holds flags as (slot, cell)."""
+    if not active.any():
         return []
-    # The columns in use, end to end, with more than a pause between them.
-    height = len(active) + pause_slots + 1
-    line = np.zeros((len(used), height), bool)
-    line[:, : len(active)] = active[:, used].T
-    starts, stops = runs(line.ravel(), pause_slots)
-    places, first_slots = np.divmod(starts, height)
-    columns, lengths = used[places], stops - starts
-    leaders = _leaders(columns * height + first_slots, lengths + pause_slots, height)
-
-    bounds = np.array([first_slots, -first_slots - lengths, -places])
-    for row in bounds:
-        np.minimum.at(row, leaders, row.copy())
-    edges = np.concatenate([[0], starts[1:], [line.size]])
-    owners = leaders.astype(np.int32).repeat(edges[1:] - edges[:-1]).reshape(line.shape)
-    patches = []
-    for leader in (leaders == np.arange(len(leaders))).nonzero()[0].tolist():
-        first, minus_stop, minus_last = bounds[:, leader].tolist()
-        own = np.s_[int(places[leader]) : 1 - minus_last, first:-minus_stop]
-        around = line[own].T.copy()
-        cells = around & (owners[own] == leader).T
-        patches.append(Patch(first_slot + first, int(columns[leader]), cells, around ^ cells))
-    return patches
+    owners, bounds = _label(active, pause_slots)
+    return [
+        Patch(first_slot + first, low, owners[first:stop, low:high], number)
+        for number, first, stop, low, high in bounds.tolist()
+    ]
 
 
-def _leaders(starts: np.ndarray, lengths: np.ndarray, height: int) -> np.ndarray:
-    """For each run, the first of those connected to it. Runs touch if they meet when moved by `height`."""
-    stops, leaders = starts + lengths, np.arange(len(starts))
-    # Linking each run to the first that it touches on either side connects as much as all links would.
-    sides = np.array([[-height], [height]])
-    firsts = np.minimum(stops.searchsorted(starts + sides), len(starts) - 1)
-    is_link = (starts[firsts] <= stops + sides) & (stops[firsts] >= starts + sides)
-    one, other = is_link.nonzero()[1], firsts[is_link]
-    while len(one):
-        leaders[np.maximum(one, other)] = np.minimum(one, other)
-        for _ in range(len(leaders).bit_length()):
-            leaders = leaders[leaders]
-        one, other = leaders[one], leaders[other]
-        is_apart = one != other
-        one, other = one[is_apart], other[is_apart]
-    return leaders
+@compiled
+def _leader(leaders: np.ndarray, number: int) -> int:
+    while leaders[number] != number:
+        leaders[number] = leaders[leaders[number]]
+        number = leaders[number]
+    return number
+
+
+@compiled
+def _label(active: np.ndarray, pause_slots: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each cell's patch, and a row for each patch: its number, then its bounds in slots and in cells."""
+    slot_count, width = active.shape
+    owners, leaders, count = (
+        np.zeros((slot_count, width), np.int32),
+        np.zeros(active.size // 2 + slot_count + 1, np.int32),
+        0,
+    )
+    # By cell, with one spare at each end: the run that was last active there, and when.
+    latest, latest_slots = np.zeros(width + 2, np.int64), np.full(width + 2, -pause_slots - 2)
+    for slot in range(slot_count):
+        row, low = active[slot], 0
+        while low < width:
+            high = low
+            while high < width and row[high]:
+                high += 1
+            if high > low:
+                count += 1
+                leaders[count], joined = count, 0
+                for place in range(low, high + 2):
+                    if latest[place] != joined and slot - latest_slots[place] <= pause_slots + 1:
+                        joined = latest[place]
+                        leaders[_leader(leaders, joined)] = count
+                owners[slot, low:high], latest[low + 1 : high + 1], latest_slots[low + 1 : high + 1] = (
+                    count,
+                    count,
+                    slot,
+                )
+            low = high + 1
+    return owners, _bounds(owners, leaders[: count + 1])
+
+
+@compiled
+def _bounds(owners: np.ndarray, leaders: np.ndarray) -> np.ndarray:
+    """Also give each cell its leader's number."""
+    rows, count = np.zeros(len(leaders), np.int64), 0
+    for number in range(1, len(leaders)):
+        leaders[number] = _leader(leaders, number)
+        if leaders[number] == number:
+            rows[number], count = count, count + 1
+    bounds = np.zeros((count, 5), np.int64)
+    for slot in range(len(owners)):
+        for place in range(owners.shape[1]):
+            if owners[slot, place]:
+                owners[slot, place] = leaders[owners[slot, place]]
+                row = rows[owners[slot, place]]
+                if not bounds[row, 0]:
+                    bounds[row, 0], bounds[row, 1], bounds[row, 3] = owners[slot, place], slot, place
+                bounds[row, 2], bounds[row, 3], bounds[row, 4] = (
+                    slot + 1,
+                    min(bounds[row, 3], place),
+                    max(bounds[row, 4], place + 1),
+                )
+    return bounds

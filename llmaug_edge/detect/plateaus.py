@@ -1,24 +1,15 @@
 """Decide which parts of a steady spectrum are the receiver's noise, and which are signals that are always on."""
 
-import math
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 
-from llmaug_edge.core.dsp import neighbourhoods, quantile, runs
+from llmaug_edge.core.dsp import quantile, runs
+from llmaug_edge.detect.shape import HUMP_RATIO, MEDIAN_BINS, without_lines
 from llmaug_edge.detect.structure import LEAST_SAMPLES, Stretch
 
-_BANDS = 64
-# The outer bands hold the receiver's roll-off, which may be as steep as a signal's edge.
-_EDGE_BANDS = 9
-# Within them the floor bends no faster than this: 12 dB down at 40% of the rate from a summit.
-_BEND_DB = 75.0
-# The curve runs under the lowest ripples of noise, which lie this far below its mean.
-_LOWEST_OVER_MEAN = 0.92
-_MEDIAN_BINS = 7
-# What stands this far over the curve is a hump. Under `_FAINT_RATIO` it is floor unless it proves to be a signal.
-HUMP_RATIO, _FAINT_RATIO = 1.2, 2.0
+# A hump under this ratio is floor unless it proves to be a signal.
+_FAINT_RATIO = 2.0
 # A hump with this many independent samples is floor unless it proves to be a signal. One at the centre, where a
 # channel filter would put noise, needs fewer.
 _SAMPLES_TO_JUDGE, _SAMPLES_TO_JUDGE_AT_CENTRE = 20_000, 2_000
@@ -30,41 +21,6 @@ _SHELF_SHARE, _SHELF_FLATNESS, _OVER_SHELF = 0.3, 1.7, 3.0
 _DEEPEST_SHELF = 200.0
 # No filter is bell-shaped, but the noise around DC may be, up to this ratio.
 _HIGHEST_BELL = 8.0
-
-_POSITIONS = (np.arange(_BANDS, dtype=np.float32) + 0.5) / _BANDS - 0.5
-_SUMMITS = np.linspace(-0.45, 0.45, 31, dtype=np.float32)[:, None]
-# In natural logarithms, as the bands below are.
-_DOMES = _BEND_DB * math.log(10) / 10 * (_SUMMITS - _POSITIONS[_EDGE_BANDS:-_EDGE_BANDS]) ** 2
-
-
-def without_lines(spectrum: np.ndarray) -> np.ndarray:
-    """A running median, which smooths noise and drops spurs but keeps a filter's edge."""
-    around = neighbourhoods(spectrum, _MEDIAN_BINS // 2, _MEDIAN_BINS // 2).T.copy()
-    around.sort()
-    return around[:, _MEDIAN_BINS // 2].copy()
-
-
-@cache
-def _bin_positions(bins: int) -> np.ndarray:
-    return (np.arange(bins) + 0.5) / bins - 0.5
-
-
-def gentle_curve(spectrum: np.ndarray, smooth: np.ndarray) -> np.ndarray:
-    """The highest gentle curve under a spectrum. `smooth` is the same without its lines."""
-    width = len(smooth) // _BANDS
-    # Between crowded signals, a gap may be too narrow for the median to show.
-    lowest = np.minimum(smooth, spectrum * np.float32(1.4)).reshape(_BANDS, width).T.copy()
-    bands = np.log(np.minimum.reduce(lowest) / _LOWEST_OVER_MEAN)
-    inner = bands[_EDGE_BANDS:-_EDGE_BANDS]
-    np.maximum.reduce(np.minimum.reduce(inner + _DOMES, axis=1, keepdims=True) - _DOMES, out=inner)
-    curve = np.exp(np.interp(_bin_positions(len(smooth)), _POSITIONS, bands), dtype=np.float32)
-    # From the inner bands outward the floor falls. It is followed bin by bin, as it may plunge.
-    edge = _EDGE_BANDS * width
-    for outward in (slice(edge + width, None, -1), slice(-edge - width - 1, None)):
-        levels = np.minimum(smooth[outward] / _LOWEST_OVER_MEAN, curve[outward.start])
-        # Aliasing may lift the very edge again, but then it never comes back down.
-        curve[outward] = np.maximum(np.minimum.accumulate(levels), np.minimum.accumulate(levels[::-1])[::-1])
-    return curve
 
 
 def _shelf_of(levels: np.ndarray) -> float | None:
@@ -92,7 +48,7 @@ def noise_ceiling(
         needed = _SAMPLES_TO_JUDGE_AT_CENTRE if is_central else _SAMPLES_TO_JUDGE
         if (high - low) * frame_count >= needed and (is_central or (seconds >= _LEAST_S and is_new[hump].mean() < 0.5)):
             ceiling[hump] = np.maximum(curve[hump], _noise_in(hump, smooth, curve, stretch()))
-        elif high - low > _MEDIAN_BINS:  # A narrower one is what the median leaves of a line.
+        elif high - low > MEDIAN_BINS:  # A narrower one is what the median leaves of a line.
             unjudged.append(hump)
     # A notch in the floor drags the curve down, and leaves humps that are no higher than the floor elsewhere.
     usual = quantile(ceiling, 0.75)

@@ -1,9 +1,12 @@
 """Faint, pure lines that never go off. Every receiver has dozens; they are not transmissions."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from llmaug_edge.core.dsp import block_means, mean, moving_mean, neighbourhoods, without_peaks
 from llmaug_edge.detect.history import History
+from llmaug_edge.detect.shape import running_extreme
 from llmaug_edge.detect.zoom import fine_spectrum
 
 _MAX_WIDTH_BINS = 4
@@ -12,37 +15,46 @@ _MAX_RATIO = 12.0
 # A line that appears later is a signal at first, and takes some seconds to be accepted as a spur.
 _RISE_PER_TILE, _FALL_PER_TILE = 1.3, 0.85
 # A line this strong is looked at this closely, at most once in so many tiles, to see whether it is modulated.
-_LEAST_EXAMINED_RATIO, _ZOOM, _LOOKS, _TILES_PER_EXAMINATION = 2.5, 16, 8, 8
+_LEAST_EXAMINED_RATIO, _ZOOM, _LOOKS, _TILES_PER_EXAMINATION = 2.5, 16, 8, 16
 # A pure line covers this many of the fine bins. One that keeps this share of its power without them is modulated.
 _PURE_BINS, _BROAD_SHARE = 5, 0.45
 # So is one with this many times the variance of a tone in noise, if it is that strong: hum keys faint spurs.
 _KEYED_RATIO, _LEAST_KEYED_RATIO = 2.5, 5.0
 
 
-class Spurs:
-    """`weights` hides them, bin by bin."""
+class Lines(NamedTuple):
+    """By bin: how far the spurs raise the threshold now, how far they are due to, and which lines are modulated."""
 
+    hidden: np.ndarray
+    seen: np.ndarray
+    is_modulated: np.ndarray
+
+
+class Spurs:
     def __init__(self, history: History) -> None:
-        self._history = history
-        self._lines = self._seen = np.empty(0, np.float32)
-        self._is_modulated, self._age_tiles = np.zeros(history.grid.bins, bool), _TILES_PER_EXAMINATION
+        self._history, self._age_tiles = history, _TILES_PER_EXAMINATION
+        self.lines = Lines(
+            np.empty(0, np.float32), np.ones(history.grid.bins, np.float32), np.zeros(history.grid.bins, bool)
+        )
 
     def update(self, ratios: np.ndarray) -> None:
         """Take in the steady power over the floor, when that has changed."""
-        steady = np.maximum(ratios, 1)
-        lines = steady / without_peaks(steady, _MAX_WIDTH_BINS + 1)
+        steady, is_modulated = np.maximum(ratios, 1), self.lines.is_modulated
+        lines = steady / running_extreme(running_extreme(steady, _MAX_WIDTH_BINS // 2, -1.0), _MAX_WIDTH_BINS // 2, 1.0)
         if self._age_tiles >= _TILES_PER_EXAMINATION and lines.max() > _LEAST_EXAMINED_RATIO:
-            self._is_modulated, self._age_tiles = self._modulated_bins(lines), 0
+            is_modulated, self._age_tiles = self._modulated_bins(lines), 0
+        lines[is_modulated] = 1
         # Squared, because a line's strength wanders.
-        self._seen = np.where(self._is_modulated, 1, np.minimum(lines**2, _MAX_RATIO)).astype(np.float32)
-        self._history.spur_excess = (lines - 1) * (lines < _LEAST_EXAMINED_RATIO * self._seen) * ~self._is_modulated
+        self.lines = Lines(self.lines.hidden, np.minimum(lines * lines, _MAX_RATIO), is_modulated)
+        self._history.spur_excess = (lines - 1) * (lines < _LEAST_EXAMINED_RATIO * _MAX_RATIO)
 
     def next_weights(self) -> np.ndarray:
-        """Call this once for each tile."""
+        """By bin, those that hide the spurs. Call this once for each tile."""
         self._age_tiles += 1
-        lines = self._lines if len(self._lines) else self._seen
-        self._lines = np.minimum(np.maximum(self._seen, lines * _FALL_PER_TILE), lines * _RISE_PER_TILE)
-        return 1 / self._lines
+        hidden, seen, is_modulated = self.lines
+        hidden = np.minimum(np.maximum(seen, hidden * _FALL_PER_TILE), hidden * _RISE_PER_TILE) if len(hidden) else seen
+        self.lines = Lines(hidden, seen, is_modulated)
+        return 1 / hidden
 
     def _modulated_bins(self, lines: np.ndarray) -> np.ndarray:
         history = self._history

@@ -8,9 +8,13 @@ import numpy as np
 
 from llmaug_edge.core.dsp import TINY, block_means, mean, moving_mean, neighbourhoods, power, quantile, stretched_means
 from llmaug_edge.core.fourier import fast_length, fft, ifft, irfft, rfft
+from llmaug_edge.detect.grid import SLOT_FRAMES, Grid
+from llmaug_edge.detect.history import History
 
 # Fewer independent samples than this show nothing reliably.
 LEAST_SAMPLES = 1000
+# Enough to show a weak prefix, and no more than a tile at 2.4 MS/s.
+_MOST_TESTED_FRAMES, _MOST_TESTED_SAMPLES = 192, 2**18
 # Whitening over a narrower share of the band would also remove the ripple that a cyclic prefix makes.
 _WHITENING_SHARE = 1 / 20
 # A bin this far over its surroundings is a spur, whose beats and echoes would pass for structure.
@@ -59,13 +63,13 @@ class Band:
         levels = stretched_means(power(iq), max(len(iq) // _GAIN_SAMPLES, 1))
         # A pause is left faint, not raised to the level of the signal.
         gains = (np.maximum(levels, 0.02 * levels.max()) + TINY) ** -0.5
-        return iq * gains.astype(np.float32)[np.arange(len(iq)) * len(gains) // len(iq)]
+        return iq * gains.astype(np.float32).repeat(np.diff(np.arange(len(gains) + 1) * len(iq) // len(gains)))
 
     @cached_property
     def fade_excess(self) -> float:
         """Below zero if it fades less often than noise, as PSK and FM do; above, if it is keyed. Else zero."""
         powers = power(self.iq)
-        excess = np.count_nonzero(powers < 0.25 * np.median(powers)) / len(powers) - _NOISE_FADE_SHARE
+        excess = np.count_nonzero(powers < 0.25 * np.sort(powers)[len(powers) // 2]) / len(powers) - _NOISE_FADE_SHARE
         return excess if abs(excess) > max(_LEAST_FADE_CHANGE, _FADE_SIGMAS * 0.4 / self.sample_count**0.5) else 0.0
 
     @cached_property
@@ -148,9 +152,9 @@ class Band:
 def _surroundings(values: np.ndarray) -> np.ndarray:
     """The mean of noise-like values near each one, judged by their median so that lines do not lift it."""
     size = min(_SURROUNDING_BINS, len(values))
-    blocks = np.sort(values[: len(values) // size * size].reshape(-1, size))[:, size // 2] / np.log(2)
+    blocks = np.sort(values[: len(values) // size * size].reshape(-1, size))[:, size // 2] / np.float32(np.log(2))
     blocks = np.maximum(blocks, np.maximum(np.roll(blocks, 1), np.roll(blocks, -1)).clip(max=2 * blocks))
-    return blocks[np.minimum(np.arange(len(values)) // size, len(blocks) - 1)] + TINY
+    return np.append(blocks, blocks[-1]).repeat(size)[: len(values)] + TINY
 
 
 class Stretch:
@@ -176,6 +180,15 @@ class Stretch:
         if whiten:
             spectrum = _whitened(spectrum, weights)
         return Band((spectrum * weights[:, None]).ravel(), low * self._per_bin - (size + self._per_bin) // 2, size)
+
+
+def tested_frames(grid: Grid, slot_count: int) -> int:
+    return min(slot_count * SLOT_FRAMES, _MOST_TESTED_FRAMES, _MOST_TESTED_SAMPLES // grid.bins)
+
+
+def stretch_of(history: History, first_slot: int, stop_slot: int) -> Stretch:
+    start = first_slot * SLOT_FRAMES
+    return Stretch(history.iq(start, start + tested_frames(history.grid, stop_slot - first_slot)), history.grid.bins)
 
 
 def _whitened(spectrum: np.ndarray, weights: np.ndarray) -> np.ndarray:

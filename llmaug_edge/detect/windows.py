@@ -37,6 +37,8 @@ def whole_band(iq: np.ndarray, rate_hz: float, sample_start: int = 0) -> Detecti
 class Windower:
     """Has the detector's interface. A last window of less than half the length is left out."""
 
+    known = None
+
     def __init__(self, tuning: Tuning, first_sample: int, window_s: float) -> None:
         self._rate_hz, self.settled_sample = tuning.rate_hz, first_sample
         self._size = round(window_s * tuning.rate_hz)

@@ -7,10 +7,15 @@ import numpy as np
 from llmaug_edge.core.dsp import TINY, power
 from llmaug_edge.core.events import Event, Loss, Signal, Summary, Tick, iso_time
 from llmaug_edge.core.fourier import fft
-from llmaug_edge.core.samples import Block, Cutout, Detection, Frames, Gap
+from llmaug_edge.core.samples import Block, Cutout, Detection, Frames, Gap, Tuning
 from llmaug_edge.detect.finders import Method
+from llmaug_edge.detect.floor import KnownFloor
 
 _TICK_S = 0.1
+# A scan may return to this many tunings and find their floors and spurs known.
+_MOST_KNOWN_TUNINGS = 1024
+
+Floors = dict[Tuning, KnownFloor | None]
 
 
 def signal_from(detection: Detection, source: str, origin: Block) -> Signal:
@@ -54,10 +59,10 @@ def frame_signals(frames: Frames, source: str) -> list[Signal]:
 class _Stretch:
     """Unbroken samples at one tuning."""
 
-    def __init__(self, source: str, first: Block, method: Method, summary: Summary) -> None:
+    def __init__(self, source: str, first: Block, method: Method, summary: Summary, floors: Floors) -> None:
         self._source, self._latest, self._summary = source, first, summary
-        self._ticked = first.sample_start
-        self._finder = method.finder(first.tuning, first.sample_start)
+        self._ticked, self._floors = first.sample_start, floors
+        self._finder = method.finder(first.tuning, first.sample_start, floors.pop(first.tuning, None))
 
     def is_continued_by(self, item: Block | Gap | Frames) -> bool:
         return isinstance(item, Block) and item.tuning == self._latest.tuning
@@ -67,7 +72,11 @@ class _Stretch:
         return self._signals(self._finder.feed(block.iq)) + self._tick(_TICK_S)
 
     def finish(self) -> list[Event]:
-        return self._signals(self._finder.finish()) + self._tick(0)
+        events = self._signals(self._finder.finish()) + self._tick(0)
+        self._floors[self._latest.tuning] = self._finder.known
+        if len(self._floors) > _MOST_KNOWN_TUNINGS:
+            del self._floors[next(iter(self._floors))]
+        return events
 
     def _tick(self, least_s: float) -> list[Event]:
         stop, rate_hz = self._latest.sample_start + len(self._latest.iq), self._latest.tuning.rate_hz
@@ -95,7 +104,7 @@ def find_signals(
 
     While `is_behind`, signals are skipped and counted, so that the samples keep moving.
     """
-    stretch = None
+    stretch, floors = None, Floors()
     for item in items:
         if stretch and not stretch.is_continued_by(item):
             yield stretch.finish()
@@ -108,7 +117,7 @@ def find_signals(
         if isinstance(item, Frames):
             yield [*frame_signals(item, source)]
             continue
-        stretch = stretch or _Stretch(source, item, method, summary)
+        stretch = stretch or _Stretch(source, item, method, summary, floors)
         if found := stretch.feed(item, is_behind()):
             yield found
     if stretch:
