@@ -25,6 +25,8 @@ _KIN_TRIED, _PARENTS_TRIED = 2, 4
 _LOBE_SHARE, _LOBE_WIDTHS = 0.1, 2
 # A by-product must have this share of the power for that; and that share, if it may come from clipping.
 _SIDEBAND_SHARE, _CLIPPED_SIDEBAND_SHARE = 0.2, 0.3
+# It widens no parent if it lies nearer to another signal with this share of the parent's energy.
+_RIVAL_SHARE = 0.4
 # A signal that has grown may take in more, so the rules are applied up to this many times.
 _MOST_TURNS = 4
 # More parts than this are a crowded band, not the lines of one signal.
@@ -82,7 +84,7 @@ def _folded(
         return pair.weak not in tried or (pair.strong not in tried and pair.strong not in parents)
 
     def is_by_product(pair: Pair) -> bool:
-        return _is_by_product(pair, (*suspicions, *byproducts.PROOFS * is_new(pair)))
+        return _is_by_product(pair, (*suspicions, *byproducts.PROOFS * is_new(pair)), nearest[:1])
 
     for candidate in sorted(candidates, key=lambda each: -each.energy):
         concurrent = [other for other in signals if other.start <= candidate.stop and candidate.start <= other.stop]
@@ -115,11 +117,13 @@ def _joins_kin(pair: Pair) -> bool:
     return bool(rule)
 
 
-def _is_by_product(pair: Pair, rules: Sequence[byproducts.Rule]) -> bool:
+def _is_by_product(pair: Pair, rules: Sequence[byproducts.Rule], nearest: list[Candidate]) -> bool:
     if not pair.overlap:  # What only abuts another can be nothing but its click.
         return bool(_first_that_holds([byproducts.is_key_click], pair, pair.weak))
     if not (rules and byproducts.is_during(pair) and _first_that_holds(rules, pair, pair.weak)):
         return False
+    if any(other is not pair.strong and other.energy > _RIVAL_SHARE * pair.strong.energy for other in nearest):
+        return True
     is_close = pair.gap < _LOBE_WIDTHS * max(pair.strong.width, pair.weak.width)
     is_flank = pair.weak.is_wide and pair.gap < max(pair.strong.width, pair.weak.width)
     if pair.in_one_patch and (is_flank or (is_close and pair.covers(pair.strong, 0.5))):

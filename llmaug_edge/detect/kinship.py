@@ -150,7 +150,7 @@ def are_steadier_together(pair: Pair) -> bool:
     """Lobes of one FM or FSK signal add up to an even envelope, where strangers would beat."""
     if not (_may_be_tones(pair) and pair.covers(pair.weak, _SHARED_TIME) and pair.covers(pair.strong, _SHARED_TIME)):
         return False
-    if pair.total_unevenness > _MOST_TONE_UNEVENNESS:
+    if not (pair.strong.has_edge and pair.weak.has_edge) and pair.total_unevenness > _MOST_TONE_UNEVENNESS:
         return False
     strengths = pair.waves.strengths
     return bool(strengths.min() > FAINTEST_SHARE * strengths.max()) and _are_steadier(pair.waves)
