@@ -23,11 +23,11 @@ _MOST_TAKEN_SHOWN = 20
 
 def figure_cells(figures: Report) -> Report:
     """Of an example. One from an annotation or an earlier release lacks some."""
-    freq_hz, duration_s, code = (figures.get(key) for key in ("freq_hz", "duration_s", "code"))
+    freq_hz, duration_s, family, kind, code = map(figures.get, ("freq_hz", "duration_s", "modulation", "kind", "code"))
     return {
         "frequency": None if freq_hz is None else format_hz(freq_hz, 7 if abs(freq_hz) > 1e6 else 3),
         "length": duration_s and f"{duration_s * 1e3:.1f} ms",
-        "modulation": figures.get("kind") or figures.get("modulation"),
+        "modulation": f"{family} ({kind})" if kind else family,
         "code": code and short_code(code),
     }
 

@@ -46,6 +46,8 @@ class Classifier:
     reaches: np.ndarray
     sharpness: float
     forms: Forms
+    strays: np.ndarray
+    stray_classes: np.ndarray
 
     def predict(self, embeddings: np.ndarray, outlines: Sequence[Outline | None] = ()) -> Prediction:
         """Without its outline, no signal is taken for a unit."""
@@ -53,18 +55,32 @@ class Classifier:
         distances = cosine_distances.clip(0) / self.reaches
         self.forms.judge(outlines or [None] * len(scores), scores, distances, cosine_distances)
         rows, nearest = np.arange(len(scores)), scores.argmax(axis=1)
+        if len(self.strays):
+            # A stray names nothing, but its class is still the best guess for what is most like it.
+            to_strays = 1 - embeddings @ self.strays.T
+            is_like_stray = (to_strays.min(axis=1) < cosine_distances.min(axis=1)) & (distances.min(axis=1) > 1)
+            nearest = np.where(is_like_stray, self.stray_classes[to_strays.argmin(axis=1)], nearest)
         distances = distances[rows, nearest]
         # The chance that `nearest` is right: that it beats the other classes, and that any of them fits.
         confidences = np.exp(_log_softmax(self.sharpness * scores)[rows, nearest]) / (1 + (distances / 1.4) ** 5)
         return Prediction([self.names[index] for index in nearest], confidences, distances)
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return vars(self.ridge) | self.forms.arrays() | {"reaches": self.reaches, "sharpness": np.array(self.sharpness)}
+        own = {key: np.asarray(getattr(self, key)) for key in ("reaches", "sharpness", "strays", "stray_classes")}
+        return vars(self.ridge) | self.forms.arrays() | own
 
     @classmethod
     def from_arrays(cls, names: list[str], arrays: dict[str, np.ndarray]) -> Self:
         ridge = KernelRidge(arrays["landmarks"], arrays["firsts"], arrays["coefficients"])
-        return cls(names, ridge, arrays["reaches"], float(arrays["sharpness"]), Forms.from_arrays(arrays))
+        return cls(
+            names,
+            ridge,
+            arrays["reaches"],
+            float(arrays["sharpness"]),
+            Forms.from_arrays(arrays),
+            arrays["strays"],
+            arrays["stray_classes"],
+        )
 
 
 @dataclass(frozen=True)
@@ -82,7 +98,9 @@ def fit_classifier(lessons: Sequence[Lesson]) -> Fit:
     ridge = fit_kernel_ridge([lesson.weighted(weight) for lesson in lessons])
     reaches = np.array([_reach(held, index, lesson) for index, lesson in enumerate(lessons)], np.float32)
     forms = Forms([ClassForms.of(lesson.outlines, lesson.is_unit) for lesson in lessons])
-    classifier = Classifier(names, ridge, reaches, _sharpness(held), forms)
+    strays = np.array([row for lesson in lessons for row in lesson.strays], np.float32)
+    stray_classes = np.arange(len(lessons)).repeat([len(lesson.strays) for lesson in lessons])
+    classifier = Classifier(names, ridge, reaches, _sharpness(held), forms, strays, stray_classes)
     return Fit(classifier, weight, _real_pairs(held, names))
 
 

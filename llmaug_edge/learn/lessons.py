@@ -28,6 +28,11 @@ class Lesson:
     is_timed: bool = False
     is_unit: bool = False
     confirmed: Collection[int] = ()
+    strays: Sequence[np.ndarray] = ()
+
+    def with_strays(self, numbers: Collection[int]) -> "Lesson":
+        """Those examples teach nothing, but their embeddings are kept."""
+        return replace(self.without(numbers), strays=[self.examples[number][0] for number in numbers])
 
     def without(self, numbers: Collection[int]) -> "Lesson":
         """Synthetic rows go too, since any example may have had a part in them."""

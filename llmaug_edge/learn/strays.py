@@ -8,9 +8,11 @@ from llmaug_edge.learn.forms import ClassForms
 from llmaug_edge.learn.lessons import Lesson
 
 # Of two examples, neither is the odd one; and where many are odd, the class is simply varied.
-_LEAST_EXAMPLES, _MOST_STRAY_SHARE = 3, 0.34
+_LEAST_EXAMPLES, _MOST_STRAY_SHARE = 3, 0.45
 # A stray lies this many of its class's reaches from every fellow, and no nearer than the distance.
 _STRAY_REACHES, _LEAST_STRAY_DISTANCE = 1.5, 0.35
+# So few samples give an embedding that wanders.
+_LEAST_FRAME_STRAY_DISTANCE = 0.6
 # In a large class, only those that are far from a sample of this size are compared with all.
 _SAMPLE_SIZE = 256
 # Each costs a key of its own.
@@ -42,7 +44,8 @@ def _far_by_embedding(lesson: Lesson) -> np.ndarray:
         return 1 - cosines.max(axis=1)
 
     nearest = distances(np.arange(len(lesson.examples)), len(rows) // _SAMPLE_SIZE + 1)
-    limit = max(_STRAY_REACHES * reach_for(float(np.median(nearest).clip(0))), _LEAST_STRAY_DISTANCE)
+    least = _LEAST_STRAY_DISTANCE if lesson.is_timed else _LEAST_FRAME_STRAY_DISTANCE
+    limit = max(_STRAY_REACHES * reach_for(float(np.median(nearest).clip(0))), least)
     far = (nearest > limit).nonzero()[0][:_SAMPLE_SIZE]
     is_odd = np.zeros(len(nearest), bool)
     is_odd[far] = distances(far, 1) > limit

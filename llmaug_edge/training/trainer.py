@@ -46,7 +46,7 @@ def fit(database: Database, roster: Roster, heard_snrs_db: Sequence[float], augm
     started_s = time.monotonic()
     embedded = embeddings.embed_examples(database, roster, heard_snrs_db)
     strays = {lesson.name: find_strays(lesson) for lesson in embedded.lessons}
-    augmented = augment([lesson.without(strays[lesson.name]) for lesson in embedded.lessons])
+    augmented = augment([lesson.with_strays(strays[lesson.name]) for lesson in embedded.lessons])
     fitted = fit_classifier(augmented.lessons)
     f1s = {each.name: round(each.f1, 3) for each in class_scores(*fitted.held_out)} if len(roster.digests) > 1 else {}
     record = {

@@ -5,6 +5,7 @@ from llmaug_edge.core.dsp import unit_rows
 from llmaug_edge.learn.classifier import Classifier, fit_classifier
 from llmaug_edge.learn.lessons import Lesson
 from llmaug_edge.learn.scores import calibration_error, class_scores
+from llmaug_edge.learn.strays import find_strays
 
 CENTRES = unit_rows(np.random.default_rng(0).normal(size=(8, 40)))
 
@@ -87,3 +88,17 @@ def test_arrays_round_trip():
 def test_scores():
     a, b = class_scores(list("aaab"), list("aabb"))
     assert (a.precision, a.recall, a.f1, b.precision, b.f1) == pytest.approx((1, 2 / 3, 0.8, 0.5, 2 / 3))
+
+
+def test_a_stray_is_found_and_names_nothing():
+    mixed = lesson("a", rows(CENTRES[0], 5), rows(CENTRES[1], 1))
+    assert find_strays(mixed) == [5]
+    guess = fit_classifier([mixed.with_strays([5]), lesson("b", rows(CENTRES[2], 5))]).classifier.predict(
+        rows(CENTRES[1], 9, 2)
+    )
+    assert (set(guess.labels), set(guess.nearest)) == ({"unknown"}, {"a"})
+
+
+@pytest.mark.parametrize("counts", [(1, 1), (4, 2), (1, 1, 1, 1, 1), (3000, 2)])
+def test_a_second_form_or_a_varied_class_has_no_stray(counts):
+    assert find_strays(lesson("a", *(rows(CENTRES[form], count, form) for form, count in enumerate(counts)))) == []
