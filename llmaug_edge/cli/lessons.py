@@ -48,7 +48,7 @@ def _taken_rows(taken: list[Report]) -> list[Report]:
 def label_text(report: Report) -> Iterator[str]:
     yield from [*table(_taken_rows(report["taken"])), ""] if report["taken"] else ()
     yield from _class_table(report["classes"])
-    yield from _class_notes(report["classes"])
+    yield from class_notes(report["classes"])
     is_changed = report["added"] or report["relabelled"]
     yield f"{counted(report['added'], 'example')} added." + " Run `llmaug-edge retrain` to use them." * bool(is_changed)
 
@@ -70,7 +70,7 @@ def label(site: Site, paths: list[Path], options: ReadOptions, name: str | None,
     return int(bool(report["failed"]))
 
 
-def _class_notes(classes: list[Report]) -> Iterator[str]:
+def class_notes(classes: list[Report]) -> Iterator[str]:
     for each in classes:
         yield from (f"{each['name']}: {warning}." for warning in each["warnings"])
         for number in each.get("strays", ()):
@@ -92,7 +92,7 @@ def _class_table(classes: list[Report]) -> list[str]:
 
 def _retrain_text(report: Report) -> Iterator[str]:
     yield from _class_table(report["classes"])
-    yield from _class_notes(report["classes"])
+    yield from class_notes(report["classes"])
     if report["augmenter"] == "none":
         yield "No synthetic rows."
     else:

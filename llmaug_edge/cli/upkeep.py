@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from llmaug_edge.cli import options as shared
-from llmaug_edge.cli.lessons import figure_cells, label_text
+from llmaug_edge.cli.lessons import class_notes, figure_cells, label_text
 from llmaug_edge.cli.reports import Report, short_time, show, table
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.units import format_hz
@@ -85,6 +85,9 @@ def _status_text(report: Report) -> Iterator[str]:
     sizes = f"{counted(len(report['classes']), 'class')}, {counted(report['examples'], 'example')}"
     yield f"{report['site']}: {sizes}, {model}."
     yield from _status_hints(report)
+    if units := [each["name"] for each in report["classes"] if each["unit"]]:
+        yield f"One unit, not its model: {', '.join(units)}."
+    yield from class_notes([each | {"strays": [stray["id"] for stray in each["strays"]]} for each in report["classes"]])
     for rows in filter(None, _status_tables(report)):
         yield ""
         yield from table(rows)

@@ -22,7 +22,7 @@ _ALIKE_COSINE = 0.7
 # What is heard for this share of a recording, and is no packet, may be a carrier that is always there.
 _STEADY_SHARE = 0.7
 # A burst comes before it with this share of its power and this share of one piece's energy.
-# Less is asked against a bare carrier, and nothing but the power from a packet.
+# Less is asked against a bare carrier, and of a packet only that lesser power.
 _OVER_STEADY, _OVER_CARRIER = (1.0, 0.03), (0.1, 0.003)
 # A signal that all the other captures hold too counts for this many times its energy.
 _COMMON_GAIN = 100.0
@@ -75,14 +75,15 @@ def _power(signal: Signal) -> float:
 
 def _yields(steady: Signal, bursts: Sequence[Signal]) -> bool:
     power_share, energy_share = _OVER_CARRIER if steady.modulation == "tone" else _OVER_STEADY
-    return any(
-        _power(burst) >= power_share * _power(steady)
-        and (
-            burst.packet
-            or (burst.modulation != "noise" and not steady.kind and burst.energy >= energy_share * steady.energy)
-        )
-        for burst in bursts
-    )
+    steady_power = _power(steady)
+
+    def outranks(burst: Signal) -> bool:
+        if burst.packet and burst.packet.is_firm:
+            return _power(burst) >= _OVER_CARRIER[0] * steady_power
+        is_strong = _power(burst) >= power_share * steady_power and burst.energy >= energy_share * steady.energy
+        return is_strong and burst.modulation != "noise" and (not steady.kind or bool(burst.kind))
+
+    return any(map(outranks, bursts))
 
 
 def _likeness(signals: Sequence[Signal]) -> np.ndarray:
