@@ -3,12 +3,12 @@
 import numpy as np
 
 from llmaug_edge.core.samples import Detection, Tuning
-from llmaug_edge.detect.activity import active_cells
-from llmaug_edge.detect.figures import detections_of
-from llmaug_edge.detect.floor import KnownFloor, NoiseFloor
 from llmaug_edge.detect.grid import SLOT_FRAMES, TILE_FRAMES, Grid
 from llmaug_edge.detect.history import History
-from llmaug_edge.detect.reblock import Reblocker
+from llmaug_edge.detect.noise.floor import KnownFloor, NoiseFloor
+from llmaug_edge.detect.parts.activity import active_cells
+from llmaug_edge.detect.reblocker import Reblocker
+from llmaug_edge.detect.reports.figures import detections_of
 from llmaug_edge.detect.spectrogram import dc_offset, divide_by_floor, spectrogram
 from llmaug_edge.detect.tracker import Tracker
 

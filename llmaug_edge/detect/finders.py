@@ -7,8 +7,8 @@ import numpy as np
 
 from llmaug_edge.core.samples import Detection, Tuning
 from llmaug_edge.detect.detector import Detector
-from llmaug_edge.detect.floor import KnownFloor
 from llmaug_edge.detect.grid import TILE_FRAMES, TILE_SLOTS, Grid
+from llmaug_edge.detect.noise.floor import KnownFloor
 from llmaug_edge.detect.windows import MIN_WINDOW_SAMPLES, Windower
 
 

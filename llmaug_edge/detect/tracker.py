@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from llmaug_edge.detect.activity import CELL_BINS
-from llmaug_edge.detect.artefacts import is_remnant
-from llmaug_edge.detect.candidates import Candidate, find_candidates
-from llmaug_edge.detect.crowds import channels_in
-from llmaug_edge.detect.edges import inherit_edges, refine_edges
-from llmaug_edge.detect.faint import traced
-from llmaug_edge.detect.folding import fold
 from llmaug_edge.detect.grid import SLOT_FRAMES, TILE_SLOTS
 from llmaug_edge.detect.history import History
-from llmaug_edge.detect.patches import Patch, find_patches
-from llmaug_edge.detect.zoom import Zoom
+from llmaug_edge.detect.parts.activity import CELL_BINS
+from llmaug_edge.detect.parts.candidates import Candidate, find_candidates
+from llmaug_edge.detect.parts.patches import Patch, find_patches
+from llmaug_edge.detect.parts.tracing import traced
+from llmaug_edge.detect.parts.zoom import Zoom
+from llmaug_edge.detect.reports.crowds import channels_in
+from llmaug_edge.detect.reports.edges import inherit_edges, refine_edges
+from llmaug_edge.detect.rules.artefacts import is_remnant
+from llmaug_edge.detect.rules.folding import fold
 
 # So many unfinished patches, and twice as many of their parts, are examined as parents or neighbours of finished ones.
 _ONGOING_EXAMINED = 3

@@ -7,7 +7,7 @@ from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.fourier import fft
 from llmaug_edge.core.samples import Cutout, Detection, Tuning
 from llmaug_edge.detect.channel import MAX_CUTOUT_SAMPLES
-from llmaug_edge.detect.reblock import Reblocker
+from llmaug_edge.detect.reblocker import Reblocker
 
 MIN_WINDOW_SAMPLES, MAX_WINDOW_SAMPLES = 128, 2**24
 _BINS = 64

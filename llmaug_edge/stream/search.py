@@ -9,7 +9,7 @@ from llmaug_edge.core.events import Event, Loss, Signal, Summary, Tick, iso_time
 from llmaug_edge.core.fourier import fft
 from llmaug_edge.core.samples import Block, Cutout, Detection, Frames, Gap, Tuning
 from llmaug_edge.detect.finders import Method
-from llmaug_edge.detect.floor import KnownFloor
+from llmaug_edge.detect.noise.floor import KnownFloor
 
 _TICK_S = 0.1
 # A scan may return to this many tunings and find their floors and spurs known.

@@ -9,7 +9,7 @@ from scipy import fft, ndimage, signal
 from llmaug_edge.core.dsp import moving_mean, without_peaks
 from llmaug_edge.core.fourier import fast_length
 from llmaug_edge.detect.channel import Channel, tune
-from llmaug_edge.detect.patches import find_patches
+from llmaug_edge.detect.parts.patches import find_patches
 from llmaug_edge.synth.channel import smooth_noise
 
 VALUES = np.random.default_rng(0).normal(size=100)

@@ -11,7 +11,7 @@ import zmq
 
 from llmaug_edge import ReadOptions, Signal, Site
 from llmaug_edge.core.samples import Block
-from llmaug_edge.detect.figures import detections_of
+from llmaug_edge.detect.reports.figures import detections_of
 from llmaug_edge.formats.sample_types import sample_type
 from llmaug_edge.sources.zmq_stream import ZmqStream
 from llmaug_edge.stream import handoff

@@ -2,10 +2,10 @@
 
 from llmaug_edge.core.dsp import decibels, mean
 from llmaug_edge.core.samples import Detection
-from llmaug_edge.detect.bursts import Train, trains_in
-from llmaug_edge.detect.candidates import Candidate
-from llmaug_edge.detect.cutting import cut_out
 from llmaug_edge.detect.grid import SLOT_FRAMES
+from llmaug_edge.detect.parts.candidates import Candidate
+from llmaug_edge.detect.reports.bursts import Train, trains_in
+from llmaug_edge.detect.reports.cutting import cut_out
 
 # The floor this many slots before a signal is clear of it.
 _LEAD_SLOTS = 2

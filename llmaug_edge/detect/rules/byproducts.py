@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 from llmaug_edge.core.dsp import mean
 from llmaug_edge.detect.grid import SLOT_FRAMES
-from llmaug_edge.detect.kinship import LINE_BINS, is_even, is_whole_alone
-from llmaug_edge.detect.pairs import Pair, correlation
+from llmaug_edge.detect.rules.kinship import LINE_BINS, is_even, is_whole_alone
+from llmaug_edge.detect.rules.pairs import Pair, correlation
 
 # A child has at least this share of its energy within its parent's time.
 _ENERGY_WITHIN = 0.65

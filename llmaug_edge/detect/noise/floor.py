@@ -6,14 +6,14 @@ from functools import cache, partial
 import numpy as np
 
 from llmaug_edge.core.dsp import mean, quantile, runs
-from llmaug_edge.detect.filling import is_broad, is_filled, noise_share
 from llmaug_edge.detect.grid import SLOT_FRAMES
 from llmaug_edge.detect.history import History
-from llmaug_edge.detect.level import BURST_RATIO, Level, slot_levels
-from llmaug_edge.detect.plateaus import noise_ceiling
-from llmaug_edge.detect.shape import gentle_curve, noise_of, quiet_spectrum, running_extreme, without_lines
-from llmaug_edge.detect.spurs import Lines, Spurs
-from llmaug_edge.detect.structure import stretch_of, tested_frames
+from llmaug_edge.detect.noise.filling import is_broad, is_filled, noise_share
+from llmaug_edge.detect.noise.level import BURST_RATIO, Level, slot_levels
+from llmaug_edge.detect.noise.plateaus import noise_ceiling
+from llmaug_edge.detect.noise.shape import gentle_curve, noise_of, quiet_spectrum, running_extreme, without_lines
+from llmaug_edge.detect.noise.spurs import Lines, Spurs
+from llmaug_edge.detect.noise.structure import stretch_of, tested_frames
 
 # Single precision and the window's leakage hide what lies further below a slot's strongest bin, or below its DC.
 _DYNAMIC_RANGE, _DC_RANGE = 1e-7, 1e-12

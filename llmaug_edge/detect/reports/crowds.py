@@ -7,12 +7,12 @@ from itertools import pairwise
 import numpy as np
 
 from llmaug_edge.core.dsp import mean, moving_mean, quantile, runs
-from llmaug_edge.detect.candidates import Candidate
-from llmaug_edge.detect.folding import fold
 from llmaug_edge.detect.grid import PAUSE_S, SLOT_FRAMES
-from llmaug_edge.detect.lobes import Lobe, Span, read_lobe, valleys
-from llmaug_edge.detect.waves import waves_of
-from llmaug_edge.detect.zoom import Zoom
+from llmaug_edge.detect.parts.candidates import Candidate
+from llmaug_edge.detect.parts.lobes import Lobe, Span, read_lobe, valleys
+from llmaug_edge.detect.parts.zoom import Zoom
+from llmaug_edge.detect.rules.folding import fold
+from llmaug_edge.detect.rules.waves import waves_of
 
 # The grid measures a lobe of this many bins well enough, and parts channels so far apart by itself.
 _RESOLVED_BINS = 14

@@ -6,8 +6,8 @@ import numpy as np
 
 from llmaug_edge.core.dsp import block_means, mean, moving_mean, neighbourhoods, without_peaks
 from llmaug_edge.detect.history import History
-from llmaug_edge.detect.shape import running_extreme
-from llmaug_edge.detect.zoom import fine_spectrum
+from llmaug_edge.detect.noise.shape import running_extreme
+from llmaug_edge.detect.parts.zoom import fine_spectrum
 
 _MAX_WIDTH_BINS = 4
 # A line may raise the threshold in its bins by at most this factor, so a real carrier still shows.

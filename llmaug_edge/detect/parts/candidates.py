@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from llmaug_edge.core.dsp import is_clipped, mean, on_level
-from llmaug_edge.detect.activity import CELL_BINS
-from llmaug_edge.detect.dissection import LOBE, ON_SHARE, Field, dissect
 from llmaug_edge.detect.grid import SLOT_FRAMES, WIDE_HZ
 from llmaug_edge.detect.history import History
-from llmaug_edge.detect.lobes import Lobe, Span, lobe_from
-from llmaug_edge.detect.patches import Patch
+from llmaug_edge.detect.parts.activity import CELL_BINS
+from llmaug_edge.detect.parts.dissection import LOBE, ON_SHARE, Field, dissect
+from llmaug_edge.detect.parts.lobes import Lobe, Span, lobe_from
+from llmaug_edge.detect.parts.patches import Patch
 
 # Whether a candidate starts or stops is judged from this many frames beyond it, and no fewer than that.
 _BEYOND_FRAMES, _LEAST_BEYOND_FRAMES = 14, 4

@@ -3,9 +3,9 @@
 import numpy as np
 
 from llmaug_edge.core.dsp import mean
-from llmaug_edge.detect.candidates import Candidate
-from llmaug_edge.detect.lobes import Span, read_lobe, smoothed
-from llmaug_edge.detect.zoom import Zoom
+from llmaug_edge.detect.parts.candidates import Candidate
+from llmaug_edge.detect.parts.lobes import Span, read_lobe, smoothed
+from llmaug_edge.detect.parts.zoom import Zoom
 
 # The grid measures a signal of this many bins well enough.
 _RESOLVED_BINS = 14

@@ -8,8 +8,8 @@ import numpy as np
 
 from llmaug_edge.core.dsp import TINY, mean, on_level, power, runs
 from llmaug_edge.core.fourier import fast_length, ifft
-from llmaug_edge.detect.lobes import Span
-from llmaug_edge.detect.zoom import Zoom
+from llmaug_edge.detect.parts.lobes import Span
+from llmaug_edge.detect.parts.zoom import Zoom
 
 # Bands are compared over about this many samples of their joint width, and at most so many frames.
 _COMPARED_SAMPLES, _MOST_COMPARED_FRAMES = 4096, 64

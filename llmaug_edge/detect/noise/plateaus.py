@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from llmaug_edge.core.dsp import quantile, runs
-from llmaug_edge.detect.shape import HUMP_RATIO, MEDIAN_BINS, without_lines
-from llmaug_edge.detect.structure import LEAST_SAMPLES, Stretch
+from llmaug_edge.detect.noise.shape import HUMP_RATIO, MEDIAN_BINS, without_lines
+from llmaug_edge.detect.noise.structure import LEAST_SAMPLES, Stretch
 
 # A hump under this ratio is floor unless it proves to be a signal.
 _FAINT_RATIO = 2.0

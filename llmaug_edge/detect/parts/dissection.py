@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from llmaug_edge.core.compiled import compiled
-from llmaug_edge.detect.lobes import LOBE_FIGURES, extent, lobe_figures, peak_of, smoothed, valleys
+from llmaug_edge.detect.parts.lobes import LOBE_FIGURES, extent, lobe_figures, peak_of, smoothed, valleys
 
 # A lobe's core, by which it is timed, is what stands over this share of its peak.
 _CORE_SHARE = 0.25
@@ -164,7 +164,7 @@ def _calm_frames(field: Field, box: Box, levels: np.ndarray, least: float, is_on
     shares = np.log(
         np.maximum(_frame_levels(field, box, is_on), np.float32(1e-3)) / np.maximum(levels, np.float32(least))
     )
-    return levels * (shares < shares.mean() + np.float32(np.log(_BURST_RATIO)))
+    return levels * (shares < shares[levels >= least].mean() + np.float32(np.log(_BURST_RATIO)))
 
 
 @compiled

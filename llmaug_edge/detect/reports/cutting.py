@@ -4,11 +4,11 @@ import numpy as np
 
 from llmaug_edge.core.dsp import mean, power
 from llmaug_edge.core.samples import Cutout
-from llmaug_edge.detect.bursts import Train
-from llmaug_edge.detect.candidates import Candidate
 from llmaug_edge.detect.channel import MAX_CUTOUT_SAMPLES, MIN_CHANNEL_HZ, Channel, decimation_for, tune
-from llmaug_edge.detect.gain import even_out_gain
 from llmaug_edge.detect.history import History
+from llmaug_edge.detect.parts.candidates import Candidate
+from llmaug_edge.detect.reports.bursts import Train
+from llmaug_edge.detect.reports.gain import even_out_gain
 
 # A channel is this many times as wide as its signal, where the neighbours allow.
 _CHANNEL_WIDTHS = 1.5

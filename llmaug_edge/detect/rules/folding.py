@@ -8,11 +8,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from llmaug_edge.detect import artefacts, byproducts, kinship
-from llmaug_edge.detect.candidates import Candidate
-from llmaug_edge.detect.pairs import Pair
-from llmaug_edge.detect.patches import Patch
-from llmaug_edge.detect.zoom import Zoom
+from llmaug_edge.detect.parts.candidates import Candidate
+from llmaug_edge.detect.parts.patches import Patch
+from llmaug_edge.detect.parts.zoom import Zoom
+from llmaug_edge.detect.rules import artefacts, byproducts, kinship
+from llmaug_edge.detect.rules.pairs import Pair
 
 log = logging.getLogger(__name__)
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from llmaug_edge.core.dsp import mean, power
-from llmaug_edge.detect.candidates import Candidate
 from llmaug_edge.detect.grid import SLOT_FRAMES
-from llmaug_edge.detect.kinship import LINE_BINS
-from llmaug_edge.detect.lobes import Span
+from llmaug_edge.detect.parts.candidates import Candidate
+from llmaug_edge.detect.parts.lobes import Span
+from llmaug_edge.detect.rules.kinship import LINE_BINS
 
 # What stands under this over the floor, and keeps that share of its power beyond its ends, never started.
 _FLICKER_DENSITY, _FLICKER_SHARE = 60.0, 0.25

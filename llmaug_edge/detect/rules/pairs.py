@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from llmaug_edge.core.dsp import TINY, mean, on_level
-from llmaug_edge.detect.candidates import Candidate
-from llmaug_edge.detect.lobes import Span
-from llmaug_edge.detect.waves import Waves, waves_of
-from llmaug_edge.detect.zoom import Zoom
+from llmaug_edge.detect.parts.candidates import Candidate
+from llmaug_edge.detect.parts.lobes import Span
+from llmaug_edge.detect.parts.zoom import Zoom
+from llmaug_edge.detect.rules.waves import Waves, waves_of
 
 # A keyed signal is off while it has less than this share of its usual power.
 _OFF_SHARE = 0.05

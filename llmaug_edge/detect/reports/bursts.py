@@ -7,11 +7,11 @@ import numpy as np
 
 from llmaug_edge.core.dsp import block_means, hann, moving_mean, power, runs
 from llmaug_edge.core.fourier import fft
-from llmaug_edge.detect.candidates import Candidate
 from llmaug_edge.detect.grid import PAUSE_S, SLOT_FRAMES
 from llmaug_edge.detect.history import History
-from llmaug_edge.detect.lobes import Span
-from llmaug_edge.detect.structure import Stretch
+from llmaug_edge.detect.noise.structure import Stretch
+from llmaug_edge.detect.parts.candidates import Candidate
+from llmaug_edge.detect.parts.lobes import Span
 
 # A burst ends at a pause this many times the inverse of its width: longer than on-off keying's own gaps.
 _PAUSE_CYCLES = 40

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from llmaug_edge.core.compiled import compiled
-from llmaug_edge.detect.activity import CELL_BINS
 from llmaug_edge.detect.grid import SLOT_FRAMES
+from llmaug_edge.detect.parts.activity import CELL_BINS
 
 
 @dataclass(frozen=True, eq=False)

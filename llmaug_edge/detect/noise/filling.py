@@ -5,8 +5,8 @@ import numpy as np
 from llmaug_edge.core.dsp import TINY, block_means, is_clipped, mean, power, quantile, without_peaks
 from llmaug_edge.detect.grid import SLOT_FRAMES
 from llmaug_edge.detect.history import History
-from llmaug_edge.detect.shape import gentle_curve, without_lines
-from llmaug_edge.detect.structure import stretch_of
+from llmaug_edge.detect.noise.shape import gentle_curve, without_lines
+from llmaug_edge.detect.noise.structure import stretch_of
 
 # It has at least this share of the band's power outside narrow peaks, and of its bins.
 _LEAST_BROAD_SHARE = 0.25

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from llmaug_edge.detect.candidates import Candidate
-from llmaug_edge.detect.lobes import Span, smoothed
+from llmaug_edge.detect.parts.candidates import Candidate
+from llmaug_edge.detect.parts.lobes import Span, smoothed
 
 # A signal is faint under this peak, if it has at least so many frames and bins to average.
 _FAINT_PEAK, _LEAST_FRAMES, _LEAST_BINS = 1.5, 24, 8

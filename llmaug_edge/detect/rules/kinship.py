@@ -7,11 +7,11 @@ import numpy as np
 
 from llmaug_edge.core.compiled import compiled
 from llmaug_edge.core.dsp import TINY, moving_mean, on_level, quantile, runs
-from llmaug_edge.detect.candidates import Candidate
-from llmaug_edge.detect.lobes import Span
-from llmaug_edge.detect.pairs import Pair, correlation
-from llmaug_edge.detect.waves import Waves, waves_of
-from llmaug_edge.detect.zoom import Zoom
+from llmaug_edge.detect.parts.candidates import Candidate
+from llmaug_edge.detect.parts.lobes import Span
+from llmaug_edge.detect.parts.zoom import Zoom
+from llmaug_edge.detect.rules.pairs import Pair, correlation
+from llmaug_edge.detect.rules.waves import Waves, waves_of
 
 # A part with less than this share of the other's power, or of its peak, would not move the edges.
 FAINTEST_SHARE = 0.02

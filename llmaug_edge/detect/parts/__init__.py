@@ -1,0 +1,1 @@
+"""From cells over the floor to candidates, each a band over a stretch of time."""

@@ -1,0 +1,1 @@
+"""A closer look at each finished signal: its channels, edges, bursts, figures and cutout."""
