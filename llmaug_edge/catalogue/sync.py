@@ -50,8 +50,11 @@ class Soft:
         self.values = values / (np.sqrt(np.abs(values)) + TINY) if family == "psk" else values
         self.base, self.family = base, family
 
-    def find(self, words: Words, swings: tuple[float, float] | None, is_paired: bool) -> Sightings | None:
-        """`swings` bound FSK's deviation. `is_paired` asks that Manchester data follows each word."""
+    def find(self, words: Words, swings: tuple[float, float] | None, is_paired: bool, levels: int) -> Sightings | None:
+        """`swings` bound FSK's deviation. `is_paired` asks that Manchester data follows each word.
+
+        `levels` is how many the signal is known to use.
+        """
         word_count, length = words.values.shape
         if self.values.shape[1] <= length:
             return None
@@ -73,7 +76,8 @@ class Soft:
         errors, telling_errors = are_wrong.sum(axis=1), are_wrong[:, -words.telling :].sum(axis=1)
         is_good = (telling_errors <= max(words.telling - 10, 0) // 6) & (gains > 0 if self.family == "ook" else True)
         # Other data can match by chance far more closely than noise can, and is seldom spread evenly over its levels.
-        per_symbol = math.log(min(words.levels, 2.6))
+        is_plain_manchester = is_paired and words.is_manchester
+        per_symbol = math.log(min(words.levels, levels, 2.6)) / (1 + is_plain_manchester)
         dimensions = 1.5 if self.family == "psk" and words.levels > 2 else 1
         surprises = np.minimum(
             -dimensions * (length - 2) / 2 * np.log(1 - best[places]), length * per_symbol - 3.0 * errors
@@ -86,7 +90,7 @@ class Soft:
         if is_paired and not words.is_alphabet:
             pairing = self._pairing(places + _PHASES * length)
             is_good &= pairing > _LEAST_PAIRING
-            surprises += pairing
+            surprises += pairing * (not is_plain_manchester)
         if not is_good.any():
             return None
         count, surprise = _best_train(places[is_good] / _PHASES, surprises[is_good], words.frames, 4 * word_count)

@@ -12,11 +12,14 @@ from llmaug_edge.core.dsp import block_means, moving_mean, power
 from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.measure.baseband import Band, Baseband, to_baseband
 from llmaug_edge.measure.examination import Examination
+from llmaug_edge.recipes.values import Values
 
-# A rate that was measured blind, and agrees, is worth some surprise too.
-_AGREEING_RATE, _BEYOND_DOUBT = 5.0, 40.0
+# A family, rate and levels that were measured blind, and agree, are worth some surprise too.
+_AGREEING_FIGURES, _BEYOND_DOUBT = 5.0, 40.0
 # A word of fewer symbols may be a fixed field of a look-alike, so it must recur, and the others' words are tried too.
 _SHORT_WORD = 16
+# A word of fewer symbols still is only sought where the measured figures agree.
+_TINY_WORD = 10
 # Pulses in a channel under this many times their rate are too blurred to time.
 _SHARP_PULSES = 8
 # FSK whose envelope varies this much is under the noise, where no word can be made out.
@@ -72,8 +75,8 @@ class WordSearch:
             return False
         if form.family == "fsk" and exam.baseband.spread > _HOPELESS_SPREAD:
             return False
-        # Spreading words leave strong lines at other rates than their chips'.
-        is_open = not exam.is_settled or (bool(recipe.alphabet) and form.family == "psk")
+        # In PSK, probes and spreading words that repeat can pass for symbols at another rate.
+        is_open = not exam.is_settled or (form.family == "psk" and (found.family == "psk" or bool(recipe.alphabet)))
         return is_open and form.may_be_as_wide(exam.band.width_hz) and self._keyed.rate_hz > 0.95 * form.rates_hz.low
 
     def _proofs(self, form: Form, found: Measurements) -> list[Proof]:
@@ -89,9 +92,11 @@ class WordSearch:
             return None
         deviations = recipe.audio_deviation_hz if form.has_audio_data else recipe.deviation_hz
         swings = (deviations.low, deviations.high) if deviations else None
-        for words in form.words:
-            seen = soft.find(words, swings, form.has_pairs)
-            if seen and seen.surprise > _needed(words, form.has_rate(found.symbol_rate_hz)):
+        levels, has_rate = found.levels or found.constellation_order or 2, form.has_rate(found.symbol_rate_hz)
+        is_agreed = has_rate and found.family == form.family and is_near(recipe.levels or Values.of(2), levels, 0)
+        for words in (each for each in form.words if is_agreed or each.length >= _TINY_WORD):
+            seen = soft.find(words, swings, form.has_pairs, levels)
+            if seen and seen.surprise > _needed(words, is_agreed):
                 what = "spreading words" if words.is_alphabet else "sync word"
                 evidence = f"its {what}, {'once' if seen.count == 1 else f'{seen.count} times'}"
                 rank = seen.surprise * (1 if form.family == found.family else 0.8)
@@ -116,10 +121,10 @@ class WordSearch:
         return exam.steadied_for(rate_hz) if form.family == "fsk" else exam.baseband
 
 
-def _needed(words: Words, has_rate: bool) -> float:
+def _needed(words: Words, is_agreed: bool) -> float:
     if words.is_alphabet:
         return 3 * PROVEN
-    return 1.6 * PROVEN if words.length < _SHORT_WORD else PROVEN - _AGREEING_RATE * has_rate
+    return 1.6 * PROVEN if words.length < _SHORT_WORD else PROVEN - _AGREEING_FIGURES * is_agreed
 
 
 def _packet_starts(iq: np.ndarray, symbol_samples: float) -> np.ndarray:

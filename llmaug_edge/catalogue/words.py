@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 
 import numpy as np
@@ -35,6 +36,12 @@ class Words:
     @property
     def length(self) -> int:
         return self.values.shape[1]
+
+    @cached_property
+    def is_manchester(self) -> bool:
+        """They break none of its rules, so other data in that code holds them by chance far more often."""
+        changes = (self.values[:, 1:] * self.values[:, :-1]).real < 0
+        return bool(changes[:, ::2].all() or changes[:, 1::2].all())
 
 
 def words_of(recipe: Recipe, family: str) -> list[Words]:

@@ -13,6 +13,7 @@ from llmaug_edge.measure.carrier import Carrier, find_carrier, phase_keying
 from llmaug_edge.measure.chirps import measure_chirps
 from llmaug_edge.measure.echoes import without_echoes
 from llmaug_edge.measure.keying import demodulate
+from llmaug_edge.measure.multiples import Multiples
 from llmaug_edge.measure.ofdm import Prefix, Repeats
 from llmaug_edge.measure.pulses import on_off_keying, weak_on_off_keying, wide_shift_keying
 from llmaug_edge.measure.symbols import Reading, read_at, read_symbols
@@ -64,7 +65,8 @@ class Examination:
 
     @cached_property
     def weak_keying(self) -> Measurements | None:
-        return weak_on_off_keying(self.baseband)
+        found = weak_on_off_keying(self.baseband)
+        return found if found and not Multiples(self.baseband).is_real else None
 
     @cached_property
     def carrier(self) -> Carrier | None:
@@ -128,7 +130,7 @@ class Examination:
     def is_scrap(self) -> bool:
         """Too noisy and too short to measure blind, as most of a busy band's stray signals are."""
         base = self.baseband
-        return self.is_noise_like and np.count_nonzero(base.on) * base.width < _LEAST_NOISY_ELEMENTS
+        return self.is_noise_like and int(np.count_nonzero(base.on)) * base.width < _LEAST_NOISY_ELEMENTS
 
     @cached_property
     def measurements(self) -> Measurements:

@@ -46,9 +46,16 @@ class Reading:
 
 
 def read_symbols(base: Baseband, steadied: Baseband) -> Reading | None:
-    clocks, multiples, best = find_clocks(base, steadied), Multiples(base), None
+    multiples, best = Multiples(base), None
+    # Steadying would turn BPSK into MSK.
+    steadied = base if multiples.is_real else steadied
+    clocks = find_clocks(base, steadied)
+    if multiples.real_trace is not None:
+        return _read_real(base, multiples.real_trace, clocks, multiples)
     for rate in _likely_rates(steadied, clocks, multiples):
         reading = read_at(base, steadied, rate)
+        if reading and reading.measurements.constellation_order == 2 and multiples.has_two_tones:
+            reading = _read_frequencies(steadied, rate, _heard(base, rate))
         if reading and (not best or reading.miss < 0.85 * best.miss):
             best = reading
         if best and best.miss < _FAIR_EYE and _is_strongest(clocks, best, base):
@@ -87,12 +94,31 @@ def _likely_rates(base: Baseband, clocks: list[Clock], multiples: Multiples) -> 
         yield multiples.pair_distance
 
 
+def _read_real(base: Baseband, trace: np.ndarray, clocks: list[Clock], multiples: Multiples) -> Reading | None:
+    """The edges of BPSK say which line is the shortest element. Manchester's strongest is at half that rate."""
+    trace = smoothed(trace, 3)
+    rises, falls = edges_of(trace, 0, 0.5 * float(mean(np.abs(trace[base.on[: len(trace)]]))))
+    # Two steady tones beat like BPSK of 1010.
+    if len(rises) < _LEAST_CHANGES or np.divide(*quantiles(falls - rises, 0.96, 0.4)) < 1.45:
+        return None
+    element = shortest_element(rises, falls) or 0
+    if clock := next((clock for clock in clocks if abs(clock.rate * element - 1) < 0.17), None):
+        found = Measurements("psk", base.band.width_hz, clock.rate * base.rate_hz, constellation_order=2)
+        return Reading(found, (_CLEAR_EYE + _FAIR_EYE) / 2, clock.surprise > _STRONG_LINE)
+    readings = (_read_points(base, clock.rate, _heard(base, clock.rate)) for clock in clocks[:_MOST_CLOCKS])
+    return next(filter(None, readings), None) or _read_line(base, clocks, multiples)
+
+
+def _heard(base: Baseband, rate: float) -> np.ndarray:
+    return base.on[: base.samples_to_hear(_MOST_SYMBOLS / rate)]
+
+
 def read_at(base: Baseband, steadied: Baseband, rate: float) -> Reading | None:
     """`rate` is in cycles per sample. `steadied` is the baseband without its echoes."""
-    on = base.on[: base.samples_to_hear(_MOST_SYMBOLS / rate)]
+    on = _heard(base, rate)
     if np.count_nonzero(on) * rate < _LEAST_SYMBOLS or rate > 0.49:
         return None
-    # Steadying turns BPSK into MSK. An echo, left in, makes FSK pulse like PSK.
+    # BPSK that drifts is not known to be real, and steadying spoils it. An echo, left in, makes FSK pulse like PSK.
     points = _read_points(base, rate, on)
     if steadied is not base and not (points and points.measurements.constellation_order == 2):
         points = _read_points(steadied, rate, on)
@@ -168,7 +194,7 @@ def _is_msk(found: Measurements) -> bool:
 def _read_offset_psk(base: Baseband, multiples: Multiples) -> Reading | None:
     """Filtered OQPSK turns like MSK at twice its rate, in less width than a steady envelope would allow."""
     distance = 0.09 < base.spread < 0.7 and multiples.pair_distance
-    if not distance or not 0.48 < base.width / distance < 0.72 or multiples.order != 4:
+    if not distance or not 0.48 < base.width / distance < 0.72 or not multiples.has_four_phases:
         return None
     found = Measurements("psk", base.band.width_hz, distance / 2 * base.rate_hz, constellation_order=4)
     return Reading(found, _OPEN_EYE)
@@ -219,8 +245,7 @@ def _read_line(base: Baseband, clocks: list[Clock], multiples: Multiples) -> Rea
     rivals = [each for each in clocks if abs(each.rate / best.rate - max(round(each.rate / best.rate), 1)) > 0.01]
     if best.surprise < _SURE_LINE or (rivals and rivals[0].surprise > 0.5 * best.surprise):
         return None
-    # QAM leaves a line at the fourth power too, so only the second says what this is.
-    if 0.3 < base.spread < 0.9 and best.in_frequency and multiples.order == 2:
+    if base.spread < 0.9 and best.in_frequency and multiples.is_real:
         found = replace(found, family="psk", constellation_order=2)
     return Reading(found, 1.0, min(best.in_envelope, best.in_frequency) > _STRONG_LINE)
 
