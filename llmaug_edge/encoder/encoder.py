@@ -9,17 +9,17 @@ import numpy as np
 from llmaug_edge.bits.slicer import NEVER_KEYED, read_packet
 from llmaug_edge.catalogue.forms import catalogue_with
 from llmaug_edge.catalogue.proofs import Findings, investigate
+from llmaug_edge.catalogue.recognition import recognise
 from llmaug_edge.core.dsp import unit_rows
 from llmaug_edge.core.packet import Packet
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.encoder.frames import split_frames
+from llmaug_edge.encoder.kinds import EMBEDDING_SIZE, KIND_SIZE, add_kind
 from llmaug_edge.encoder.network import Network, embed_frames
 from llmaug_edge.encoder.version import WEIGHTS
 from llmaug_edge.encoder.views import compute_views
 from llmaug_edge.measure.examination import Examination
 from llmaug_edge.recipes.recipe import Recipe
-
-EMBEDDING_SIZE = 496
 
 
 @dataclass(frozen=True)
@@ -39,33 +39,45 @@ def _network(name: str) -> Network:
 
 def encode(cutouts: Sequence[Cutout], own_kinds: tuple[Recipe, ...] = ()) -> Encoded:
     """A dataset frame has no rate and so no timing: it fills only the leading, modulation part of its row."""
-    embeddings = np.zeros((len(cutouts), EMBEDDING_SIZE), np.float32)
-    families = np.empty(len(cutouts), object)
-    if untimed := [index for index, cutout in enumerate(cutouts) if not cutout.rate_hz]:
-        network = _network("frames")
-        modulation, probabilities = embed_frames(network, [split_frames(cutouts[index].iq) for index in untimed])
-        embeddings[untimed, : modulation.shape[1]] = unit_rows(modulation)
-        families[untimed] = np.array(network.families, object)[probabilities.argmax(axis=1)]
-    keyed, findings = {}, list[Findings | None]([None] * len(cutouts))
-    for index, cutout in enumerate(cutouts):
-        if cutout.rate_hz:
-            examination = Examination(cutout)
-            keyed[index], findings[index] = examination.keyed, investigate(examination, catalogue_with(own_kinds))
-    if views := {index: compute_views(each) for index, each in keyed.items()}:
-        network = _network("signals")
-        embeddings[list(views)], probabilities = network(
-            timing=np.stack([view.timing for view in views.values()]),
-            summary=np.stack([view.summary for view in views.values()]),
-            modulation=embed_frames(_network("frames"), [view.frames for view in views.values()])[0],
-        )
-        families[list(views)] = np.array(network.families, object)[probabilities.argmax(axis=1)]
-    for index, found in enumerate(findings):
-        families[index] = (found and found.measurements.family) or families[index]
-    packets = [
-        read_packet(keyed[index]) if index in keyed and family not in NEVER_KEYED else None
-        for index, family in enumerate(families)
-    ]
-    return Encoded(embeddings, families.tolist(), packets, findings)
+    count = len(cutouts)
+    encoded = Encoded(np.zeros((count, EMBEDDING_SIZE), np.float32), [""] * count, [None] * count, [None] * count)
+    if untimed := {index: cutout for index, cutout in enumerate(cutouts) if not cutout.rate_hz}:
+        _add_frames(encoded, untimed)
+    if timed := {index: cutout for index, cutout in enumerate(cutouts) if cutout.rate_hz}:
+        _add_signals(encoded, timed, own_kinds)
+    return encoded
+
+
+def _add_frames(encoded: Encoded, cutouts: dict[int, Cutout]) -> None:
+    network = _network("frames")
+    modulation, probabilities = embed_frames(network, [split_frames(cutout.iq) for cutout in cutouts.values()])
+    encoded.embeddings[list(cutouts), : modulation.shape[1]] = unit_rows(modulation)
+    for index, likeliest in zip(cutouts, probabilities.argmax(axis=1).tolist(), strict=True):
+        encoded.families[index] = network.families[likeliest]
+
+
+def _add_signals(encoded: Encoded, cutouts: dict[int, Cutout], own_kinds: tuple[Recipe, ...]) -> None:
+    network, examined, views = _network("signals"), [], []
+    for cutout in cutouts.values():
+        examination = Examination(cutout)
+        findings = investigate(examination, catalogue_with(own_kinds))
+        examined.append((examination.keyed, findings))
+        views.append(compute_views(examination.keyed, findings.measurements))
+    encoded.embeddings[list(cutouts), :-KIND_SIZE], probabilities = network(
+        timing=np.stack([view.timing for view in views]),
+        summary=np.stack([view.summary for view in views]),
+        modulation=embed_frames(_network("frames"), [view.frames for view in views])[0],
+        signature=np.stack([view.signature for view in views]),
+    )
+    for index, (keyed, findings), likeliest in zip(cutouts, examined, probabilities.argmax(axis=1), strict=True):
+        family = findings.measurements.family or network.families[likeliest]
+        packet = None if family in NEVER_KEYED else read_packet(keyed)
+        encoded.families[index], encoded.packets[index], encoded.findings[index] = family, packet, findings
+        # Only shipped kinds count, since an embedding must not depend on the site. Those that are given by their
+        # pulse widths are a chip that many models of device share.
+        match = recognise(findings, catalogue_with(()), family, packet).match
+        if match and not match.form.recipe.short_us:
+            add_kind(encoded.embeddings[index], match.form.recipe.name)
 
 
 def warm_up() -> None:

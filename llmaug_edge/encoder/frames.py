@@ -4,12 +4,14 @@ import numpy as np
 
 from llmaug_edge.core.dsp import TINY, block_means, mean, oscillator, power
 from llmaug_edge.core.fourier import fast_length, fft, ifft
+from llmaug_edge.measure.keying import BLOCK_SAMPLES, Keyed
 
 FRAME_SAMPLES = 128
 MAX_FRAMES = 8
 # Samples per cycle of bandwidth: this gives a pulse-shaped signal about eight samples a symbol.
 _OVERSAMPLING = 8.0
-_STRETCH_PLACES = np.array([0.5, 0.35, 0.65, 0.2, 0.8])
+# On-off keying says what it is in its timing.
+_ON_OFF_FRAMES = 2
 
 
 def canonical_frames(frames: np.ndarray) -> np.ndarray:
@@ -38,28 +40,39 @@ def split_frames(iq: np.ndarray) -> np.ndarray:
     return iq[: min(len(iq) // FRAME_SAMPLES, MAX_FRAMES) * FRAME_SAMPLES].reshape(-1, FRAME_SAMPLES)
 
 
-def resampled_frames(iq: np.ndarray, envelope: np.ndarray, width: float) -> np.ndarray:
-    """Frames from the middle of a centred signal, at a rate that follows its bandwidth, not the receiver's."""
-    ratio = max(_OVERSAMPLING * width, 2 * FRAME_SAMPLES / len(iq))
-    frame_count = int(min(max(len(iq) * ratio / FRAME_SAMPLES, 1), MAX_FRAMES))
+def resampled_frames(keyed: Keyed, is_on_off: bool) -> np.ndarray:
+    """Frames from where the signal is on, at a rate that follows its bandwidth, not the receiver's."""
+    ratio = max(_OVERSAMPLING * keyed.spectrum.width, 2 * FRAME_SAMPLES / len(keyed.iq))
+    frame_count = int(min(max(len(keyed.iq) * ratio / FRAME_SAMPLES, 1), _ON_OFF_FRAMES if is_on_off else MAX_FRAMES))
     wanted = frame_count * FRAME_SAMPLES
-    length = min(round(wanted / ratio), len(iq))
-    # Of a few stretches, the most central one in which the signal is not resting.
-    firsts = (_STRETCH_PLACES * (len(iq) - length)).astype(int)
-    loudness = envelope[firsts[:, None] + np.arange(0, length, length // 64 | 1)].sum(axis=1)
-    first = int(firsts[(loudness >= 0.85 * loudness.max()).argmax()])
+    length = min(round(wanted / ratio), len(keyed.iq))
+    first = loudest_start(keyed, length)
     size = fast_length(length)
     new_size = round(wanted * size / length)
     half = min(size, new_size) // 2
-    spectrum, resampled = fft(iq[first : first + length], size), np.zeros(new_size, np.complex64)
+    spectrum, resampled = fft(keyed.iq[first : first + length], size), np.zeros(new_size, np.complex64)
     resampled[:half], resampled[-half:] = spectrum[:half], spectrum[-half:]
-    return _lock_carrier(ifft(resampled)[:wanted]).reshape(frame_count, FRAME_SAMPLES)
+    iq = ifft(resampled)[:wanted]
+    return (iq if is_on_off else _lock_carrier(iq)).reshape(frame_count, FRAME_SAMPLES)
+
+
+def loudest_start(keyed: Keyed, length: int) -> int:
+    """Where the most central stretch of this length starts, of those in which the signal is not resting."""
+    if length >= len(keyed.iq) - 2 * BLOCK_SAMPLES:
+        return 0
+    blocks = max(length // BLOCK_SAMPLES, 1)
+    step = max(blocks // 8, 1)
+    totals = block_means(np.sqrt(keyed.loudness), step).cumsum()
+    totals = totals[blocks // step :] - totals[: -(blocks // step)] if len(totals) > blocks // step else totals[:1]
+    loud = (totals >= 0.85 * totals.max()).nonzero()[0]
+    central = int(loud[np.abs(loud - len(totals) / 2).argmin()])
+    return min((central + 1) * step * BLOCK_SAMPLES, len(keyed.iq) - length)
 
 
 def _lock_carrier(iq: np.ndarray) -> np.ndarray:
     """Stop a constellation from turning, if a power of the signal shows a line that gives its offset."""
     symbols = block_means(iq, 4)
-    size = 8 * len(symbols)
+    size = 4 * len(symbols)
     raised, reach = np.zeros((4, size), np.complex64), size // 12
     symbols = symbols * (1 / max(float(np.abs(symbols).max()), TINY))
     for row in raised:

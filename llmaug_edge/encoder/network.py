@@ -1,6 +1,6 @@
 """Run a pretrained network in ONNX Runtime, in batches."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,7 @@ from llmaug_edge.encoder.frames import canonical_frames
 
 # Larger batches no longer fit the processor's cache.
 _BATCH_ROWS = 64
+Inputs = dict[str, np.ndarray]
 
 
 class Network:
@@ -26,8 +27,12 @@ class Network:
 
     def __call__(self, **inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Embeddings, and the probability of each of `families`."""
+        return self.run(inputs, lambda batch: batch)
+
+    def run(self, inputs: Inputs, prepare: Callable[[Inputs], Inputs]) -> tuple[np.ndarray, np.ndarray]:
+        """The same, with each batch put through `prepare` while it is in the cache."""
         batches = [
-            self._session.run(None, {name: rows[first : first + _BATCH_ROWS] for name, rows in inputs.items()})
+            self._session.run(None, prepare({name: rows[first : first + _BATCH_ROWS] for name, rows in inputs.items()}))
             for first in range(0, len(next(iter(inputs.values()))), _BATCH_ROWS)
         ]
         embeddings, logits = (np.concatenate(parts) for parts in zip(*batches, strict=True))
@@ -37,10 +42,10 @@ class Network:
 
 def embed_frames(network: Network, groups: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """The mean embedding and mean family probabilities of each group of frames."""
+    embeddings, probabilities = network.run(
+        {"frames": np.concatenate(groups)}, lambda batch: {"frames": canonical_frames(batch["frames"])}
+    )
     sizes = np.array([len(group) for group in groups])
-    frames, step = np.concatenate(groups), 4 * _BATCH_ROWS
-    results = [network(frames=canonical_frames(frames[first : first + step])) for first in range(0, len(frames), step)]
-    embeddings, probabilities = (np.concatenate(parts) for parts in zip(*results, strict=True))
     if len(embeddings) == len(sizes):
         return embeddings, probabilities
     firsts, weights = np.cumsum(sizes) - sizes, (1 / sizes[:, None]).astype(np.float32)

@@ -1,15 +1,16 @@
 """Which encoder this is. Embeddings from different encoders cannot be compared."""
 
+import hashlib
 from functools import cache
 from pathlib import Path
 
 WEIGHTS = Path(__file__).parent / "weights"
-# Pretraining writes a digest of the networks here, before it rounds them: rounding leaves embeddings comparable.
-DIGEST_NAME = "digest.txt"
-# Raise this when a change to the computed views moves embeddings although the weights stay.
-_VIEWS_REVISION = 2
+# What the encoder makes of a few fixed signals. A test fails when the views no longer give these, and
+# `python -m tools.golden` writes them anew, which changes the id.
+GOLDEN = WEIGHTS / "golden.npy"
 
 
 @cache
 def encoder_id() -> str:
-    return f"{_VIEWS_REVISION}-{(WEIGHTS / DIGEST_NAME).read_text().strip()}"
+    shipped = (WEIGHTS / "frames.onnx", WEIGHTS / "signals.onnx", GOLDEN)
+    return hashlib.sha256(b"".join(path.read_bytes() for path in shipped)).hexdigest()[:12]

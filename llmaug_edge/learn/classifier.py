@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from llmaug_edge.bits.outline import Outline
 from llmaug_edge.core.names import UNKNOWN
+from llmaug_edge.encoder.kinds import KIND_REACH, has_kind, without_kind
 from llmaug_edge.learn.forms import ClassForms, Forms
 from llmaug_edge.learn.kernel import KernelRidge, fit_kernel_ridge
 from llmaug_edge.learn.lessons import Lesson
@@ -18,8 +20,10 @@ from llmaug_edge.learn.validation import HeldOut, cross_validate
 # A class reaches this far times the root of its own examples' usual distance from one another.
 _REACH, _LEAST_REACH, _MOST_REACH = 0.75, 0.05, 0.35
 # The usual distance is taken to be at least this when there are under three examples to show it.
-# So it is for signals with no outline to reach further by: their examples are often pieces of one recording.
 _ASSUMED_SPREAD = 0.06
+# And at least this for signals with no outline to reach further by, whose examples are often pieces of one recording.
+# It was chosen on tools/bench/one_shot.py.
+_UNREAD_SPREAD = 0.12
 _USUAL_SHARPNESS = 13.0
 SYNTHETIC_WEIGHT, _SYNTHETIC_WEIGHTS_TRIED = 0.25, (0.0, 1.0)
 # With this many examples that no prompt showed, the synthetic rows' weight is cross-validated.
@@ -51,9 +55,9 @@ class Classifier:
 
     def predict(self, embeddings: np.ndarray, outlines: Sequence[Outline | None] = ()) -> Prediction:
         """Without its outline, no signal is taken for a unit."""
-        scores, cosine_distances = self.ridge(embeddings)
-        distances = cosine_distances.clip(0) / self.reaches
-        self.forms.judge(outlines or [None] * len(scores), scores, distances, cosine_distances)
+        scores, cosine_distances, is_kin = self._compared(embeddings)
+        distances = cosine_distances.clip(0) / np.maximum(self.reaches, KIND_REACH * is_kin)
+        self.forms.judge(outlines or [None] * len(scores), scores, distances, cosine_distances, is_kin)
         rows, nearest = np.arange(len(scores)), scores.argmax(axis=1)
         if len(self.strays):
             # A stray names nothing, but its class is still the best guess for what is most like it.
@@ -64,6 +68,22 @@ class Classifier:
         # The chance that `nearest` is right: that it beats the other classes, and that any of them fits.
         confidences = np.exp(_log_softmax(self.sharpness * scores)[rows, nearest]) / (1 + (distances / 1.4) ** 5)
         return Prediction([self.names[index] for index in nearest], confidences, distances)
+
+    @cached_property
+    def _has_kinds(self) -> np.ndarray:
+        return np.logical_or.reduceat(has_kind(self.ridge.landmarks), self.ridge.firsts)
+
+    def _compared(self, embeddings: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each row and class: the score, the cosine distance, and whether they are of one kind.
+
+        A class in whose examples no kind was recognised may yet be of this signal's, so it is shown the rest alone.
+        """
+        (scores, distances), has_one = self.ridge(embeddings), has_kind(embeddings)
+        if has_one.any() and not self._has_kinds.all():
+            cells = np.ix_(has_one, ~self._has_kinds)
+            rest = self.ridge(without_kind(embeddings[has_one]))
+            scores[cells], distances[cells] = (each[:, ~self._has_kinds] for each in rest)
+        return scores, distances, has_one[:, None] & self._has_kinds & (distances <= KIND_REACH)
 
     def arrays(self) -> dict[str, np.ndarray]:
         own = {key: np.asarray(getattr(self, key)) for key in ("reaches", "sharpness", "strays", "stray_classes")}
@@ -117,7 +137,7 @@ def _real_pairs(held: HeldOut | None, names: list[str]) -> tuple[list[str], list
 
 def _reach(held: HeldOut | None, index: int, lesson: Lesson) -> float:
     lacks_outline = lesson.is_timed and not any(each and each.is_firm for each in lesson.outlines)
-    spread = _ASSUMED_SPREAD if len(lesson.examples) < 3 or lacks_outline else 0.0
+    spread = _UNREAD_SPREAD if lacks_outline else _ASSUMED_SPREAD * (len(lesson.examples) < 3)
     if held is not None and (own := held.classes == index).any():
         by_example = np.split(held.own_distances[own], np.flatnonzero(held.is_real[own])[1:])
         # Medians, so that a mislabelled example or a rare form does not open the class to everything.

@@ -110,15 +110,22 @@ class Forms:
         return cls(classes, arrays["outline_traits"])
 
     def judge(
-        self, outlines: Sequence[Outline | None], scores: np.ndarray, distances: np.ndarray, cosines: np.ndarray
+        self,
+        outlines: Sequence[Outline | None],
+        scores: np.ndarray,
+        distances: np.ndarray,
+        cosines: np.ndarray,
+        is_kin: np.ndarray,
     ) -> None:
         """Amend the embedding's verdicts in place. Each matrix has a row for a signal and a column for a class.
 
         `distances` are in units of each class's reach, and `cosines` are the plain distances of the embeddings.
+        Where `is_kin`, both are of one kind in the catalogue, whose messages may have any length.
         """
         if self._outlines and (read := {row: outline for row, outline in enumerate(outlines) if outline}):
             cells = np.array(list(read))[:, None], self._keyed
             unlikeness, refusals = self._compare(list(read.values()))
+            refusals[is_kin[cells]] = 0
             fits = np.maximum(self._least(unlikeness) / SAME, cosines[cells] / MOST_MATCHED_DISTANCE)
             kept = np.where(fits <= 1, np.minimum(distances[cells], fits), distances[cells])
             distances[cells] = np.where(refusals > 1, np.maximum(kept, np.minimum(refusals, 2)), kept)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from llmaug_edge.bits.outline import Outline
+from llmaug_edge.encoder.kinds import has_kind, without_kind
 from llmaug_edge.learn.kernel import WeightedRows
 
 _COPIES_SHARE = 0.6
@@ -51,10 +52,14 @@ class Lesson:
         sizes = np.array([len(example) for example in self.examples])
         weights = np.repeat(_COPIES_SHARE / np.maximum(sizes - 1, 1), sizes)
         weights[np.cumsum(sizes) - sizes] = np.where(sizes > 1, 1 - _COPIES_SHARE, 1)
+        rows = np.concatenate(self.examples, dtype=np.float32)
+        # In a weak signal of this class, the kind may go unrecognised.
+        if (has_one := has_kind(rows)).any():
+            rows, weights = np.concatenate([rows, without_kind(rows[has_one])]), np.append(weights, weights[has_one])
         if not synthetic_weight or not len(self.synthetic):
-            return WeightedRows(np.concatenate(self.examples, dtype=np.float32), weights)
+            return WeightedRows(rows, weights)
         each = synthetic_weight * min(len(self.examples) / len(self.synthetic), 1)
-        rows = np.concatenate([*self.examples, self.synthetic], dtype=np.float32)
+        rows = np.concatenate([rows, self.synthetic], dtype=np.float32)
         return WeightedRows(rows, np.append(weights, np.full(len(self.synthetic), each)))
 
     def split(self, fold: int, fold_count: int, keep_prompted: bool) -> tuple["Lesson", list[np.ndarray]]:

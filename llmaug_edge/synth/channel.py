@@ -1,5 +1,7 @@
 """What the air and a receiver do to a signal. Frequencies are in cycles per sample."""
 
+import cmath
+
 import numpy as np
 
 from llmaug_edge.core.dsp import oscillator
@@ -30,10 +32,12 @@ def shift(iq: np.ndarray, offset: float, phase_rad: float = 0.0) -> np.ndarray:
 def multipath(iq: np.ndarray, rng: np.random.Generator, max_delay_samples: float) -> np.ndarray:
     """Add two weaker echoes at fractional delays, keeping the power."""
     size = fast_length(len(iq))
-    delays = rng.uniform(0, max_delay_samples, (2, 1))
-    gains = noise(rng, 2)[:, None] * [[0.55], [0.25]]
-    response = 1 + (gains * np.exp(-2j * np.pi * delays * np.fft.fftfreq(size))).sum(axis=0)
-    echoed = ifft(fft(iq, size) * response.astype(np.complex64))[: len(iq)]
+    delays = rng.uniform(0, max_delay_samples, 2)
+    gains = noise(rng, 2) * [0.55, 0.25]
+    response = np.ones(size, np.complex64)
+    for gain, delay in zip(gains.tolist(), (delays / size).tolist(), strict=True):
+        response += np.fft.ifftshift(oscillator(-delay, size)) * (gain * cmath.exp(2j * np.pi * delay * (size // 2)))
+    echoed = ifft(fft(iq, size) * response)[: len(iq)]
     return echoed * np.float32(np.linalg.norm(iq) / max(float(np.linalg.norm(echoed)), 1e-20))
 
 
@@ -64,6 +68,7 @@ def receiver_response(iq: np.ndarray, passband: float = 0.8, tilt_db: float = 0.
 def channel_filter(iq: np.ndarray, width: float, offset: float = 0.0, steepness: int = 8) -> np.ndarray:
     """Keep about `width` around `offset`, as a receiver's or a transmitter's narrow filter does."""
     size = fast_length(len(iq))
-    distance = np.abs((np.fft.fftfreq(size) - offset + 0.5) % 1 - 0.5) * (2 / width)
-    gain = 1 / np.sqrt(1 + np.minimum(distance, 8) ** (2 * steepness))
+    distance = np.fft.fftfreq(size).astype(np.float32) - np.float32(offset)
+    distance = np.abs(distance - np.rint(distance)) * np.float32(2 / width)
+    gain = 1 / np.sqrt(1 + distance.clip(0.3, 4) ** (2 * steepness))
     return ifft(fft(iq, size) * gain.astype(np.float32))[: len(iq)]

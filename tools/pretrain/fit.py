@@ -17,14 +17,14 @@ def fast_precision() -> torch.autocast:
     return torch.autocast("cpu", torch.bfloat16, enabled=torch.backends.cpu.get_cpu_capability() == "AVX512")
 
 
-def pair_loss(first: Tensor, second: Tensor, temperature: float) -> Tensor:
-    """Each row of `first` must pick out the same row of `second`, and the other way round."""
-    similarity = first @ second.T / temperature
-    truth = torch.arange(len(first))
+def pair_loss(cosines: Tensor, temperature: float) -> Tensor:
+    """Each row must pick out the column of its own number, and the other way round."""
+    similarity = cosines / temperature
+    truth = torch.arange(len(cosines))
     return (functional.cross_entropy(similarity, truth) + functional.cross_entropy(similarity.T, truth)) / 2
 
 
-def fit(net: nn.Module, batch_loss: Callable[[], Tensor], steps: int, checkpoint: Path) -> None:
+def fit(net: nn.Module, batch_loss: Callable[[], Tensor], steps: int, checkpoint: Path, peak_rate: float) -> None:
     """Train `net` in place, resuming from `checkpoint` if there is one."""
     matrices = [p for p in net.parameters() if p.ndim > 1]
     others = [p for p in net.parameters() if p.ndim <= 1]
@@ -40,7 +40,7 @@ def fit(net: nn.Module, batch_loss: Callable[[], Tensor], steps: int, checkpoint
     progress, total = trange(done + 1, steps + 1, desc=checkpoint.stem, mininterval=20), 0.0
     for step in progress:
         for group in optimiser.param_groups:
-            group["lr"] = 4e-3 * min(step / 200, 1.0, 1.4 * (1.005 - step / steps))
+            group["lr"] = peak_rate * min(step / 200, 1.0, 1.4 * (1.005 - step / steps))
         loss = batch_loss()
         optimiser.zero_grad()
         loss.backward()

@@ -28,8 +28,8 @@ def train_frames(emitter_count: int, steps: int, work: Path, weights: Path) -> N
             embedding, logits = net(torch.from_numpy(canonical_frames(frames)))
         naming = functional.cross_entropy(logits, torch.from_numpy(kinds[emitters]))
         first, second = embedding.chunk(2)
-        return naming + 0.15 * pair_loss(first, second, temperature=0.1)
+        return naming + 0.15 * pair_loss(first @ second.T, temperature=0.1)
 
-    fit(net, batch_loss, steps, work / "frames.pt")
+    fit(net, batch_loss, steps, work / "frames.pt", peak_rate=4e-3)
     families = [KINDS[kind][0] for kind in KIND_NAMES]
     export(net, {"frames": torch.zeros(4, 3, FRAME_SAMPLES)}, families, weights / "frames.onnx")

@@ -6,91 +6,84 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
-from tqdm import trange
 
-from llmaug_edge.encoder.frames import FRAME_SAMPLES, MAX_FRAMES
-from llmaug_edge.encoder.network import Network, embed_frames
-from llmaug_edge.encoder.timing import TIME_STEPS, TIMING_CHANNELS
-from llmaug_edge.encoder.views import SUMMARY_SIZE, compute_views
-from llmaug_edge.measure.keying import demodulate
+from llmaug_edge.encoder.measured import FIGURE_COUNT
+from llmaug_edge.encoder.network import Network
+from llmaug_edge.encoder.timing import CLOCK_CHANNEL, PULSE_COUNT_CHANNEL, TIME_STEPS, TIMING_CHANNELS
 from tools.pretrain.fit import export, fast_precision, fit, pair_loss
-from tools.pretrain.signal_data import CLASSES_PER_CLAN, FAMILIES, random_clan
+from tools.pretrain.signal_data import CLASSES_PER_CLAN, FAMILIES
 from tools.pretrain.signal_net import SignalNet
+from tools.pretrain.takes import TAKES_PER_CLASS, load_takes
 
-TAKES_PER_CLASS = 3
-CLANS_PER_SHARD = 500
 CLANS_PER_BATCH = 32
-# Two takes of one class are pushed above this similarity, and takes of different classes below it.
-_SAME_CLASS_COSINE = 0.75
-
-_RECORD = np.dtype(
-    [
-        ("timing", np.float16, (TIMING_CHANNELS, TIME_STEPS)),
-        ("summary", np.float32, SUMMARY_SIZE),
-        ("frames", np.complex64, (MAX_FRAMES, FRAME_SAMPLES)),
-        ("family", np.int64),
-    ]
-)
-
-
-def make_shard(number: int, clan_count: int, work: Path) -> Path:
-    """Record clans as (clan, class, take), unless an earlier run did."""
-    path = work / f"signals-{number}.npy"
-    if path.exists():
-        return path
-    rng = np.random.default_rng([2, number])
-    shard = np.zeros((clan_count, CLASSES_PER_CLAN, TAKES_PER_CLASS), _RECORD)
-    for index in trange(clan_count, desc=path.stem, mininterval=60):
-        while not _record_clan(shard[index], rng):
-            pass
-    np.save(work / "shard.npy", shard)
-    return (work / "shard.npy").replace(path)
+INPUTS = ("timing", "summary", "modulation", "signature")
+# Takes of different classes are pushed under the first cosine, and two of one class over it. Classes made from
+# recipes must be learnt from one example, so theirs go over the second, which is within one example's reach.
+_OTHER_CLASS_COSINE, _ONE_EXAMPLE_COSINE = 0.75, 0.88
+# How often the measurements are withheld from both takes of a class, and from one.
+_BOTH_UNMEASURED, _ONE_UNMEASURED = 0.15, 0.01
+# Classes whose scales are closer than this, as a logarithm, may be one thing: with a clock, and with only a width.
+_LIKE_CLOCK, _LIKE_WIDTH = 0.1, 0.8
+_CLOCKLESS = [FAMILIES.index(family) for family in ("am", "fm", "ssb", "noise", "tone")]
+_MOST_TURNED_STEPS, _PEAK_LEARNING_RATE = 12, 2e-3
 
 
-def _record_clan(records: np.ndarray, rng: np.random.Generator) -> bool:
-    for takes, emitter in zip(records, random_clan(rng), strict=True):
-        for take in range(TAKES_PER_CLASS):
-            cutout = emitter.record(rng) or emitter.record(rng)
-            if cutout is None or cutout.rate_hz is None:
-                return False
-            views = compute_views(demodulate(cutout))
-            frames = np.resize(views.frames, (MAX_FRAMES, FRAME_SAMPLES))
-            takes[take] = (views.timing, views.summary, frames, FAMILIES.index(emitter.family))
-    return True
+def _are_alike(takes: np.ndarray) -> Tensor:
+    """Which other classes are not to be pushed away."""
+    family, levels, scale = takes["family"], takes["levels"], np.log(takes["scale_hz"])
+    tolerance = np.where(np.isin(family, _CLOCKLESS), _LIKE_WIDTH, _LIKE_CLOCK)
+    alike = (family[:, None] == family) & (levels[:, None] == levels) & (np.abs(scale[:, None] - scale) < tolerance)
+    return torch.from_numpy(alike & ~np.eye(len(takes), dtype=bool))
 
 
-def _threshold_loss(first: Tensor, second: Tensor) -> Tensor:
-    margins = 14 * (first @ second.T - _SAME_CLASS_COSINE)
-    rivals = (margins - 1e3 * torch.eye(len(first))).amax(1)
-    return (functional.softplus(-margins.diagonal()) + functional.softplus(rivals)).mean()
+def _threshold_loss(cosines: Tensor, wanted: Tensor) -> Tensor:
+    rivals = (cosines - 1e3 * torch.eye(len(cosines))).amax(1)
+    shortfalls = functional.softplus(14 * (wanted - cosines.diagonal()))
+    return (shortfalls + functional.softplus(14 * (rivals - _OTHER_CLASS_COSINE))).mean()
 
 
-def train_signals(clan_count: int, steps: int, work: Path, weights: Path) -> None:
-    frame_network, columns = Network(weights / "frames.onnx"), []
-    for number, first in enumerate(range(0, clan_count, CLANS_PER_SHARD)):
-        shard = np.load(make_shard(number, min(clan_count - first, CLANS_PER_SHARD), work))
-        modulation, _ = embed_frames(frame_network, list(shard["frames"].reshape(-1, MAX_FRAMES, FRAME_SAMPLES)))
-        modulation = modulation.reshape(*shard.shape, -1)
-        columns.append([shard["timing"].copy(), shard["summary"].copy(), modulation, shard["family"].copy()])
-    timing, summary, modulation, family = (np.concatenate(column) for column in zip(*columns, strict=True))
+def _turned(timing: Tensor, rng: np.random.Generator) -> Tensor:
+    """Give each clan another clock and other pulse counts, so that the network cannot learn clans by heart."""
+    clan_count = len(timing) // 2 // CLASSES_PER_CLAN
+    turns = rng.integers(-_MOST_TURNED_STEPS, _MOST_TURNED_STEPS + 1, (clan_count, 1)).repeat(TIMING_CHANNELS, 1)
+    turns[:, PULSE_COUNT_CHANNEL] = rng.permutation(turns[:, 0])
+    steps = (np.tile(turns.repeat(CLASSES_PER_CLAN, 0), (2, 1))[:, :, None] + np.arange(TIME_STEPS)) % TIME_STEPS
+    return timing.gather(2, torch.from_numpy(steps))
+
+
+def _inputs(takes: np.ndarray, rng: np.random.Generator) -> list[Tensor]:
+    """`takes` holds one take of each class, then another of each."""
+    timing, summary, modulation, signature = (torch.from_numpy(takes[name].astype(np.float32)) for name in INPUTS)
+    timing = _turned(timing, rng)
+    withheld = np.tile(rng.random(len(takes) // 2) < _BOTH_UNMEASURED, 2) | (rng.random(len(takes)) < _ONE_UNMEASURED)
+    timing[withheld, CLOCK_CHANNEL] = summary[withheld, -FIGURE_COUNT:] = signature[withheld] = 0
+    # Jitter keeps it from leaning on details that only synthetic signals have.
+    return [timing, summary + 0.12 * torch.randn_like(summary), modulation, signature]
+
+
+def train_signals(clan_count: int, steps: int, work: Path, weights: Path, start: Path | None = None) -> None:
+    """`start` is an exported signal network to go on from."""
+    clans = load_takes(clan_count, Network(weights / "frames.onnx"), work)
     rng = np.random.default_rng(3)
     torch.manual_seed(3)
-    net = SignalNet(len(FAMILIES)).to(memory_format=torch.channels_last)
+    net = SignalNet(len(FAMILIES))
+    if start:
+        net.start_from(start)
+    net = net.to(memory_format=torch.channels_last)
 
     def batch_loss() -> Tensor:
-        clans = rng.choice(len(family), CLANS_PER_BATCH, replace=False).repeat(CLASSES_PER_CLAN)
-        classes = np.arange(len(clans)) % CLASSES_PER_CLAN
-        takes = rng.random((TAKES_PER_CLASS, len(clans))).argsort(axis=0)[:2].ravel()
-        rows = np.tile(clans, 2), np.tile(classes, 2), takes
-        inputs = [torch.from_numpy(array[rows]).float() for array in (timing, summary, modulation)]
+        chosen = rng.permutation(len(clans))[:CLANS_PER_BATCH].repeat(CLASSES_PER_CLAN)
+        classes = np.arange(len(chosen)) % CLASSES_PER_CLAN
+        pairs = rng.random((TAKES_PER_CLASS, len(chosen))).argsort(axis=0)[:2].ravel()
+        takes = clans[np.tile(chosen, 2), np.tile(classes, 2), pairs]
         with fast_precision():
-            # Jitter keeps it from leaning on details that only synthetic signals have.
-            embedding, logits = net(inputs[0], inputs[1] + 0.1 * torch.randn_like(inputs[1]), inputs[2])
-        naming = functional.cross_entropy(logits, torch.from_numpy(family[rows]))
-        first, second = embedding.chunk(2)
-        return pair_loss(first, second, temperature=0.06) + 0.3 * _threshold_loss(first, second) + 0.4 * naming
+            embedding, logits = net(*_inputs(takes, rng))
+        naming = functional.cross_entropy(logits, torch.from_numpy(takes["family"].copy()))
+        (first, second), own = embedding.chunk(2), takes[: len(chosen)]
+        cosines = (first @ second.T).masked_fill(_are_alike(own), -1)
+        wanted = torch.from_numpy(np.where(np.isnan(own["scale_hz"]), _OTHER_CLASS_COSINE, _ONE_EXAMPLE_COSINE)).float()
+        return pair_loss(cosines, temperature=0.06) + 0.5 * _threshold_loss(cosines, wanted) + 0.4 * naming
 
-    fit(net, batch_loss, steps, work / "signals.pt")
-    names, arrays = ("timing", "summary", "modulation"), (timing, summary, modulation)
-    example = {name: torch.from_numpy(array[0, 0]).float() for name, array in zip(names, arrays, strict=True)}
+    fit(net, batch_loss, steps, work / "signals.pt", _PEAK_LEARNING_RATE)
+    example = {name: torch.from_numpy(clans[0, 0][name].astype(np.float32)) for name in INPUTS}
     export(net, example, FAMILIES, weights / "signals.onnx")
