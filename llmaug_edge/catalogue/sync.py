@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -14,6 +15,8 @@ from llmaug_edge.measure.keying import smoothed
 
 _PHASES, MOST_SYMBOLS, _MOST_HITS = 4, 4096, 48
 _LEAST_FIT = 0.62
+# Each word is tried either way up, at about two timings that differ.
+_TRIES_PER_WORD, _ERROR_SURPRISE = 4, 3.0
 # How far the swing of a word may lie from the recipe's deviation. Filters take more than they give.
 _LEAST_SWING, _MOST_SWING = 0.68, 1.4
 _ODD_SWING_SURPRISE, _TELLING_SYMBOLS = 3.0, 20
@@ -30,6 +33,15 @@ class Sightings:
     count: int
     surprise: float
     swing: float
+
+
+class _Hits(NamedTuple):
+    """Where a word may be, the share of the variance that it explains there, its scale, and its wrong symbols."""
+
+    places: np.ndarray
+    fits: np.ndarray
+    gains: np.ndarray
+    wrong: np.ndarray
 
 
 class Soft:
@@ -55,46 +67,51 @@ class Soft:
 
         `levels` is how many the signal is known to use.
         """
-        word_count, length = words.values.shape
-        if self.values.shape[1] <= length:
+        if self.values.shape[1] <= words.length or not len((hits := self._hits(words)).places):
             return None
-        centred = words.values - mean(words.values, 1)[:, None]
-        energies = power(centred).sum(axis=1)
-        windows = sliding_window_view(self.values, length, axis=1).transpose(1, 0, 2).reshape(-1, length)
-        sums = np.vstack([centred.conj() / np.sqrt(energies)[:, None], np.full(length, length**-0.5, np.float32)])
-        products = sums @ windows.T
-        fits = power(products[:-1])
-        totals = np.einsum("ij,ij->i", flat := windows.view(np.float32), flat)
-        best = fits.max(axis=0) / (totals * 1.001 - power(products[-1]) + TINY)
-        places = _peaks(best)
-        if not len(places):
-            return None
-        which = fits[:, places].argmax(axis=0)
-        gains = products[which, places] / np.sqrt(energies[which])
-        misses = (windows[places] - mean(windows[places], 1)[:, None]) / gains[:, None] - centred[which]
-        are_wrong = np.abs(misses) > 0.9 * np.maximum(np.abs(words.values[which]), 0.6)
-        errors, telling_errors = are_wrong.sum(axis=1), are_wrong[:, -words.telling :].sum(axis=1)
-        is_good = (telling_errors <= max(words.telling - 10, 0) // 6) & (gains > 0 if self.family == "ook" else True)
-        # Other data can match by chance far more closely than noise can, and is seldom spread evenly over its levels.
-        is_plain_manchester = is_paired and words.is_manchester
-        per_symbol = math.log(min(words.levels, levels, 2.6)) / (1 + is_plain_manchester)
-        dimensions = 1.5 if self.family == "psk" and words.levels > 2 else 1
-        surprises = np.minimum(
-            -dimensions * (length - 2) / 2 * np.log(1 - best[places]), length * per_symbol - 3.0 * errors
-        )
+        # Pairs that follow a word outside their own code confirm it, as with ADS-B, so less is asked of that word.
+        is_confirmed = is_paired and not words.is_manchester
+        is_good = hits.wrong[:, -words.telling :].sum(axis=1) <= max(words.telling - 10, 0) // 6 + is_confirmed
+        surprises, sizes = self._surprises(words, hits, levels, is_paired and words.is_manchester), np.abs(hits.gains)
+        if self.family == "ook":
+            is_good &= hits.gains > 0
         if self.family == "fsk" and swings:
-            is_usual = (np.abs(gains) > _LEAST_SWING * swings[0]) & (np.abs(gains) < _MOST_SWING * swings[1])
+            is_usual = (sizes > _LEAST_SWING * swings[0]) & (sizes < _MOST_SWING * swings[1])
             # A long or recurring word outweighs a deviation that is off. Z-Wave's short one can pass for wM-Bus's.
             is_good &= is_usual | bool(words.frames or words.telling >= _TELLING_SYMBOLS)
             surprises -= _ODD_SWING_SURPRISE * ~is_usual
         if is_paired and not words.is_alphabet:
-            pairing = self._pairing(places + _PHASES * length)
+            pairing = self._pairing(hits.places + _PHASES * words.length)
             is_good &= pairing > _LEAST_PAIRING
-            surprises += pairing * (not is_plain_manchester)
+            surprises += pairing * is_confirmed
         if not is_good.any():
             return None
-        count, surprise = _best_train(places[is_good] / _PHASES, surprises[is_good], words.frames, 4 * word_count)
-        return Sightings(count, surprise - math.log(self.values.shape[1]), float(np.median(np.abs(gains[is_good]))))
+        tries = _TRIES_PER_WORD * len(words.values)
+        count, surprise = _best_train(hits.places[is_good] / _PHASES, surprises[is_good], words.frames, tries)
+        return Sightings(count, surprise - math.log(self.values.shape[1]), float(np.median(sizes[is_good])))
+
+    def _hits(self, words: Words) -> _Hits:
+        length, centred = words.length, words.values - mean(words.values, 1)[:, None]
+        norms = np.sqrt(power(centred).sum(axis=1))
+        windows = sliding_window_view(self.values, length, axis=1).transpose(1, 0, 2).reshape(-1, length)
+        products = np.vstack([centred.conj() / norms[:, None], np.full(length, length**-0.5, np.float32)]) @ windows.T
+        explained, parts = power(products[:-1]), windows.view(np.float32)
+        fits = explained.max(axis=0) / (np.einsum("ij,ij->i", parts, parts) * 1.001 - power(products[-1]) + TINY)
+        places = _peaks(fits)
+        which = explained[:, places].argmax(axis=0)
+        gains = products[which, places] / norms[which]
+        misses = (windows[places] - mean(windows[places], 1)[:, None]) / gains[:, None] - centred[which]
+        return _Hits(places, fits[places], gains, np.abs(misses) > 0.9 * np.maximum(np.abs(words.values[which]), 0.6))
+
+    def _surprises(self, words: Words, hits: _Hits, levels: int, is_manchester: bool) -> np.ndarray:
+        """The lesser of two: that noise fits so well, and that other data has so few errors.
+
+        Data is seldom spread evenly over four levels, and Manchester has one bit in two symbols.
+        """
+        dimensions = 1.5 if self.family == "psk" and words.levels > 2 else 1
+        in_noise = -dimensions * (words.length - 2) / 2 * np.log(1 - hits.fits)
+        per_symbol = math.log(min(words.levels, levels, 2.6)) / (1 + is_manchester)
+        return np.minimum(in_noise, words.length * per_symbol - _ERROR_SURPRISE * hits.wrong.sum(axis=1))
 
     def _pairing(self, places: np.ndarray) -> np.ndarray:
         """How surprising it is that the chips from each place on come in opposite pairs: their sums hardly vary."""

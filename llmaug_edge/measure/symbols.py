@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, mean, power, quantiles
+from llmaug_edge.core.dsp import TINY, mean, power, quantile, quantiles
 from llmaug_edge.core.fourier import fft
 from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.measure.baseband import Baseband
@@ -99,7 +99,7 @@ def _read_real(base: Baseband, trace: np.ndarray, clocks: list[Clock], multiples
     trace = smoothed(trace, 3)
     rises, falls = edges_of(trace, 0, 0.5 * float(mean(np.abs(trace[base.on[: len(trace)]]))))
     # Two steady tones beat like BPSK of 1010.
-    if len(rises) < _LEAST_CHANGES or np.divide(*quantiles(falls - rises, 0.96, 0.4)) < 1.45:
+    if len(rises) < _LEAST_CHANGES or quantile(falls - rises, 0.96) < 1.45 * quantile(falls - rises, 0.4):
         return None
     element = shortest_element(rises, falls) or 0
     if clock := next((clock for clock in clocks if abs(clock.rate * element - 1) < 0.17), None):
