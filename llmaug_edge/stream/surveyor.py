@@ -51,7 +51,7 @@ class Onlooker(_Following):
 
     def __init__(self) -> None:
         super().__init__(learn_s=math.inf)
-        self._calendar = Calendar(lambda recording: None)
+        self._calendar = Calendar()
         self._census.numbers.extend(range(1, MAX_EMITTERS + 1))
 
     def take(self, batch: list[Event]) -> list[Event]:
@@ -91,9 +91,9 @@ class Surveyor(_Following):
             self.save(is_last=True)
         return batch
 
-    def _progress_of(self, recording: Recording) -> recordings.Progress | None:
+    def _progress_of(self, recording: Recording, origin_s: float) -> recordings.Progress | None:
         with suppress(InputError, OSError):  # The search will come to the same fault, and report it.
-            return recordings.progress_of(recording, self._recordings)
+            return recordings.progress_of(recording, origin_s, self._recordings)
         return None
 
     def _open(self) -> None:

@@ -37,7 +37,7 @@ class Census:
         self.register, self.ledger, self.changed = Register(), Ledger(), set[Emitter]()
         self.numbers: deque[int] = deque()
         self.listened_s: dict[Band, float] = defaultdict(float)
-        self._learn_s, self._now_s = learn_s, 0.0
+        self.learn_s, self._now_s = learn_s, 0.0
         self._hops, self._scraps, self._trends = HopFinder(), Scraps(), Trends(self.register, self.changed)
         self._stretch = Stretch(("", None, 0.0), 0.0)
         self._visits: dict[tuple[str, Band], Visit] = {}
@@ -131,7 +131,7 @@ class Census:
         emitter = Emitter.first_seen(self.numbers.popleft(), sighting)
         known_s = sum(seconds for band, seconds in self.listened_s.items() if band.hears(emitter.profile))
         # It may have been there from the start, though it is reported only now.
-        is_news = known_s - min(sighting.duration_s, known_s) >= self._learn_s
+        is_news = known_s - min(sighting.duration_s, known_s) >= self.learn_s
         emitter.profile.news = News.DUE if is_news else News.NONE
         self.register.add(emitter)
         for earlier in scraps[:-1]:

@@ -76,6 +76,7 @@ CREATE TABLE recordings (
     head TEXT NOT NULL,
     digest TEXT NOT NULL,
     sample_count INTEGER NOT NULL,
+    origin_s REAL NOT NULL,
     counted_stop INTEGER NOT NULL,
     added_day INTEGER NOT NULL,
     PRIMARY KEY (head, digest)

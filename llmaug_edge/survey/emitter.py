@@ -13,6 +13,8 @@ from llmaug_edge.survey.sighting import Sighting
 
 # Its figures follow about this many of its latest signals.
 _MEMORY = 16
+# A signal this many times wider than is usual for it has met another, and says nothing of its channel.
+_SMEARED_RATIO = 2.5
 _KEPT_RATES, _KEPT_INTERVALS = 7, 32
 # A kind must have been recognised in this share of its signals.
 _LEAST_KIND_SHARE = 0.2
@@ -176,16 +178,18 @@ class Emitter:
 
     def _place(self, sighting: Sighting, weight: float) -> None:
         profile, signal = self.profile, sighting.signal
+        is_smeared = profile.signal_count > _MEMORY / 2 and sighting.width_hz > _SMEARED_RATIO * profile.width_hz
         if profile.is_hopper:
-            if all(abs(each - sighting.middle_hz) > profile.width_hz / 2 for each in profile.channels_hz):
+            is_apart = all(abs(each - sighting.middle_hz) > profile.width_hz / 2 for each in profile.channels_hz)
+            if is_apart and not is_smeared:
                 profile.channels_hz = sorted([*profile.channels_hz, sighting.middle_hz])
-        elif profile.is_cut and sighting.is_cut:
+        elif profile.is_cut and sighting.is_cut and not sighting.is_scrap:
             lower_hz, upper_hz = (
                 min(profile.lower_hz, signal.freq_lower_hz),
                 max(profile.upper_hz, signal.freq_upper_hz),
             )
             profile.channels_hz, profile.width_hz = [(lower_hz + upper_hz) / 2], upper_hz - lower_hz
-        elif not sighting.is_cut:
+        elif not sighting.is_cut and (profile.is_cut or not is_smeared):
             weight, profile.is_cut = 1.0 if profile.is_cut else weight, False
             profile.channels_hz[0] += weight * (sighting.middle_hz - profile.channels_hz[0])
             profile.width_hz += weight * (sighting.width_hz - profile.width_hz)

@@ -10,10 +10,10 @@ from llmaug_edge.survey.sighting import Sighting
 _CHANNEL_SHARE = 0.28
 # Narrow signals are placed only to a bin, receivers drift, and the resonators of cheap remotes wander.
 _BIN_HZ, _RECEIVER_DRIFT, _RESONATOR_WANDER_HZ = 5e3, 3e-6, 9e3
-_MOST_WIDTH_RATIO, _HOP_WIDTH_RATIO = 4.0, 1.6
+_MOST_WIDTH_RATIO, _HOP_WIDTH_RATIO, _COPY_RATIO = 4.0, 1.6, 1.5
 # Cosines of embeddings: the same whatever was measured, alike, and not unrelated.
 _SAME, _ALIKE, _RELATED = 0.9, 0.8, 0.55
-_RATE_SHARE = 0.06
+_RATE_SHARE, _SMEARED_RATE_SHARE = 0.06, 0.2
 # A hopper's channels reach us at much the same level.
 HOP_LEVEL_DB = 8.0
 # A voice channel is a bare carrier between words.
@@ -37,7 +37,7 @@ def cosine(emitter: Emitter, sighting: Sighting) -> float:
 
 
 def is_on_channel(profile: Profile, sighting: Sighting) -> bool:
-    if (profile.is_cut or sighting.is_cut) and _is_part(profile, sighting):
+    if (profile.is_cut or sighting.is_cut) and not sighting.is_scrap and _is_part(profile, sighting):
         return True
     offset_hz = min(abs(each - sighting.middle_hz) for each in profile.channels_hz)
     narrower_hz, wider_hz = sorted((profile.width_hz, sighting.width_hz))
@@ -55,9 +55,9 @@ def _is_part(profile: Profile, sighting: Sighting) -> bool:
     return shared_hz > (profile.width_hz if profile.is_cut else sighting.width_hz) / 2
 
 
-def _rates_agree(profile: Profile, sighting: Sighting) -> bool | None:
+def _rates_agree(profile: Profile, sighting: Sighting, share: float = _RATE_SHARE) -> bool | None:
     ours, theirs = profile.symbol_rate_hz, sighting.signal.symbol_rate_hz
-    return ratio(ours, theirs) < 1 + _RATE_SHARE if ours and theirs else None
+    return ratio(ours, theirs) < 1 + share if ours and theirs else None
 
 
 def _bit_count(code: str | None) -> str | None:
@@ -79,15 +79,30 @@ def is_like(emitter: Emitter, sighting: Sighting) -> bool:
     profile, signal, likeness = emitter.profile, sighting.signal, cosine(emitter, sighting)
     if emitter.label and sighting.label:
         return emitter.label == sighting.label
+    if sighting.is_scrap:
+        return _is_faint_copy(profile, sighting, likeness)
     if is_surely_like(emitter, sighting):
         return True
     if signal.kind and profile.kind and signal.kind != profile.kind:
         return False
-    if (rates_agree := _rates_agree(profile, sighting)) is not None and not sighting.is_scrap:
+    if (rates_agree := _rates_agree(profile, sighting)) is not None:
         is_coded_otherwise = signal.code and profile.code and signal.line_code != profile.line_code
         is_related = likeness >= _RELATED or (not signal.code and signal.modulation == profile.modulation)
         return likeness >= _ALIKE or (rates_agree and is_related and not is_coded_otherwise)
     return _may_be(profile, sighting, likeness)
+
+
+def _is_faint_copy(profile: Profile, sighting: Sighting, likeness: float) -> bool:
+    """A fading signal keeps its length, and may lose width. Scraps all look alike, so their looks prove little."""
+    width_ratio = ratio(profile.width_hz, sighting.width_hz)
+    may_resemble = profile.kind if sighting.is_impulse else profile.proofs
+    if may_resemble and likeness >= _RELATED and width_ratio <= _MOST_WIDTH_RATIO:
+        return True
+    if profile.proofs and not profile.is_confirmed:
+        return False
+    most_ratio = _MOST_WIDTH_RATIO if profile.proofs and sighting.width_hz < profile.width_hz else _COPY_RATIO
+    is_as_long = ratio(profile.duration_s, sighting.duration_s) <= _COPY_RATIO
+    return is_as_long and width_ratio <= most_ratio and not sighting.is_impulse
 
 
 def _may_be(profile: Profile, sighting: Sighting, likeness: float) -> bool:
@@ -99,7 +114,19 @@ def _may_be(profile: Profile, sighting: Sighting, likeness: float) -> bool:
     is_part = profile.is_cut != sighting.is_cut and cut_width_hz <= min(profile.width_hz, sighting.width_hz)
     if ratio(profile.width_hz, sighting.width_hz) > _MOST_WIDTH_RATIO and not is_part:
         return False
-    return sighting.is_scrap or is_part or likeness >= _RELATED or len(modulations) == 1
+    return is_part or likeness >= _RELATED or len(modulations) == 1
+
+
+def is_smeared(emitter: Emitter, sighting: Sighting) -> bool:
+    """Whether it is one of the emitter's signals, widened by a spark or by another signal that it met."""
+    profile, signal = emitter.profile, sighting.signal
+    return (
+        profile.is_confirmed
+        and sighting.width_hz > _COPY_RATIO * profile.width_hz
+        and any(signal.freq_lower_hz < each < signal.freq_upper_hz for each in profile.channels_hz)
+        and bool(_rates_agree(profile, sighting, _SMEARED_RATE_SHARE))
+        and signal.kind in (None, profile.kind)
+    )
 
 
 def could_hop(emitter: Emitter, sighting: Sighting) -> bool:

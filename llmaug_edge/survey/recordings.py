@@ -13,11 +13,15 @@ _WINDOWS, _WINDOW_SAMPLES = 64, 2**14
 
 @dataclass(eq=False)
 class Progress:
-    """The samples before `counted_stop` are in the survey. `head` is the same for a recording that has since grown."""
+    """The samples before `counted_stop` are in the survey. `head` is the same for one that has since grown.
+
+    `origin_s` is the time that its sample 0 was taken to have, where it does not say.
+    """
 
     head: str
     digest: str
     sample_count: int
+    origin_s: float
     counted_stop: int = 0
 
 
@@ -35,23 +39,24 @@ def _digest(recording: Recording, sample_count: int) -> str:
 
 def known_recordings(db: Connection) -> dict[str, list[Progress]]:
     by_head: dict[str, list[Progress]] = {}
-    for row in db.execute("SELECT head, digest, sample_count, counted_stop FROM recordings"):
+    for row in db.execute("SELECT head, digest, sample_count, origin_s, counted_stop FROM recordings"):
         by_head.setdefault(row["head"], []).append(Progress(*row))
     return by_head
 
 
-def progress_of(recording: Recording, known: dict[str, list[Progress]]) -> Progress:
+def progress_of(recording: Recording, origin_s: float, known: dict[str, list[Progress]]) -> Progress:
     """How far it has been counted, itself or when it was shorter. It joins `known`."""
     count = recording.sample_count
     head = _digest(recording, min(count, _WINDOW_SAMPLES))
-    progress = Progress(head, _digest(recording, count), count)
+    progress = Progress(head, _digest(recording, count), count, origin_s)
     for earlier in known.setdefault(head, []):
         if earlier.sample_count <= count and earlier.counted_stop > progress.counted_stop:
             digest = progress.digest if earlier.sample_count == count else _digest(recording, earlier.sample_count)
-            progress.counted_stop = earlier.counted_stop if digest == earlier.digest else progress.counted_stop
+            if digest == earlier.digest:
+                progress.origin_s, progress.counted_stop = earlier.origin_s, earlier.counted_stop
     known[head].append(progress)
     return progress
 
 
 def save_progress(db: Connection, progress: Iterable[Progress], day: int) -> None:
-    db.executemany("REPLACE INTO recordings VALUES (?, ?, ?, ?, ?)", ((*astuple(each), day) for each in progress))
+    db.executemany("REPLACE INTO recordings VALUES (?, ?, ?, ?, ?, ?)", ((*astuple(each), day) for each in progress))

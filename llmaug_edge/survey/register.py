@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from llmaug_edge.survey.emitter import Emitter, News
-from llmaug_edge.survey.matching import could_hop, fit, is_like, is_on_channel, reach_hz
+from llmaug_edge.survey.matching import could_hop, fit, is_like, is_on_channel, is_smeared, reach_hz
 from llmaug_edge.survey.sighting import Sighting
 
 MAX_EMITTERS = 5000
@@ -51,6 +51,7 @@ class Register:
         """On a channel that it has used; or else on a new channel of a hopper's."""
         near = self.near(sighting)
         alike = [each for each in near if is_on_channel(each.profile, sighting) and is_like(each, sighting)]
+        alike = alike or [each for each in near if is_smeared(each, sighting)]
         alike = alike or [each for each in near if each.profile.is_hopper and could_hop(each, sighting)]
         return max(alike, key=lambda each: fit(each, sighting)) if len(alike) > 1 else next(iter(alike), None)
 

@@ -8,10 +8,12 @@ from llmaug_edge.core.names import UNKNOWN
 # Beyond this share of the rate from the centre, a signal may go on outside the band.
 _EDGE_SHARE = 0.485
 # With nothing measured, a signal stands out from ghosts and sparks by its length: the fainter, the longer.
-_STRONG_SNR_DB, _CLEAR_SNR_DB = 12.0, 6.0
-_STRONG_S, _CLEAR_S, _LASTING_S = 0.005, 0.1, 0.5
+_STRONG_SNR_DB, _CLEAR_SNR_DB = 12.0, 8.0
+_TONE_S, _STRONG_S, _CLEAR_S, _LASTING_S = 0.005, 0.025, 0.1, 0.5
 # A clock can be read from noise, but not from much of it.
-_CLOCKED_SNR_DB, _CLOCKED_SYMBOLS = 3.0, 100
+_CLOCKED_SNR_DB, _CLOCKED_SYMBOLS = 3.0, 50
+# Pulses of fewer samples are the jitter of a spark.
+_LEAST_PULSE_SAMPLES = 4
 # Cells and broadcasts have subcarriers nearer than this. Their bursts are their load, not pauses.
 _CELL_SPACING_HZ = 100e3
 
@@ -40,27 +42,36 @@ class Sighting:
         centre_hz, reach_hz = signal.centre_hz or 0.0, _EDGE_SHARE * signal.rate_hz
         self.is_cut = signal.freq_lower_hz < centre_hz - reach_hz or signal.freq_upper_hz > centre_hz + reach_hz
         self.label = None if signal.label == UNKNOWN else signal.label
-        self.is_impulse = self.width_hz > signal.rate_hz / 2 and not self._has_structure()
-        is_known = bool(signal.kind or self.label) or (not self.is_impulse and self._is_clocked(_CLOCKED_SNR_DB))
+        is_known = bool(self.label) or self._is_measured(signal.rate_hz)
+        self.is_impulse = not is_known and self._is_sparks(signal.rate_hz)
         self.is_scrap = not is_known and (self.is_impulse or self.duration_s < self._least_length_s())
         # A faint signal that merely lasts may be one of the receiver's spurs.
         self.is_firm = is_known or (not self.is_scrap and signal.snr_db >= _CLEAR_SNR_DB)
 
-    def _has_structure(self) -> bool:
-        """An impulse fills the band, and so does a train of them, however long."""
+    def _is_measured(self, rate_hz: float) -> bool:
+        """Sparks pass for on-off keying, and a moment of anything for an analogue kind."""
         signal = self.signal
-        is_unbroken = signal.bursts == 1 and (signal.continues or self.duration_s >= _LASTING_S)
-        return is_unbroken or bool(signal.subcarrier_spacing_hz) or self._is_clocked(_CLEAR_SNR_DB)
+        clock_hz = signal.subcarrier_spacing_hz or signal.symbol_rate_hz or 0
+        if signal.kind and (clock_hz or self.duration_s >= _CLEAR_S):
+            return True
+        is_credible = signal.modulation != "ook" or (
+            signal.code is not None and clock_hz < rate_hz / _LEAST_PULSE_SAMPLES
+        )
+        return is_credible and clock_hz * self.duration_s >= _CLOCKED_SYMBOLS and signal.snr_db >= _CLOCKED_SNR_DB
+
+    def _is_sparks(self, rate_hz: float) -> bool:
+        """They are brief or come in a train, and however long that goes on, they fill the band."""
+        is_wide, is_train = self.width_hz > rate_hz / 2, self.signal.bursts > 1
+        is_lasting = self.signal.continues or self.duration_s >= _LASTING_S
+        return (is_wide and is_train) or (not is_lasting and is_wide) or (is_train and self.duration_s < _CLEAR_S)
 
     def _least_length_s(self) -> float:
-        if self.signal.continues:
+        signal = self.signal
+        if signal.continues:
             return 0.0
-        snr_db = self.signal.snr_db
-        return _STRONG_S if snr_db >= _STRONG_SNR_DB else _CLEAR_S if snr_db >= _CLEAR_SNR_DB else _LASTING_S
-
-    def _is_clocked(self, least_snr_db: float) -> bool:
-        symbols = (self.signal.symbol_rate_hz or self.signal.subcarrier_spacing_hz or 0) * self.duration_s
-        return symbols >= _CLOCKED_SYMBOLS and self.signal.snr_db >= least_snr_db
+        if signal.modulation == "noise" or signal.snr_db < _CLEAR_SNR_DB:
+            return _LASTING_S
+        return _CLEAR_S if signal.snr_db < _STRONG_SNR_DB else _TONE_S if signal.modulation == "tone" else _STRONG_S
 
     @property
     def clock_stop_s(self) -> float:

@@ -12,7 +12,7 @@ from tests.support import COMMAND, KNOWN, ROOT, band, captures, hiss, refusal, r
 SIGNAL_FIELDS = (
     "type source sample_start sample_count freq_lower_hz freq_upper_hz snr_db power_dbfs clipped "
     "label nearest confidence modulation model line_code code kind symbol_rate_hz subcarrier_spacing_hz "
-    "transmission continues bursts"
+    "transmission continues bursts emitter"
 )
 
 

@@ -21,12 +21,12 @@ def packet(name, seed=0):
     return Device(TALKERS[name].protocol, 0.004).transmit(RATE_HZ, np.random.default_rng(seed))
 
 
-def voice(seconds, seed=0):
-    """Narrow FM."""
+def voice(seconds, seed=0, deviation_hz=1.2e3):
+    """FM."""
     audio = channel.channel_filter(
         channel.noise(np.random.default_rng(seed), round(seconds * RATE_HZ), 1), 5e3 / RATE_HZ
     ).real
-    return np.exp(2j * np.pi * np.cumsum(audio / audio.std() * 1.2e3 / RATE_HZ)).astype(np.complex64)
+    return np.exp(2j * np.pi * np.cumsum(audio / audio.std() * deviation_hz / RATE_HZ)).astype(np.complex64)
 
 
 def air(seconds, *talkers, seed=0):
