@@ -23,7 +23,8 @@ _TINY_WORD = 10
 # Pulses in a channel under this many times their rate are too blurred to time.
 _SHARP_PULSES = 8
 # FSK whose envelope varies this much is under the noise, where no word can be made out.
-_HOPELESS_SPREAD = 0.8
+_HOPELESS_SPREAD = 0.75
+_LEAST_BURST_SYMBOLS, _MOST_CARRIER_SHARE = 90, 0.5
 _STEADY_TONES_SPREAD = 0.4
 # Of a long cutout of pulses, only so many symbols from the start of each of its best packets are searched.
 _LEAD_SYMBOLS, _PACKET_SYMBOLS, _STEP_SYMBOLS = 32, 136, 8
@@ -73,11 +74,23 @@ class WordSearch:
             return has_levels or not exam.is_settled or bool(recipe.sync_levels)
         if form.family == "ook" or exam.is_amplitude_modulated or not recipe.bandwidth_hz:
             return False
-        if form.family == "fsk" and exam.baseband.spread > _HOPELESS_SPREAD:
+        if form.family == "fsk" and not self._may_be_fsk(form):
             return False
         # In PSK, probes and spreading words that repeat can pass for symbols at another rate.
         is_open = not exam.is_settled or (form.family == "psk" and (found.family == "psk" or bool(recipe.alphabet)))
         return is_open and form.may_be_as_wide(exam.band.width_hz) and self._keyed.rate_hz > 0.95 * form.rates_hz.low
+
+    def _may_be_fsk(self, form: Form) -> bool:
+        """With no measured rate to go by."""
+        exam, base = self._exam, self._exam.baseband
+        is_long = base.on_s * form.rates_hz.high > _LEAST_BURST_SYMBOLS
+        is_modulated = not exam.carrier or exam.carrier.share < _MOST_CARRIER_SHARE
+        return (
+            is_long
+            and is_modulated
+            and base.spread < _HOPELESS_SPREAD
+            and form.may_be_as_wide(exam.band.width_hz, 0.75)
+        )
 
     def _proofs(self, form: Form, found: Measurements) -> list[Proof]:
         rates_hz = [(low + high) / 2 for low, high in form.rates_hz.spans[:4]]

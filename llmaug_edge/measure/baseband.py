@@ -79,6 +79,10 @@ class Baseband:
             flags[start:stop] = True
         return flags
 
+    @cached_property
+    def on_s(self) -> float:
+        return sum(stop - start for start, stop in self.bursts) / self.rate_hz
+
     def samples_to_hear(self, count: float) -> int:
         """How far from the start it has been on for `count` samples, or has ended."""
         for start, stop in self.bursts:

@@ -19,7 +19,7 @@ _SPREADING_FACTORS = range(5, 13)
 
 
 def measure_chirps(base: Baseband) -> Measurements | None:
-    if np.count_nonzero(base.on) * base.width < _LEAST_CHIPS or base.spread > 1.05:
+    if base.on_s * base.band.width_hz < _LEAST_CHIPS or base.spread > 1.05:
         return None
     iq = (base.iq * base.on)[base.bursts[0][0] :]
     _, slope = max(_slope(iq[: int(_SLOPE_CHIPS / base.width)], round(d / base.width), base.width) for d in _DELAYS)

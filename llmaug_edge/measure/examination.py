@@ -129,8 +129,7 @@ class Examination:
     @cached_property
     def is_scrap(self) -> bool:
         """Too noisy and too short to measure blind, as most of a busy band's stray signals are."""
-        base = self.baseband
-        return self.is_noise_like and int(np.count_nonzero(base.on)) * base.width < _LEAST_NOISY_ELEMENTS
+        return self.is_noise_like and self.baseband.on_s * self.band.width_hz < _LEAST_NOISY_ELEMENTS
 
     @cached_property
     def measurements(self) -> Measurements:
