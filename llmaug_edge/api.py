@@ -195,6 +195,7 @@ class Site:
         options: ReadOptions = AS_FOUND,
         collect: bool = False,
         annotate: PathLike | bool = False,
+        plot: PathLike | None = None,
         jobs: int = 1,
         scheduler: str | None = None,
         cutouts: bool = True,
@@ -203,6 +204,7 @@ class Site:
         """Classify files; the last event is a `Summary`.
 
         `collect` keeps signals for review. `annotate` is a folder for SigMF annotations, or True for the inputs' own.
+        `plot` is a PNG to write, of each recording's spectrogram with its signals boxed.
         `jobs` processes share the work, or the Dask cluster of `scheduler`; without `cutouts` they return no samples.
         """
         from llmaug_edge.batch.dispatch import Dispatcher
@@ -211,11 +213,16 @@ class Site:
         from llmaug_edge.sources.files import expand
         from llmaug_edge.sources.inputs import Inputs
 
-        options = self._with_defaults(options)
+        options, plotters = self._with_defaults(options), []
+        if plot is not None:
+            from llmaug_edge.batch.plot import Plotter
+
+            plotters.append(Plotter(Path(plot)))
         return Stream(self.database, self.settings, sinks, collect).replay(
             Inputs(expand(_paths(paths), options), options),
             Dispatcher(jobs, scheduler, cutouts or collect, self._own_kinds()),
             None if annotate is False else Annotator(None if annotate is True else Path(annotate)),
+            plotters,
         )
 
     def listen(

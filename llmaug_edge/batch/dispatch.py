@@ -16,6 +16,7 @@ from llmaug_edge.core.samples import Cutout, Frames
 from llmaug_edge.encoder.version import encoder_id
 from llmaug_edge.formats.recording import Recording
 from llmaug_edge.recipes.recipe import Recipe
+from llmaug_edge.stream.rehearsal import rehearse_detection
 
 Tag = TypeVar("Tag")
 
@@ -123,6 +124,9 @@ class Dispatcher:
             return
         from llmaug_edge.batch.workers import cluster_workers, local_workers
 
+        shards = (shard for group in leading for _, shard in group if shard)
+        if not self.scheduler and any(isinstance(shard.samples, Recording) for shard in shards):
+            rehearse_detection()  # Forked workers inherit the compiled code.
         with cluster_workers(self.scheduler) if self.scheduler else local_workers(len(leading)) as (submit, count):
             ahead: deque[list[tuple[Tag, Shard | None, Iterable[Batch]]]] = deque()
             for group in groups:

@@ -129,6 +129,7 @@ def _go_live() -> threading.Event:
 @click.option("--collect", is_flag=True, help="Keep signals in the site, for review.")
 @click.option("--annotate", type=shared.PATH, metavar="DIR", help="Write SigMF annotations into this folder.")
 @click.option("--annotate-in-place", is_flag=True, help="Add them to the inputs' own metadata, or beside raw inputs.")
+@click.option("--plot", type=shared.PATH, metavar="OUT.png", help="Draw the spectrogram, with each signal boxed.")
 @click.option("--jobs", type=int, metavar="N", help="Processes to share the work. Default: one for each core, up to 8.")
 @click.option("--scheduler", metavar="ADDRESS", help="Share it on this Dask cluster, which must see the same files.")
 @_outputs
@@ -140,6 +141,7 @@ def replay(
     collect: bool,
     annotate: Path | None,
     annotate_in_place: bool,
+    plot: Path | None,
     jobs: int | None,
     scheduler: str | None,
     **outputs: Any,
@@ -161,6 +163,7 @@ def replay(
         options=options,
         collect=collect,
         annotate=annotate or annotate_in_place,
+        plot=plot,
         jobs=usual_jobs(needs_samples) if jobs is None else jobs,
         scheduler=scheduler,
         cutouts=needs_samples,

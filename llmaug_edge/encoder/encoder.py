@@ -78,8 +78,3 @@ def _add_signals(encoded: Encoded, cutouts: dict[int, Cutout], own_kinds: tuple[
         match = recognise(findings, catalogue_with(()), family, packet).match
         if match and not match.form.recipe.short_us:
             add_kind(encoded.embeddings[index], match.form.recipe.name)
-
-
-def warm_up() -> None:
-    """Load the networks now, so that the first signal of a stream does not wait for them."""
-    encode([Cutout(np.ones(256, np.complex64), rate_hz=1e5)])

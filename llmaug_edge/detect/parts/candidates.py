@@ -17,6 +17,8 @@ from llmaug_edge.detect.parts.patches import Patch
 _BEYOND_FRAMES, _LEAST_BEYOND_FRAMES = 14, 4
 # Beyond an edge in time, its band has less than this share of its power.
 _EDGE_SHARE = 0.1
+# Rare bursts light less than this share of the frames.
+_SPARSE_SHARE = 0.25
 # How often what a patch's parts leave unexplained is taken apart again.
 PEELS = 2
 
@@ -56,6 +58,10 @@ class Candidate:
     @property
     def is_wide(self) -> bool:
         return self.width * self.history.grid.bin_hz >= WIDE_HZ
+
+    @property
+    def is_sparse(self) -> bool:
+        return self.lit_count < _SPARSE_SHARE * self.frame_count
 
     @property
     def strength(self) -> float:

@@ -77,7 +77,7 @@ def trains_in(candidate: Candidate, neighbours: list[Candidate]) -> list[Train]:
         return [_as_one(candidate, is_one_burst=False)]
     if _never_rests(candidate) or _is_scheduled(candidate):
         return [_as_one(candidate, is_one_burst=True)]
-    bursts = _fine_bursts(candidate, _holes(candidate, neighbours))
+    bursts = _fine_bursts(candidate, _frames_to_search(candidate, neighbours), _holes(candidate, neighbours))
     if not bursts or not len(bursts.starts):
         return [_as_one(candidate, is_one_burst=False)]
     groups = _like_bursts(bursts, candidate.history.grid.rate_hz)
@@ -88,6 +88,15 @@ def trains_in(candidate: Candidate, neighbours: list[Candidate]) -> list[Train]:
 def _never_rests(candidate: Candidate) -> bool:
     inner = candidate.loudness[1:-1]
     return len(inner) >= _LONG_FRAMES and bool(inner.min() > _RESTING_SHARE * candidate.usual_loudness)
+
+
+def _frames_to_search(candidate: Candidate, neighbours: list[Candidate]) -> slice:
+    """The strongest of rare bursts set the candidate's ends. Fainter ones may lie anywhere in a patch that it has to itself."""
+    start, stop, patch = candidate.start, candidate.stop, candidate.patch
+    if candidate.is_sparse and not any(o is not candidate and o.edges.gap_to(candidate.edges) < 0 for o in neighbours):
+        start, stop = min(start, patch.first_slot * SLOT_FRAMES), max(stop, patch.stop_slot * SLOT_FRAMES)
+    # A frame more at each end, since a burst may hide under the taper.
+    return slice(max(start - 1, candidate.history.first_frame), min(stop + 1, candidate.history.settled_frame))
 
 
 def _holes(candidate: Candidate, neighbours: list[Candidate]) -> list[Span]:
@@ -141,9 +150,9 @@ def _short_spectra(candidate: Candidate, start: int, stop: int, size: int, colum
     return excess
 
 
-def _fine_bursts(candidate: Candidate, holes: list[Span]) -> _Bursts | None:
+def _fine_bursts(candidate: Candidate, frames: slice, holes: list[Span]) -> _Bursts | None:
     """None if it never pauses. `holes` are the bands of narrow signals within its own."""
-    history, bins = candidate.history, candidate.history.grid.bins
+    bins = candidate.history.grid.bins
     size = min(max(2 ** round(np.log2(_BINS_ACROSS * bins / candidate.width)), _LEAST_BINS), bins)
     bin_width = bins // size
     columns = Span(candidate.edges.low / bin_width, candidate.edges.high / bin_width).bins
@@ -153,9 +162,7 @@ def _fine_bursts(candidate: Candidate, holes: list[Span]) -> _Bursts | None:
         weights[np.abs(middles - hole.middle) < hole.width / 2 + _HOLE_MARGIN_BINS * bin_width] = 0
     if not weights.any():
         return None
-    # A frame more at each end, since a burst may hide under the taper.
-    start, stop = max(candidate.start - 1, history.first_frame), min(candidate.stop + 1, history.settled_frame)
-    excess = _short_spectra(candidate, start, stop, size, columns)
+    excess = _short_spectra(candidate, frames.start, frames.stop, size, columns)
     bin_count = float(weights.sum()) / _NOISE_BINS
     level = excess @ (weights / weights.sum())
     firsts, lasts = _burst_ends(level, bin_count)
@@ -166,7 +173,7 @@ def _fine_bursts(candidate: Candidate, holes: list[Span]) -> _Bursts | None:
     energies = sums.sum(axis=1) / weights.sum()
     is_real = energies > _REAL_SIGMAS * ((lasts - firsts) / bin_count) ** 0.5
     is_impulse = np.maximum.reduceat(level + np.roll(level, -1), bounds)[::2] > _IMPULSE_SHARE * energies
-    ends = (start * bins + each[is_real] * size for each in (firsts, lasts))
+    ends = (frames.start * bins + each[is_real] * size for each in (firsts, lasts))
     spectra = (sums / (lasts - firsts)[:, None])[is_real]
     return _Bursts(next(ends), next(ends), spectra, is_impulse[is_real], columns.start * bin_width, bin_width)
 

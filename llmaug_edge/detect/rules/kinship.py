@@ -44,8 +44,8 @@ _NOTCH_FOOT_SHARE, _NOTCH_MOUTH_SHARE = 0.45, 0.45
 _PEDESTAL_SHARE, _PEDESTAL_EXCESS = 0.08, 0.2
 # Parts swell together if their powers correlate so well, over at least so many frames.
 _SWELL_CORRELATION, _LEAST_SWELL_FRAMES = 0.7, 24
-# Bursts are rare if they light less than this share of the frames.
-_RARE_SHARE = 0.25
+# Rare bursts in two bands come at the same moments if their powers correlate so well.
+_SCATTER_CORRELATION = 0.4
 # A flash lasts no longer than this.
 _FLASH_FRAMES = 3
 # So many parts are tried together, unless one has this share of their energy.
@@ -242,9 +242,11 @@ def swing_as_one(group: tuple[list[Candidate], Zoom]) -> bool:
 
 def are_one_scatter(pair: Pair) -> bool:
     """Rare wide bursts make a ragged mean spectrum. They are told apart later, by a closer look in time."""
-    are_rare = all(each.lit_count < _RARE_SHARE * each.frame_count for each in (pair.strong, pair.weak))
-    is_wide = pair.strong.is_wide or pair.weak.is_wide
-    return pair.in_one_patch and are_rare and is_wide and pair.gap <= LINE_BINS and pair.share >= FAINTEST_SHARE
+    are_rare, is_wide = pair.strong.is_sparse and pair.weak.is_sparse, pair.strong.is_wide or pair.weak.is_wide
+    if not (pair.in_one_patch and are_rare and is_wide and pair.share >= FAINTEST_SHARE):
+        return False
+    is_near = pair.gap < min(pair.strong.width, pair.weak.width) / 2
+    return pair.gap <= LINE_BINS or (is_near and correlation(*pair.powers) > _SCATTER_CORRELATION)
 
 
 TONE_RULES = (tones_hand_over, are_steadier_together, tones_take_turns)

@@ -1,0 +1,35 @@
+"""Run the pipeline once on a made-up band, so that no real signal waits for a compiler or a network to load."""
+
+import numpy as np
+
+from llmaug_edge.core.dsp import oscillator
+from llmaug_edge.core.events import Signal
+from llmaug_edge.core.samples import Block, Tuning
+from llmaug_edge.detect.finders import ByDetection
+from llmaug_edge.stream.analysis import analyse
+from llmaug_edge.stream.search import signals_in
+
+_RATE_HZ, _SAMPLE_COUNT = 2e6, 2**20
+
+
+def _band() -> np.ndarray:
+    """Noise, with one signal for each path through the compiled code."""
+    rng = np.random.default_rng(0)
+    iq = rng.standard_normal(2 * _SAMPLE_COUNT, np.float32).view(np.complex64) * np.float32(0.003)
+    bits = rng.integers(2, size=64).repeat(1000)
+    keyed, two_tones = bits, np.exp(1j * np.cumsum((bits.reshape(-1, 8).T.ravel() - 0.5) * 0.2))
+    wide_pulses = rng.choice([-1, 1], 4000).repeat(3) * (np.arange(12_000) % 3000 < 300)
+    # A steady carrier, two strangers that are keyed at once, FSK, and a train of wide pulses.
+    scene = [(np.ones(len(iq)), 0, -0.3), (keyed, 1, 0.05), (keyed[::-1], 1, 0.15), (two_tones, 2, 0.15)]
+    for wave, quarter, frequency in [*scene, (wide_pulses, 3, 0.25)]:
+        iq[quarter * len(iq) // 4 :][: len(wave)] += 0.1 * wave * oscillator(frequency, len(wave))
+    return iq
+
+
+def rehearse_detection() -> list[Signal]:
+    """Loads no network, so a process may fork afterwards."""
+    return list(signals_in("rehearsal", [Block(_band(), 0, Tuning(_RATE_HZ))], ByDetection()))
+
+
+def rehearse() -> None:
+    analyse(rehearse_detection())
