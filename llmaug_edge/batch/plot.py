@@ -83,7 +83,9 @@ class Plotter(Consumer):
 
     def _save(self) -> None:
         if self._left_out:
-            log.warning("%s shows the first %d recordings, and not the other %d", self._path, MOST_PANELS, self._left_out)
+            log.warning(
+                "%s shows the first %d recordings, and not the other %d", self._path, MOST_PANELS, self._left_out
+            )
         if self._panels:
             write_atomically(self._path, png(np.vstack([_drawn(panel) for panel in self._panels])))
         else:

@@ -13,8 +13,7 @@ from llmaug_edge.detect.parts.tracing import traced
 from llmaug_edge.detect.parts.zoom import Zoom
 from llmaug_edge.detect.reports.crowds import channels_in
 from llmaug_edge.detect.reports.edges import inherit_edges, refine_edges
-from llmaug_edge.detect.rules.artefacts import is_remnant
-from llmaug_edge.detect.rules.folding import fold
+from llmaug_edge.detect.rules.folding import fold, without_remnants
 
 # So many unfinished patches, and twice as many of their parts, are examined as parents or neighbours of finished ones.
 _ONGOING_EXAMINED = 3
@@ -106,7 +105,7 @@ class Tracker:
 
     def _examine(self, due: _Due, zoom: Zoom) -> tuple[list[Candidate], list[Candidate]]:
         found = (c for patch in due.ended + due.pieces + due.looks for c in find_candidates(patch, self._history))
-        candidates = [traced(c) for c in found if not is_remnant(c)]
+        candidates = [traced(c) for c in without_remnants(found)]
         # A look may find nothing that has ended, and then none of it need be judged yet.
         if all(c.patch in due.looks and self._is_unfinished(c, due) for c in candidates):
             return candidates, []

@@ -46,7 +46,9 @@ class Stream:
         batches = live_batches(source, self._method, waterfall, self._summary, stop, duration_s)
         yield from consume(batches, self._consumers(namer, post, waterfall, *adapters))
 
-    def replay(self, inputs: Inputs, dispatcher: Dispatcher, annotator: Annotator | None, last: Sequence[Consumer]) -> Iterator[Event]:
+    def replay(
+        self, inputs: Inputs, dispatcher: Dispatcher, annotator: Annotator | None, last: Sequence[Consumer]
+    ) -> Iterator[Event]:
         namer, annotating = Namer(self._database, self._summary, follows_site=False), Annotating(annotator)
         watchers = self._keepers(namer, Alarms(), is_live=False) if self._collect else [Onlooker(), Alarms()]
         yield from self._replay(inputs, dispatcher, annotating, self._consumers(namer, *watchers, annotating, *last))

@@ -24,6 +24,15 @@ def packet(name, rate_hz=RATE_HZ):
     return TALKERS[name].protocol.render(rate_hz, np.random.default_rng(2))
 
 
+def squitter(rate_hz, seed):
+    """An ADS-B message of 120 microseconds."""
+    bits = np.random.default_rng(seed).integers(2, size=112)
+    chips = np.concatenate(
+        [[1, 0, 1, 0, 0, 0, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0], np.column_stack([bits, 1 - bits]).ravel()]
+    )
+    return np.convolve(chips.repeat(24), np.ones(12) / 12, "same")[:: round(48e6 / rate_hz)].astype(np.complex64)
+
+
 def standard(kind, seconds, rate_hz, seed=0, form=0):
     """A transmitter of the catalogue, at unit power while it is on."""
     rng = np.random.default_rng(seed)

@@ -4,17 +4,19 @@ import numpy as np
 import pytest
 
 from llmaug_edge.synth import channel
-from tests.detect.scenes import band_overlap, filtered, found, in_band_db, middles_khz, packet, plateau, standard, wave
+from tests.detect.scenes import (
+    band_overlap,
+    filtered,
+    found,
+    in_band_db,
+    middles_khz,
+    packet,
+    plateau,
+    squitter,
+    standard,
+    wave,
+)
 from tests.support import RATE_HZ, hiss, place
-
-
-def squitter(rate_hz, seed):
-    """An ADS-B message of 120 microseconds."""
-    bits = np.random.default_rng(seed).integers(2, size=112)
-    chips = np.concatenate(
-        [[1, 0, 1, 0, 0, 0, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0], np.column_stack([bits, 1 - bits]).ravel()]
-    )
-    return np.convolve(chips.repeat(24), np.ones(12) / 12, "same")[:: round(48e6 / rate_hz)].astype(np.complex64)
 
 
 @pytest.mark.parametrize("rate_hz", [2.4e6, 8e6])

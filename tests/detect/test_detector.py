@@ -12,23 +12,8 @@ from llmaug_edge.synth import channel
 from llmaug_edge.synth.band import TALKERS
 from llmaug_edge.synth.packets import Protocol
 from llmaug_edge.synth.waveforms import KINDS, Waveform
+from tests.detect.scenes import found, middles_khz, packet, wave
 from tests.support import RATE_HZ, band, hiss, place
-
-
-def found(iq, rate_hz=RATE_HZ):
-    return sorted(detect(iq.astype(np.complex64), Tuning(rate_hz)), key=lambda d: (d.lower_hz, d.sample_start))
-
-
-def wave(kind, width_hz, seconds, rate_hz=RATE_HZ, seed=1):
-    return Waveform(kind, width_hz).render(rate_hz, round(seconds * rate_hz), np.random.default_rng(seed))
-
-
-def packet(name, rate_hz=RATE_HZ):
-    return TALKERS[name].protocol.render(rate_hz, np.random.default_rng(2))
-
-
-def middles_khz(detections):
-    return [round((d.lower_hz + d.upper_hz) / 2e3) for d in detections]
 
 
 @pytest.mark.parametrize("rate_hz", [48e3, 250e3, 2e6, 10e6])

@@ -19,6 +19,8 @@ _LEAST_S = 0.06
 _SHELF_SHARE, _SHELF_FLATNESS, _OVER_SHELF = 0.3, 1.7, 3.0
 # What lies further below a hump's top is the floor around it, or does the signal on it no harm.
 _DEEPEST_SHELF = 200.0
+# A filter's wall takes up this share of its hump.
+_RIM_SHARE = 0.08
 # No filter is bell-shaped, but the noise around DC may be, up to this ratio.
 _HIGHEST_BELL = 8.0
 
@@ -28,6 +30,15 @@ def _shelf_of(levels: np.ndarray) -> float | None:
     ordered, count = np.sort(levels), max(int(_SHELF_SHARE * len(levels)), 1)
     is_flat = ordered[count - 1 :] < _SHELF_FLATNESS * ordered[: len(ordered) - count + 1]
     return float(ordered[int(is_flat.argmax()) + count * 2 // 3]) if is_flat.any() else None
+
+
+def _shoulders_of(levels: np.ndarray, hump: slice, bins: int) -> float | None:
+    """The level of a shelf that reaches both ends of a central hump, however far a signal towers over it."""
+    rim = max(int(_RIM_SHARE * len(levels)), 1)
+    if abs(hump.start + hump.stop - bins) > 2 * rim or not (shelf := _shelf_of(levels)):
+        return None
+    on_it = np.flatnonzero((levels > shelf / _SHELF_FLATNESS) & (levels < shelf * _SHELF_FLATNESS))
+    return shelf if on_it[0] < 2 * rim and on_it[-1] >= len(levels) - 2 * rim else None
 
 
 def noise_ceiling(
@@ -63,7 +74,7 @@ def noise_ceiling(
 def _noise_in(hump: slice, smooth: np.ndarray, curve: np.ndarray, stretch: Stretch) -> np.ndarray | float:
     """If the hump has a shelf, that alone is tested, so that signals may stand on a channel filter's noise."""
     heard, levels, tested = without_lines(stretch.powers)[hump], smooth[hump], np.zeros(len(smooth), bool)
-    if shelf := _shelf_of(heard[heard > heard.max() / _DEEPEST_SHELF]):
+    if shelf := _shoulders_of(heard, hump, len(smooth)) or _shelf_of(heard[heard > heard.max() / _DEEPEST_SHELF]):
         tested[hump] = (heard < _OVER_SHELF * shelf) & (heard > shelf / _OVER_SHELF**2)
         levels = np.minimum(levels, _SHELF_FLATNESS**0.5 * quantile(levels[tested[hump] & (heard > shelf / 2)], 0.5))
     elif (levels > _HIGHEST_BELL * curve[hump]).any():

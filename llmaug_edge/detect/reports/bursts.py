@@ -91,7 +91,10 @@ def _never_rests(candidate: Candidate) -> bool:
 
 
 def _frames_to_search(candidate: Candidate, neighbours: list[Candidate]) -> slice:
-    """The strongest of rare bursts set the candidate's ends. Fainter ones may lie anywhere in a patch that it has to itself."""
+    """The strongest of rare bursts set the candidate's ends.
+
+    Fainter ones may lie anywhere in a patch that it has to itself.
+    """
     start, stop, patch = candidate.start, candidate.stop, candidate.patch
     if candidate.is_sparse and not any(o is not candidate and o.edges.gap_to(candidate.edges) < 0 for o in neighbours):
         start, stop = min(start, patch.first_slot * SLOT_FRAMES), max(stop, patch.stop_slot * SLOT_FRAMES)

@@ -89,7 +89,8 @@ def _bursts_of(crowd: Candidate, lobe: Lobe, span: Span) -> Iterator[Candidate]:
 
 def _are_channels(zoom: Zoom, lobes: list[Lobe], start: int, frame_count: int) -> bool:
     """Whole signals that have nothing to do with each other, unlike the lines and lobes of one signal."""
-    if len(lobes) < 2 or np.median([lobe.edges.width for lobe in lobes]) > _RESOLVED_BINS:
+    widths, weights = [lobe.edges.width for lobe in lobes], [lobe.power for lobe in lobes]
+    if len(lobes) < 2 or np.average(widths, weights=weights) > _RESOLVED_BINS:
         return False
     if sum(lobe.carrier_share > _BARE_SHARE for lobe in lobes) >= max(_COMB_LINES, 0.7 * len(lobes)):
         return False

@@ -33,6 +33,10 @@ _MOST_TURNS = 4
 _MOST_LINES = 64
 
 
+def without_remnants(candidates: Iterable[Candidate]) -> list[Candidate]:
+    return [each for each in candidates if not _first_that_holds([artefacts.is_remnant], each, each)]
+
+
 def fold(candidates: list[Candidate], parents: list[Candidate], zoom: Zoom) -> list[Candidate]:
     """The true signals among `candidates`. `parents` were on the air too, but are reported at another time."""
     signals, tried = _swings_joined(candidates, zoom), set[Candidate]()
