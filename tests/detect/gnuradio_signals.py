@@ -46,7 +46,7 @@ def dvb_t():
 
 CHAINS = {
     "nbfm": lambda: [*voice(25_000, 3000), analog.nbfm_tx(25_000, 250_000, max_dev=2.5e3)],
-    "wfm": lambda: [*voice(96_000, 5000), analog.wfm_tx(96_000, 480_000, max_dev=40e3)],
+    "wfm": lambda: [*voice(480_000, 5000), analog.wfm_tx(480_000, 480_000, max_dev=40e3)],
     "gmsk": lambda: [data(), digital.gmsk_mod(8)],
     "gfsk": lambda: [data(), digital.gfsk_mod(16, sensitivity=0.3)],
     "qpsk": lambda: constellation(digital.constellation_qpsk()),

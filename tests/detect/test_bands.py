@@ -143,6 +143,12 @@ def test_lora_is_found_under_the_noise(rate_hz, factor):
     assert d.sample_count == pytest.approx(len(sent), rel=0.2)
 
 
+def test_a_filter_s_noise_is_floor_under_a_strong_signal_too():
+    iq = hiss(4, 12e3) + plateau(4, -0.27, 0.27, 12e3)
+    reports = found(place(iq, wave("8psk", 2.2e3, 4, 12e3), 0, 1440, 60, 12e3), 12e3)
+    assert [band_overlap(each, 1440, 2.2e3) > 0.7 for each in reports] == [True]
+
+
 def test_a_small_steady_signal_beside_a_strong_dc_spike():
     sent = wave("4fsk", 600, 4, 48e3, index=1)
     assert set(middles_khz(found(place(hiss(4, 48e3), sent, 0, 6e3, -9, 48e3) + 0.4, 48e3))) == {6}

@@ -32,13 +32,15 @@ def _shelf_of(levels: np.ndarray) -> float | None:
     return float(ordered[int(is_flat.argmax()) + count * 2 // 3]) if is_flat.any() else None
 
 
-def _shoulders_of(levels: np.ndarray, hump: slice, bins: int) -> float | None:
-    """The level of a shelf that reaches both ends of a central hump, however far a signal towers over it."""
+def _shoulders_of(spectrum: np.ndarray, hump: slice) -> float | None:
+    """The level of a raised shelf that reaches both ends of a central hump, however far a signal towers over it."""
+    levels = spectrum[hump]
     rim = max(int(_RIM_SHARE * len(levels)), 1)
-    if abs(hump.start + hump.stop - bins) > 2 * rim or not (shelf := _shelf_of(levels)):
+    if abs(hump.start + hump.stop - len(spectrum)) > 2 * rim or not (shelf := _shelf_of(levels)):
         return None
     on_it = np.flatnonzero((levels > shelf / _SHELF_FLATNESS) & (levels < shelf * _SHELF_FLATNESS))
-    return shelf if on_it[0] < 2 * rim and on_it[-1] >= len(levels) - 2 * rim else None
+    is_raised = shelf > _HIGHEST_BELL * quantile(spectrum, 0.1)
+    return shelf if is_raised and on_it[0] < 2 * rim and on_it[-1] >= len(levels) - 2 * rim else None
 
 
 def noise_ceiling(
@@ -73,8 +75,9 @@ def noise_ceiling(
 
 def _noise_in(hump: slice, smooth: np.ndarray, curve: np.ndarray, stretch: Stretch) -> np.ndarray | float:
     """If the hump has a shelf, that alone is tested, so that signals may stand on a channel filter's noise."""
-    heard, levels, tested = without_lines(stretch.powers)[hump], smooth[hump], np.zeros(len(smooth), bool)
-    if shelf := _shoulders_of(heard, hump, len(smooth)) or _shelf_of(heard[heard > heard.max() / _DEEPEST_SHELF]):
+    spectrum = without_lines(stretch.powers)
+    heard, levels, tested = spectrum[hump], smooth[hump], np.zeros(len(smooth), bool)
+    if shelf := _shoulders_of(spectrum, hump) or _shelf_of(heard[heard > heard.max() / _DEEPEST_SHELF]):
         tested[hump] = (heard < _OVER_SHELF * shelf) & (heard > shelf / _OVER_SHELF**2)
         levels = np.minimum(levels, _SHELF_FLATNESS**0.5 * quantile(levels[tested[hump] & (heard > shelf / 2)], 0.5))
     elif (levels > _HIGHEST_BELL * curve[hump]).any():

@@ -25,6 +25,8 @@ _KIN_TRIED, _PARENTS_TRIED = 2, 4
 _LOBE_SHARE, _LOBE_WIDTHS = 0.1, 2
 # A by-product must have this share of the power for that; and that share, if it may come from clipping.
 _SIDEBAND_SHARE, _CLIPPED_SIDEBAND_SHARE = 0.2, 0.3
+# What has less than this share of its energy, as a peak of FM has, moves no edge however strong it is.
+_LEAST_ENERGY_SHARE = 0.001
 # It widens no parent if it lies nearer to another signal with this share of the parent's energy.
 _RIVAL_SHARE = 0.4
 # A signal that has grown may take in more, so the rules are applied up to this many times.
@@ -105,6 +107,11 @@ def _folded(
     return signals
 
 
+def _take_in(pair: Pair) -> None:
+    if pair.weak.energy > _LEAST_ENERGY_SHARE * pair.strong.energy:
+        pair.strong.absorb(pair.weak)
+
+
 def _looms(pair: Pair) -> bool:
     if pair.density_share >= _LOBE_SHARE:
         return False
@@ -117,7 +124,7 @@ def _joins_kin(pair: Pair) -> bool:
         pair.strong.has_tones |= rule in kinship.TONE_RULES
         may_be_skirts = pair.strong.clipped and not pair.weak.lobe.is_line
         if pair.share > _LOBE_SHARE or pair.density_share > (_LOBE_SHARE if may_be_skirts else kinship.FAINTEST_SHARE):
-            pair.strong.absorb(pair.weak)
+            _take_in(pair)
     return bool(rule)
 
 
@@ -133,5 +140,5 @@ def _is_by_product(pair: Pair, rules: Sequence[byproducts.Rule], nearest: list[C
     if pair.in_one_patch and (is_flank or (is_close and pair.covers(pair.strong, 0.5))):
         least_share = _CLIPPED_SIDEBAND_SHARE if pair.strong.clipped else _SIDEBAND_SHARE
         if pair.density_share > _LOBE_SHARE or pair.share > least_share:
-            pair.strong.absorb(pair.weak)
+            _take_in(pair)
     return True
