@@ -12,7 +12,7 @@ from llmaug_edge.recipes.values import Values
 _DEVIATION_TOLERANCE = 0.12
 # A receiver stretches a device's pulses and shrinks its gaps.
 _PULSE_TOLERANCE = 0.2
-_TONE_TOLERANCE = 0.004
+_TONE_TOLERANCE, _NOISY_PEAKS = 0.004, 1.8
 
 
 class Check(NamedTuple):
@@ -97,6 +97,9 @@ def _chirp_checks(form: Form, found: Measurements) -> Iterator[Check]:
 def _audio_checks(form: Form, found: Measurements) -> Iterator[Check]:
     """A steady tone that belongs to the kind is there even while its audio is silent."""
     recipe = form.recipe
+    # Quiet audio deviates less than its kind allows, but nothing deviates far more.
+    if recipe.deviation_hz and (found.deviation_hz or 0) > _NOISY_PEAKS * recipe.deviation_hz.high:
+        yield Check("deviation_hz", found.deviation_hz, False)
     key = "audio_carrier_hz" if recipe.audio_carrier_hz else "pilot_hz"
     if getattr(recipe, key):
         tones = [_near(key, form, tone, _TONE_TOLERANCE) for tone in (*found.tones_hz, found.line_rate_hz)]

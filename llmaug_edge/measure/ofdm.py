@@ -77,7 +77,7 @@ class Repeats:
     def named_prefix(self, spacing_hz: float, guard_shares: Iterable[float]) -> Prefix | None:
         """Less is asked of a lag that a standard names. In short packets the preamble drowns the symbols' rhythm."""
         peak = self.peak_near(1 / spacing_hz, CLOCK_TOLERANCE)
-        if not peak or peak.surprise < _NAMED_SURPRISE:
+        if not peak or peak.surprise < _NAMED_SURPRISE / 2:
             return None
         rhythm = self._rhythm(peak.place)
         surprise, guard_share = max((rhythm.surprise(share, 0.12, 30), share) for share in guard_shares)

@@ -1,12 +1,15 @@
-"""How often each shipped kind's renderings are named, through the detector: `python -m tools.bench.kinds`."""
+"""How often signals get the right kind, with nothing taught: `python -m tools.bench.kinds rendered` or `real`."""
 
 import json
+import tempfile
 import time
 from collections import Counter, defaultdict
+from pathlib import Path
 
 import click
 import numpy as np
 
+from llmaug_edge import ReadOptions, Site
 from llmaug_edge.catalogue.forms import catalogue_with
 from llmaug_edge.catalogue.proofs import investigate
 from llmaug_edge.core.events import Signal
@@ -28,6 +31,13 @@ def strongest(recipe: Recipe, snr_db: float, rng: np.random.Generator) -> Signal
     return max(signals_in("", [Block(heard.iq, 0, tuning)], method_for(None)), key=lambda s: s.energy, default=None)
 
 
+def replayed(path: Path, rate_hz: float | None) -> list[Signal]:
+    with tempfile.TemporaryDirectory() as site:
+        return [
+            each for each in Site(site).replay(path, options=ReadOptions(rate_hz=rate_hz)) if isinstance(each, Signal)
+        ]
+
+
 def cost_ms(signal: Signal) -> float:
     """Of measuring and proving, without the demodulation that the encoder needs anyway."""
     examination, began_s = Examination(signal.cutout), time.process_time()
@@ -35,11 +45,36 @@ def cost_ms(signal: Signal) -> float:
     return 1e3 * (time.process_time() - began_s)
 
 
-@click.command()
+@click.group()
+def main() -> None:
+    pass
+
+
+@main.command()
+@click.argument("wild", type=Path)
+@click.argument("ism", type=Path)
+def real(wild: Path, ism: Path) -> None:
+    """Each recording of WILD goes by the strongest signal in its first true band."""
+    marks = defaultdict(list)
+    for truth in map(json.loads, (wild / "truth.jsonl").read_text().splitlines()):
+        signals = replayed(wild / truth["file"], truth["rate_hz"])
+        own = [each for each in signals if abs(each.middle_hz - truth["offsets_hz"][0]) < truth["width_hz"] / 2]
+        best = max(own, key=lambda each: each.energy, default=None)
+        marks["family"].append(bool(best and best.modulation in truth["families"]))
+        if truth["kind"]:
+            marks["kind"].append(bool(best and best.kind == truth["kind"]))
+        for key in filter(truth.get, ("symbol_rate_hz", "subcarrier_spacing_hz")):
+            marks["measured"].append(abs((getattr(best, key, 0) or 0) / truth[key] - 1) < 0.02)
+    figures = {name: f"{sum(values)} of {len(values)}" for name, values in marks.items()}
+    print(json.dumps(figures | {"ism_kinds": Counter(str(each.kind) for each in replayed(ism, None))}))
+
+
+@main.command()
 @click.option("--snr", "snr_db", default=20.0, help="In the signal's own width, in dB.")
 @click.option("--draws", default=3, help="For each form of each kind.")
 @click.option("--seed", default=0)
-def main(snr_db: float, draws: int, seed: int) -> None:
+def rendered(snr_db: float, draws: int, seed: int) -> None:
+    """Every form of every shipped kind, through a random channel and the detector."""
     rng, costs_ms, outcomes = np.random.default_rng(seed), [], defaultdict[str, Counter[str]](Counter)
     for recipe in load_kinds() * draws:
         if signal := strongest(recipe, snr_db, rng):
