@@ -32,7 +32,7 @@ def _emitter_cells(row: Report) -> Report:
         "what": wording.what(row),
         "label": None if row["label"] == UNKNOWN else row["label"],
         "rate": wording.baud(row),
-        "SNR": f"{row['snr_db']:.0f} dB",
+        "SNR": f"{round(row['snr_db'])} dB",
         "heard": row["transmissions"],
         "every": wording.interval(row),
         "occupancy": wording.percent(row["occupancy"]),
@@ -42,6 +42,9 @@ def _emitter_cells(row: Report) -> Report:
 
 def _survey_text(report: Report, is_of_site: bool) -> Iterator[str]:
     rows = [_emitter_cells(row) for row in report["emitters"]]
+    # Offsets from unknown centres say little until their files are named.
+    if len({row["source"] for row in report["emitters"] if not row["tuned"]}) > 1:
+        rows = [cells | {"in": Path(row["source"]).name} for cells, row in zip(rows, report["emitters"], strict=True)]
     used = [key for key in rows[0] if any(row[key] is not None for row in rows)] if rows else []
     yield from table([{key: row[key] for key in used} for row in rows])
     since = f" since {short_time(report['since'])}" if report["since"] else ""

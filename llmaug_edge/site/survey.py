@@ -75,11 +75,8 @@ class Survey:
             self._emitters = {row["id"]: load_emitter(row) for row in db.execute("SELECT * FROM emitters")}
             self._coverage, self._hoppers = Coverage(db), hoppers_by_channel(db)
         with site.reading() as db:
-            self._ranges, self._classes, has_dismissed = (
-                ignored_ranges(db),
-                class_counts(db),
-                bool(dismissed_groups(db)),
-            )
+            self._ranges, self._classes = ignored_ranges(db), class_counts(db)
+            has_dismissed = bool(dismissed_groups(db))
         looks = self._looks() if self._emitters and (self._classes or has_dismissed) else {}
         self.labels = self._labels(looks) if self._classes and looks else {}
         self._dismissed = self._covered(looks) - set(self.labels) if has_dismissed else set()

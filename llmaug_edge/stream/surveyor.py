@@ -80,8 +80,9 @@ class Surveyor(_Following):
     def take(self, batch: list[Event]) -> list[Event]:
         if not self._is_open:
             self._open()
-        if not self._is_live and (self._census.ledger.is_full or len(self._census.numbers) < len(batch)):
-            self.save(numbers_wanted=sum(isinstance(event, Signal) for event in batch))
+        signal_count = sum(isinstance(event, Signal) for event in batch)
+        if not self._is_live and (self._census.ledger.is_full or len(self._census.numbers) < signal_count):
+            self.save(numbers_wanted=signal_count)
         with self._lock:
             self._calendar.date(batch)
             batch = self._count(batch)

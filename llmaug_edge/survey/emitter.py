@@ -1,6 +1,7 @@
 """An emitter: like signals on one channel, or a hopper's on its channels."""
 
 import json
+import math
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from statistics import median
@@ -9,15 +10,15 @@ from typing import Any, Self
 import numpy as np
 
 from llmaug_edge.learn.baseline import Baseline
-from llmaug_edge.survey.sighting import Sighting
+from llmaug_edge.survey.sighting import Sighting, Stretch
 
 # Its figures follow about this many of its latest signals.
 _MEMORY = 16
 # A signal this many times wider than is usual for it has met another, and says nothing of its channel.
 _SMEARED_RATIO = 2.5
 _KEPT_RATES, _KEPT_INTERVALS = 7, 32
-# A kind must have been recognised in this share of its signals.
-_LEAST_KIND_SHARE = 0.2
+# A kind, or a symbol rate, must have been found in this share of its signals.
+_LEAST_SHARE = 0.2
 # Transmissions nearer together than this may be the repeats of one message.
 _REPEAT_S = 1.0
 # No lawful hopper stays on a channel for longer (47 CFR 15.247).
@@ -56,6 +57,7 @@ class Profile:
     modulations: dict[str, int] = field(default_factory=dict)
     rates_hz: list[float] = field(default_factory=list)
     intervals_s: list[float] = field(default_factory=list)
+    source: str = ""
     line_code: str | None = None
     code: str | None = None
     measurements: dict[str, Any] = field(default_factory=dict)
@@ -90,7 +92,7 @@ class Profile:
     @property
     def kind(self) -> str | None:
         kind = max(self.kinds, key=self.kinds.__getitem__, default=None)
-        return kind if kind and self.kinds[kind] >= _LEAST_KIND_SHARE * self.signal_count else None
+        return kind if kind and self.kinds[kind] >= _LEAST_SHARE * self.signal_count else None
 
     @property
     def modulation(self) -> str:
@@ -98,7 +100,8 @@ class Profile:
 
     @property
     def symbol_rate_hz(self) -> float | None:
-        return sorted(self.rates_hz)[len(self.rates_hz) // 2] if self.rates_hz else None
+        is_usual = self.rates_hz and len(self.rates_hz) >= _LEAST_SHARE * min(self.signal_count, _MEMORY)
+        return sorted(self.rates_hz)[len(self.rates_hz) // 2] if is_usual else None
 
     @property
     def interval_s(self) -> float | None:
@@ -119,9 +122,10 @@ class Emitter:
     centre: np.ndarray | None = None
     label: str | None = None
     specimen_count: int = 0
-    # The start of its latest transmission, and the signal of it that ended last.
-    opening: Sighting | None = None
-    latest: Sighting | None = None
+    # By the clock of the stretch in which it was heard last: its latest transmission, and its time on the air.
+    stretch: Stretch | None = None
+    began_s: float = math.inf
+    busy_s: tuple[float, float] = (0.0, 0.0)
 
     @classmethod
     def first_seen(cls, number: int, sighting: Sighting) -> Self:
@@ -132,18 +136,18 @@ class Emitter:
 
     def begin(self, sighting: Sighting) -> None:
         """A transmission starts."""
-        if self.opening and self.opening.stretch == sighting.stretch and sighting.clock_s > self.opening.clock_s:
-            intervals_s = [*self.profile.intervals_s, round(sighting.clock_s - self.opening.clock_s, 6)]
+        if self.stretch is sighting.stretch and sighting.clock_s > self.began_s:
+            intervals_s = [*self.profile.intervals_s, round(sighting.clock_s - self.began_s, 6)]
             self.profile.intervals_s = intervals_s[-_KEPT_INTERVALS:]
-        self.opening, self.transmissions = sighting, self.transmissions + 1
+        self.began_s, self.transmissions = sighting.clock_s, self.transmissions + 1
 
     def hear(self, sighting: Sighting) -> float:
         """Take in any piece of a transmission. It gives the airtime, less what its other signals already fill."""
         start_s, stop_s = sighting.clock_s, sighting.clock_stop_s
-        if self.latest and self.latest.stretch == sighting.stretch and self.latest.clock_s < stop_s:
-            start_s = max(start_s, self.latest.clock_stop_s)
+        if self.stretch is sighting.stretch and self.busy_s[0] < stop_s:
+            start_s = max(start_s, self.busy_s[1])
         if start_s < stop_s:
-            self.latest = sighting
+            self.stretch, self.busy_s = sighting.stretch, (sighting.clock_s, stop_s)
         self.first_s = min(self.first_s, sighting.signal.heard_s)
         self.last_s = max(self.last_s, sighting.signal.heard_s + sighting.duration_s)
         # A scrap may be a faint copy of its signals, or something else; it says nothing of what they are like.
@@ -155,7 +159,7 @@ class Emitter:
 
     def _learn(self, sighting: Sighting) -> None:
         profile, signal = self.profile, sighting.signal
-        profile.signal_count += 1
+        profile.signal_count, profile.source = profile.signal_count + 1, signal.source
         weight = 1 / min(profile.signal_count, _MEMORY)
         self._place(sighting, weight)
         profile.snr_db += weight * (signal.snr_db - profile.snr_db)

@@ -4,7 +4,7 @@ from collections import deque
 from itertools import pairwise
 from statistics import median
 
-from llmaug_edge.survey.emitter import Emitter, News
+from llmaug_edge.survey.emitter import LONGEST_HOP_S, Emitter, News
 from llmaug_edge.survey.matching import could_hop
 from llmaug_edge.survey.sighting import Sighting
 
@@ -26,6 +26,8 @@ class HopFinder:
     def channels(self, emitter: Emitter, sighting: Sighting) -> list[Emitter]:
         """Give it the start of each transmission. It gives the emitters to join, if this one completes a pattern."""
         if emitter.transmissions > _MOST_TRANSMISSIONS or emitter.profile.is_hopper:
+            return []
+        if sighting.duration_s > LONGEST_HOP_S:
             return []
         self._recent.append((emitter, sighting))
         hops = [hop for hop in self._recent if hop[1].stretch == sighting.stretch and could_hop(emitter, hop[1])]

@@ -29,13 +29,13 @@ def list_emitters(
 ) -> list[Row]:
     """By frequency. After the beginning, only those that were heard since, or that are gone."""
     tallies, rows = tally(db, since_s), []
-    for emitter in emitters:
+    for emitter in sorted(emitters, key=lambda each: (each.profile.axis, each.profile.channels_hz)):
         bands, heard = coverage.hearing(emitter.profile), tallies.get(emitter.number, Tally())
         listened_s = coverage.seconds_after(bands, since_s)
         change = None if since_s == BEGINNING_S else _change(emitter, coverage, bands, since_s)
         if heard.transmissions or heard.airtime_s or change or since_s == BEGINNING_S:
             rows.append(_row(emitter, labels.get(emitter.number, UNKNOWN), heard, listened_s, change))
-    return sorted(rows, key=lambda row: (not row["tuned"], row["freq_lower_hz"] + row["freq_upper_hz"]))
+    return rows
 
 
 def _change(emitter: Emitter, coverage: Coverage, bands: list[Band], since_s: float) -> str | None:
@@ -93,6 +93,7 @@ def _row(emitter: Emitter, label: str, heard: Tally, listened_s: float, change: 
         "symbol_rate_hz": profile.symbol_rate_hz,
         "line_code": profile.line_code,
         "code": profile.code,
+        "source": profile.source,
         "tuned": not profile.axis,
         "bandwidth_hz": round(profile.width_hz, 1),
         "channels_hz": [round(each, 1) for each in profile.channels_hz],

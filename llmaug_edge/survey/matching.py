@@ -16,8 +16,8 @@ _SAME, _ALIKE, _RELATED = 0.9, 0.8, 0.55
 _RATE_SHARE, _SMEARED_RATE_SHARE = 0.06, 0.2
 # A hopper's channels reach us at much the same level.
 HOP_LEVEL_DB = 8.0
-# A voice channel is a bare carrier between words.
-_VOICE = {"fm", "am", "tone"}
+# A voice channel is a bare carrier between words, but not for this many signals on end.
+_VOICE, _CARRIER_SIGNALS = {"fm", "am", "tone"}, 6
 
 
 def reach_hz(profile: Profile) -> tuple[float, float]:
@@ -56,8 +56,18 @@ def _is_part(profile: Profile, sighting: Sighting) -> bool:
 
 
 def _rates_agree(profile: Profile, sighting: Sighting, share: float = _RATE_SHARE) -> bool | None:
+    """None if there are not two to compare."""
     ours, theirs = profile.symbol_rate_hz, sighting.signal.symbol_rate_hz
-    return ratio(ours, theirs) < 1 + share if ours and theirs else None
+    if not ours or not theirs or _are_analogue(profile, sighting):
+        return None
+    # Without a packet's timings to go by, a rate may be measured at twice or half its value.
+    is_octave = abs(ratio(ours, theirs) / 2 - 1) < share and not (profile.code and sighting.signal.code)
+    return None if is_octave else ratio(ours, theirs) < 1 + share
+
+
+def _are_analogue(profile: Profile, sighting: Sighting) -> bool:
+    """What is measured of such signals depends on what they carry at the moment."""
+    return profile.modulation in _VOICE and sighting.signal.modulation in _VOICE
 
 
 def _bit_count(code: str | None) -> str | None:
@@ -81,10 +91,10 @@ def is_like(emitter: Emitter, sighting: Sighting) -> bool:
         return emitter.label == sighting.label
     if sighting.is_scrap:
         return _is_faint_copy(profile, sighting, likeness)
+    if profile.kind and signal.kind not in (None, *profile.kinds) and not _are_analogue(profile, sighting):
+        return False
     if is_surely_like(emitter, sighting):
         return True
-    if signal.kind and profile.kind and signal.kind != profile.kind:
-        return False
     if (rates_agree := _rates_agree(profile, sighting)) is not None:
         is_coded_otherwise = signal.code and profile.code and signal.line_code != profile.line_code
         is_related = likeness >= _RELATED or (not signal.code and signal.modulation == profile.modulation)
@@ -108,7 +118,8 @@ def _is_faint_copy(profile: Profile, sighting: Sighting, likeness: float) -> boo
 def _may_be(profile: Profile, sighting: Sighting, likeness: float) -> bool:
     """One of the two has no measurements to tell by."""
     modulations = {profile.modulation, sighting.signal.modulation}
-    if "tone" in modulations and modulations <= _VOICE:
+    is_only_a_carrier = profile.modulation == "tone" and profile.signal_count >= _CARRIER_SIGNALS
+    if "tone" in modulations and _are_analogue(profile, sighting) and not is_only_a_carrier:
         return True
     cut_width_hz = profile.width_hz if profile.is_cut else sighting.width_hz
     is_part = profile.is_cut != sighting.is_cut and cut_width_hz <= min(profile.width_hz, sighting.width_hz)

@@ -64,7 +64,7 @@ class Register:
         hopper.profile.proofs, hopper.profile.intervals_s = sum(each.profile.proofs for each in channels), []
         hopper.profile.airtime_s = sum(each.profile.airtime_s for each in channels)
         hopper.first_s, hopper.last_s = min(each.first_s for each in channels), max(each.last_s for each in channels)
-        hopper.transmissions, hopper.opening = sum(each.transmissions for each in channels), None
+        hopper.transmissions, hopper.stretch = sum(each.transmissions for each in channels), None
         for each in channels:
             if each is not hopper:
                 self.remove(each)

@@ -12,6 +12,8 @@ _STRONG_SNR_DB, _CLEAR_SNR_DB = 12.0, 8.0
 _TONE_S, _STRONG_S, _CLEAR_S, _LASTING_S = 0.005, 0.025, 0.1, 0.5
 # A clock can be read from noise, but not from much of it.
 _CLOCKED_SNR_DB, _CLOCKED_SYMBOLS = 3.0, 50
+# So many bursts that keep a period are a radar's, or a slotted link's.
+_TIMED_BURSTS = 12
 # Pulses of fewer samples are the jitter of a spark.
 _LEAST_PULSE_SAMPLES = 4
 # Cells and broadcasts have subcarriers nearer than this. Their bursts are their load, not pauses.
@@ -52,6 +54,8 @@ class Sighting:
         """Sparks pass for on-off keying, and a moment of anything for an analogue kind."""
         signal = self.signal
         clock_hz = signal.subcarrier_spacing_hz or signal.symbol_rate_hz or 0
+        if signal.bursts >= _TIMED_BURSTS and signal.measurements and signal.measurements.period_s:
+            return True
         if signal.kind and (clock_hz or self.duration_s >= _CLEAR_S):
             return True
         is_credible = signal.modulation != "ook" or (
