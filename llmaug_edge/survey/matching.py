@@ -10,7 +10,7 @@ from llmaug_edge.survey.sighting import Sighting
 _CHANNEL_SHARE = 0.28
 # Narrow signals are placed only to a bin, receivers drift, and the resonators of cheap remotes wander.
 _BIN_HZ, _RECEIVER_DRIFT, _RESONATOR_WANDER_HZ = 5e3, 3e-6, 9e3
-_MOST_WIDTH_RATIO, _HOP_WIDTH_RATIO, _COPY_RATIO = 4.0, 1.6, 1.5
+_MOST_WIDTH_RATIO, _HOP_WIDTH_RATIO, _COPY_RATIO, _SAME_WIDTH_RATIO = 4.0, 1.6, 1.5, 1.2
 # Cosines of embeddings: the same whatever was measured, alike, and not unrelated.
 _SAME, _ALIKE, _RELATED = 0.9, 0.8, 0.55
 _RATE_SHARE, _SMEARED_RATE_SHARE = 0.06, 0.2
@@ -96,10 +96,19 @@ def is_like(emitter: Emitter, sighting: Sighting) -> bool:
     if is_surely_like(emitter, sighting):
         return True
     if (rates_agree := _rates_agree(profile, sighting)) is not None:
-        is_coded_otherwise = signal.code and profile.code and signal.line_code != profile.line_code
-        is_related = likeness >= _RELATED or (not signal.code and signal.modulation == profile.modulation)
-        return likeness >= _ALIKE or (rates_agree and is_related and not is_coded_otherwise)
+        return likeness >= _ALIKE or _is_clocked_alike(profile, sighting, likeness, rates_agree)
     return _may_be(profile, sighting, likeness)
+
+
+def _is_clocked_alike(profile: Profile, sighting: Sighting, likeness: float, rates_agree: bool) -> bool:
+    signal = sighting.signal
+    if signal.code and profile.code:
+        return rates_agree and likeness >= _RELATED and signal.line_code == profile.line_code
+    is_of_family = signal.modulation == profile.modulation
+    if rates_agree:
+        return likeness >= _RELATED or (is_of_family and not signal.code)
+    # Another rate would make another width; at the same width, one of the two was mismeasured.
+    return is_of_family and likeness >= _RELATED and ratio(profile.width_hz, sighting.width_hz) <= _SAME_WIDTH_RATIO
 
 
 def _is_faint_copy(profile: Profile, sighting: Sighting, likeness: float) -> bool:
