@@ -100,21 +100,36 @@ class Site:
             return LabelledFiles(inputs, rule, options, method, ignored)
         return LabelledFiles(inputs, rule, options, method, ignored, taught_already(self.database))
 
+    def draft(self, *, recipe: str | Path | None = None, text: str | Path | None = None) -> Report:
+        """What `label` would make of a recipe or a text, and the unknown groups that fit it. Nothing is taught."""
+        from llmaug_edge.site.drafts import draft_report, make_draft
+
+        return draft_report(self.database, make_draft(self.settings, recipe, text))
+
     def label(
         self,
-        paths: Samples,
+        paths: Samples = (),
         name: Names = None,
         *,
         by_folder: bool = False,
         unit: bool = False,
+        recipe: str | Path | None = None,
+        text: str | Path | None = None,
         options: ReadOptions = AS_FOUND,
     ) -> Report:
         """Add examples. Without `name` or `by_folder`, names come from SigMF annotations or a dataset's labels.
 
-        With `unit`, each class is one transmitter, and not its model.
+        With `unit`, each class is one transmitter, and not its model. A `recipe` or a `text` takes the place of
+        `paths`; it is a string, or the `Path` of a file.
         """
         from llmaug_edge.site.teacher import teach
 
+        if recipe is not None or text is not None:
+            from llmaug_edge.site.drafts import make_draft, teach_recipe
+
+            if not isinstance(name, str) or not isinstance(paths, tuple) or paths or by_folder or unit:
+                raise InputError("a recipe or a text takes `name=` alone; label captures in a call of their own")
+            return teach_recipe(self.database, name, make_draft(self.settings, recipe, text).recipe)
         description = f"labelled examples as {name}" if isinstance(name, str) else "labelled examples"
         return teach(self.database, self.labelled_files(paths, name, by_folder, options), description, unit)
 

@@ -10,7 +10,7 @@ LAYERS = """
 core
 recipes
 synth
-formats
+formats words
 sources
 detect
 measure

@@ -16,6 +16,8 @@ from llmaug_edge.core.errors import LlmError
 from llmaug_edge.core.hosts import is_loopback
 
 RECOMMENDED_MODEL = "gemma3:1b"
+# Reading a description takes a larger model than writing rows does.
+RECOMMENDED_READER, _LEAST_READER_BYTES = "smollm2:1.7b", 900e6
 DEFAULT_HOST = "127.0.0.1:11434"
 _CONTEXT_TOKENS = 4096
 _LISTING_S, _CHOOSING_S = 3.0, 20.0
@@ -23,6 +25,8 @@ _CLOUD_ENDINGS = (":cloud", "-cloud")
 # One request gets this long, or a sixth of a longer deadline, so that a hung server is given up on early.
 _REQUEST_S = 45.0
 _MAX_REPLY_CHARACTERS = 2**18
+# The most that the server gives.
+_TOP_TOKENS = 20
 _FAILURES = (
     ollama.ResponseError,
     httpx.HTTPError,
@@ -75,10 +79,17 @@ def resolve_host(configured: str | None) -> str:
 
 
 class Llm:
-    """Raises LlmError on any failure, and once `timeout_s` have passed since it was made."""
+    """Raises LlmError on any failure, and once `timeout_s` have passed since it was made.
 
-    def __init__(self, host: str | None, name: str | None, timeout_s: float, threads: int | None = None) -> None:
+    With no `name` it is the smallest model that will do, which is a larger one if it is `to_read`.
+    """
+
+    def __init__(
+        self, host: str | None, name: str | None, timeout_s: float, threads: int | None = None, to_read: bool = False
+    ) -> None:
         self.host = resolve_host(host)
+        self._advised = RECOMMENDED_READER if to_read else RECOMMENDED_MODEL
+        self._least_bytes = _LEAST_READER_BYTES if to_read and not name else 0
         self._deadline_s, self._request_s = time.monotonic() + timeout_s, max(_REQUEST_S, timeout_s / 6)
         self._options = {"num_ctx": _CONTEXT_TOKENS, "repeat_penalty": 1.0} | (
             {"num_thread": threads} if threads else {}
@@ -110,13 +121,14 @@ class Llm:
             installed = [each for each in installed if _name(each).lower() in names]
         local = sorted(filter(_is_local, installed), key=lambda each: (each["size"], _name(each)))
         if wanted and not local and (installed or wanted.lower().endswith(_CLOUD_ENDINGS)):
-            raise LlmError(f"{wanted} runs in the cloud; choose a local model, such as {RECOMMENDED_MODEL}")
-        if chosen := next(filter(self._writes_text_locally, local), None):
+            raise LlmError(f"{wanted} runs in the cloud; choose a local model, such as {self._advised}")
+        large = (each for each in local if each["size"] >= self._least_bytes)
+        if chosen := next(filter(self._writes_text_locally, large), None):
             return _name(chosen), str(chosen.get("digest") or "")
         if wanted and local:
-            raise LlmError(f"{wanted} does not write text on this machine; choose a model such as {RECOMMENDED_MODEL}")
-        lack = f"no model {wanted}" if wanted else "no local text model"
-        raise LlmError(f"Ollama at {self.host} has {lack}; run `ollama pull {wanted or RECOMMENDED_MODEL}`")
+            raise LlmError(f"{wanted} does not write text on this machine; choose a model such as {self._advised}")
+        lack = f"no model {wanted}" if wanted else "no local text model" + " large enough" * bool(self._least_bytes)
+        raise LlmError(f"Ollama at {self.host} has {lack}; run `ollama pull {wanted or self._advised}`")
 
     def _writes_text_locally(self, entry: Entry) -> bool:
         shown = self._ask("POST", "/api/show", json={"model": _name(entry)})
@@ -130,17 +142,6 @@ class Llm:
         request["options"] = self._options | {"num_predict": max_tokens, "seed": seed} | request.get("options", {})
         deadline_s = min(self._deadline_s, time.monotonic() + self._request_s)
 
-        def ask() -> Reply:
-            suffix = self._suffix
-            try:
-                return ask_for(self.name + suffix)
-            except ollama.ResponseError as error:
-                if error.status_code != 404 or not suffix:
-                    raise
-            # Before 0.18 the suffix is taken for part of the name. The model has been seen to be local.
-            self._suffix = ""
-            return ask_for(self.name)
-
         def ask_for(model: str) -> Reply:
             text, last, chunk_count = "", None, 0
             for last in self._client.generate(model, prompt, stream=True, think=False, **request):
@@ -150,6 +151,34 @@ class Llm:
             if last is None or not last.done:
                 return Reply("", False, 0, chunk_count)
             return Reply(text, last.done_reason == "stop", last.prompt_eval_count or 0, last.eval_count or 0)
+
+        return self._locally(ask_for, deadline_s)
+
+    def next_tokens(self, prompt: str) -> dict[str, float]:
+        """The log probabilities of the likeliest tokens to follow."""
+        request = {"prompt": prompt, "raw": True, "stream": False, "logprobs": True, "top_logprobs": _TOP_TOKENS}
+        request["options"] = self._options | {"num_predict": 1, "temperature": 0}
+
+        def ask_for(model: str) -> dict[str, float]:
+            reply = self._ask("POST", "/api/generate", json=request | {"model": model})
+            if reply["response"] and not reply.get("logprobs"):
+                raise LlmError(f"Ollama at {self.host} gives no probabilities; upgrade it to 0.12.11 or later")
+            tokens = [each for step in reply.get("logprobs", ()) for each in step["top_logprobs"]]
+            return {str(each["token"]): float(each["logprob"]) for each in tokens}
+
+        return self._locally(ask_for, min(self._deadline_s, time.monotonic() + self._request_s))
+
+    def _locally(self, ask_for: Callable[[str], T], deadline_s: float) -> T:
+        def ask() -> T:
+            suffix = self._suffix
+            try:
+                return ask_for(self.name + suffix)
+            except ollama.ResponseError as error:
+                if error.status_code != 404 or not suffix:
+                    raise
+            # Before 0.18 the suffix is taken for part of the name. The model has been seen to be local.
+            self._suffix = ""
+            return ask_for(self.name)
 
         return self._bounded(ask, deadline_s - time.monotonic())
 
@@ -172,7 +201,7 @@ class Llm:
         except (ConnectionError, httpx.ConnectError, httpx.ConnectTimeout) as error:
             raise LlmError(
                 f"Ollama does not answer at {self.host}; start it with `ollama serve`, "
-                f"and get a model with `ollama pull {RECOMMENDED_MODEL}`"
+                f"and get a model with `ollama pull {self._advised}`"
             ) from error
         except _FAILURES as error:
             raise LlmError(

@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING
 import click
 
 from llmaug_edge.cli import options as shared
+from llmaug_edge.cli.drafts import label_from_words
 from llmaug_edge.cli.reports import Report, grid, show, table
+from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.packet import short_code
 from llmaug_edge.core.units import format_hz
 from llmaug_edge.core.wording import counted
@@ -50,22 +52,44 @@ def label_text(report: Report) -> Iterator[str]:
     yield from _class_table(report["classes"])
     yield from class_notes(report["classes"])
     is_changed = report["added"] or report["relabelled"]
-    yield f"{counted(report['added'], 'example')} added." + " Run `llmaug-edge retrain` to use them." * bool(is_changed)
+    added = counted(report["added"], "rendered example" if "recipe" in report else "example")
+    yield f"{added} added." + " Run `llmaug-edge retrain` to use them." * bool(is_changed)
 
 
 @click.command()
-@shared.files
+@click.argument("paths", metavar="[PATH...]", nargs=-1, type=shared.PATH)
+@shared.samples
+@shared.selection
 @shared.class_names
+@click.option("--recipe", type=shared.PATH, metavar="FILE", help="Teach from a recipe, with no capture.")
+@click.option("--text", metavar="WORDS", help="Teach from a description, or a file that holds one.")
+@shared.llm
 @click.option("--unit", is_flag=True, help="The class is this one transmitter or button, not its model.")
 @shared.window
 @shared.site
-def label(site: Site, paths: list[Path], options: ReadOptions, name: str | None, by_folder: bool, unit: bool) -> int:
-    """Add labelled examples from recordings.
+def label(
+    site: Site,
+    paths: list[Path],
+    options: ReadOptions,
+    name: str | None,
+    by_folder: bool,
+    unit: bool,
+    recipe: Path | None,
+    text: str | None,
+) -> int:
+    """Add labelled examples from recordings, a recipe or words.
 
     With neither --as nor --by-folder, names come from SigMF annotations or RadioML keys.
     Bare captures give the strongest transmission that they have in common.
     """
-    report = site.label(paths, name, by_folder=by_folder, unit=unit, options=options)
+    if recipe is None and text is None:
+        if not paths:
+            raise click.UsageError("Missing argument 'PATH...'; or give --recipe or --text.")
+        report = site.label(paths, name, by_folder=by_folder, unit=unit, options=options)
+    elif paths or by_folder or unit:
+        raise InputError("--recipe and --text go with --as alone; label captures in a command of their own")
+    elif not (report := label_from_words(site, name, recipe, text)):
+        return 0
     show(site.settings.format, report, label_text)
     return int(bool(report["failed"]))
 

@@ -29,7 +29,7 @@ _example_numbers = click.option(
 
 
 def _class_row(each: Report) -> Report:
-    return {key: each[key] for key in ("name", "examples", "held_out_f1")} | {
+    return {key: each[key] for key in ("name", "examples", "rendered", "held_out_f1")} | {
         "frequency": None if each["freq_hz"] is None else format_hz(round(each["freq_hz"], -2), 7),
         "heard": each["heard"],
         "per_hour": None if each["heard_per_hour"] is None else round(each["heard_per_hour"]),

@@ -53,7 +53,7 @@ class Annotation:
     """A named part of a recording. Its edges are offsets from the centre.
 
     `is_guess` means that the name is a model's, which nobody has corrected. An exported example says whether its
-    class `is_unit`, and whether the user has vouched for it.
+    class `is_unit`, and whether the user has vouched for it. One with a `recipe` was rendered, and stands for it.
     """
 
     name: str
@@ -64,6 +64,7 @@ class Annotation:
     ready_cut: ReadyCut | None = None
     is_unit: bool = False
     is_confirmed: bool = False
+    recipe: str = ""
 
 
 class Recording(ABC):

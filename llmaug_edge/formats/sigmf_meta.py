@@ -27,7 +27,7 @@ MAX_CHANNELS = 256
 # This program's own fields, which docs/llmaug.sigmf-ext.md describes.
 GUESS, PASSBAND, NOISE_POWER, UNTIMED = (f"llmaug:{key}" for key in ("guess", "passband", "noise_power", "untimed"))
 RATE, ORIGINAL = "llmaug:sample_rate", "llmaug:original"
-UNIT, CONFIRMED = "llmaug:unit", "llmaug:confirmed"
+UNIT, CONFIRMED, RECIPE = "llmaug:unit", "llmaug:confirmed", "llmaug:recipe"
 _EDGES = ("core:freq_lower_edge", "core:freq_upper_edge")
 
 Fields = dict[str, Any]
@@ -129,7 +129,7 @@ class Metadata:
             lower, upper = (self._number(fields, edge) for edge in _EDGES)
             edges = None if lower is None or upper is None else _offsets(lower, upper, segment.tuning)
             count = segment.sample_stop - start if count is None else count
-            marks = fields.get(UNIT) is True, fields.get(CONFIRMED) is True
+            marks = fields.get(UNIT) is True, fields.get(CONFIRMED) is True, str(fields.get(RECIPE) or "")
             found.append(Annotation(names[0], start, count, edges, is_guess(fields), self._ready_cut(fields), *marks))
         return found
 

@@ -10,6 +10,8 @@ from llmaug_edge.encoder.kinds import has_kind, without_kind
 from llmaug_edge.learn.kernel import WeightedRows
 
 _COPIES_SHARE = 0.6
+# What a recipe gives. Each real example halves those in use, so that none is left once there are five.
+RENDERED_EXAMPLES = 24
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class Lesson:
 
     `synthetic` rows were made from the first `prompted` examples alone. `outlines` has None for an
     example that is no packet, and `confirmed` numbers those that the user has vouched for.
-    Dataset frames are not timed.
+    Dataset frames are not timed. `rendered` numbers those that were made from a recipe.
     """
 
     name: str
@@ -30,10 +32,18 @@ class Lesson:
     is_unit: bool = False
     confirmed: Collection[int] = ()
     strays: Sequence[np.ndarray] = ()
+    rendered: Sequence[int] = ()
+
+    @property
+    def given_way(self) -> Sequence[int]:
+        """The rendered examples that real ones have displaced. No recipe describes one unit."""
+        real_count = len(self.examples) - len(self.rendered)
+        return self.rendered[0 if self.is_unit else len(self.rendered) >> real_count :]
 
     def with_strays(self, numbers: Collection[int]) -> "Lesson":
-        """Those examples teach nothing, but their embeddings are kept."""
-        return replace(self.without(numbers), strays=[self.examples[number][0] for number in numbers])
+        """Those examples teach nothing, but their embeddings are kept. Those that have given way go too."""
+        rest = self.without(numbers)
+        return replace(rest.without(rest.given_way), strays=[self.examples[number][0] for number in numbers])
 
     def without(self, numbers: Collection[int]) -> "Lesson":
         """Synthetic rows go too, since any example may have had a part in them."""
@@ -45,6 +55,7 @@ class Lesson:
             is_timed=self.is_timed,
             is_unit=self.is_unit,
             confirmed={place for place, number in enumerate(kept) if number in self.confirmed},
+            rendered=[place for place, number in enumerate(kept) if number in self.rendered],
         )
 
     def weighted(self, synthetic_weight: float) -> WeightedRows:

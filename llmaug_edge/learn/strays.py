@@ -21,6 +21,9 @@ _MOST_UNIT_EXAMPLES = 32
 
 def find_strays(lesson: Lesson) -> list[int]:
     """Indices of its examples. One that the user has confirmed is never a stray."""
+    if lesson.rendered:  # A recipe may be wrong, so it is no evidence against a capture.
+        real = [index for index in range(len(lesson.examples)) if index not in lesson.rendered]
+        return [real[place] for place in find_strays(lesson.without(lesson.rendered))]
     if len(lesson.examples) < _LEAST_EXAMPLES:
         return []
     is_odd = _far_by_embedding(lesson)

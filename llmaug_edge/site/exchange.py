@@ -9,9 +9,10 @@ from typing import Any
 
 from llmaug_edge.core.errors import InputError, SiteError, writing_to
 from llmaug_edge.core.names import class_name, file_stem
+from llmaug_edge.core.wording import counted
 from llmaug_edge.detect.finders import ByDetection
 from llmaug_edge.formats.options import ReadOptions
-from llmaug_edge.formats.sigmf_meta import CONFIRMED, UNIT
+from llmaug_edge.formats.sigmf_meta import CONFIRMED, RECIPE, UNIT
 from llmaug_edge.formats.sigmf_writer import CutoutRecording
 from llmaug_edge.site.labelled_files import LabelledFiles, NameRule
 from llmaug_edge.site.teacher import teach
@@ -30,6 +31,7 @@ def export_classes(database: Database, out: Path, names: Sequence[str]) -> dict[
         raise InputError(f"{out} exists; choose a new name, so that nothing is overwritten")
     with database.reading() as db:
         chosen = {name: examples.examples_of(db, name) for name in map(class_name, names or examples.class_counts(db))}
+        recipes = {row["id"]: row["recipe"] for row in examples.rendered_rows(db)}
     if not chosen:
         raise SiteError(f"{database.site} has no examples to export; add some with `llmaug-edge label`")
     is_archive, recordings = out.suffix.lower() == ".sigmf", dict[object, CutoutRecording]()
@@ -38,7 +40,8 @@ def export_classes(database: Database, out: Path, names: Sequence[str]) -> dict[
         with tempfile.TemporaryDirectory(dir=out.parent, prefix=".export-") as scratch:
             (folder := Path(scratch, "examples")).mkdir()
             for name, rows in chosen.items():
-                for row in rows:
+                # One rendering carries each recipe, so that the export stays ordinary SigMF.
+                for row in {recipes.get(row["id"], row["id"]): row for row in rows}.values():
                     with database.reading() as db:
                         cutout = load_cutout(db, row["digest"])
                     if (key := None if is_archive else (name, cutout.rate_hz)) not in recordings:
@@ -47,11 +50,17 @@ def export_classes(database: Database, out: Path, names: Sequence[str]) -> dict[
                     marks = {
                         field: True for field, is_set in ((UNIT, row["unit"]), (CONFIRMED, row["confirmed"])) if is_set
                     }
-                    recordings[key].add(cutout, {"core:label": name} | marks)
+                    recipe = recipes.get(row["id"])
+                    made = {RECIPE: recipe, "core:comment": "rendered from a recipe, not recorded"} if recipe else {}
+                    recordings[key].add(cutout, {"core:label": name} | marks | made)
             for recording in recordings.values():
                 recording.save()
             (_packed(folder) if is_archive else folder).replace(out)
-    return {"done": f"exported {sum(map(len, chosen.values()))} examples of {len(chosen)} classes to {out}"}
+    numbers = [row["id"] for rows in chosen.values() for row in rows]
+    what = f"{sum(number not in recipes for number in numbers)} examples"
+    if recipe_count := len({recipes[number] for number in numbers if number in recipes}):
+        what += f" and {counted(recipe_count, 'recipe')}"
+    return {"done": f"exported {what} of {len(chosen)} classes to {out}"}
 
 
 def _packed(folder: Path) -> Path:

@@ -37,7 +37,7 @@ def _examined(db: Connection, rows: Sequence[Row]) -> Specimens:
     return Specimens.of([load_cutout(db, row["digest"]) for row in rows])
 
 
-def _latest(database: Database, groups: Sequence[Row]) -> Specimens:
+def latest_specimens(database: Database, groups: Sequence[Row]) -> Specimens:
     """A signal for each. Groups from another encoder are examined again, and saved if the site can be written."""
     fresh = {}
     for group in groups:
@@ -66,7 +66,7 @@ def list_groups(database: Database) -> list[Report]:
         rows = [row for row in pool.groups(db) if not is_ignored(json.loads(row["latest"]), ranges)]
     if not rows:
         return []
-    latest = _latest(database, rows)
+    latest = latest_specimens(database, rows)
     verdicts = active_model(database).verdicts(latest.embeddings, latest.outlines)
     covered = embed_dismissed(database).covers(latest)
     reports = [
@@ -113,7 +113,7 @@ def _label_now(database: Database, group: int) -> str:
     with database.reading() as db:
         pool.members(db, group)
         rows = [row for row in pool.groups(db) if row["id"] == group]
-    latest = _latest(database, rows)
+    latest = latest_specimens(database, rows)
     return active_model(database).verdicts(latest.embeddings, latest.outlines)[0][0]
 
 
@@ -123,6 +123,10 @@ def correct_class(db: Connection, edit: examples.Edit, old_name: str, name: str,
     moved = []
     if len(rows) <= _MOST_CORRECTED:
         moved = list(compress(rows, chosen.are_inseparable_from(_examined(db, rows))))
+    # What one recipe rendered moves as a whole, or not at all.
+    rendered = [row for row in rows if "recipe" in json.loads(row["about"])]
+    real = [row for row in moved if row not in rendered]
+    moved = real + rendered * (2 * (len(moved) - len(real)) > len(rendered))
     for row in moved:
         edit.set_name(row, name)
     left = len(rows) - len(moved)

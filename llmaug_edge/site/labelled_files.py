@@ -19,6 +19,7 @@ from llmaug_edge.formats.recording import Annotation, Dataset, Recording
 from llmaug_edge.site.annotated_cutouts import annotated_cutouts
 from llmaug_edge.site.choice import WANTED_EXAMPLES, Candidates, choose
 from llmaug_edge.site.figures import figures_of
+from llmaug_edge.site.rendered import plain_recipe, rendered_examples
 from llmaug_edge.sources.files import Input, expand, recordings_in
 from llmaug_edge.sources.inputs import Inputs
 from llmaug_edge.store.examples import Example
@@ -151,6 +152,9 @@ class LabelledFiles:
                 name or self._rule.checked(note.name),
                 recording.segment_at(note.sample_start).tuning.centre_hz,
             )
+            if note.recipe:  # It is rendered afresh, and never scored.
+                yield from () if self._rule.allows_unknown else rendered_examples(own_name, plain_recipe(note.recipe))
+                continue
             about = (
                 {"freq_hz": (centre_hz or 0) + sum(note.edges_hz) / 2} if note.edges_hz and not note.ready_cut else {}
             )

@@ -46,6 +46,7 @@ def status(database: Database, notice_count: int = 10) -> Report:
     with database.reading() as db:
         counts, activity, force = examples.class_counts(db), activity_by_label(db), models.in_force(db)
         fitted, taught_hz = models.fitted_classes(db, force), examples.taught_frequencies_hz(db)
+        rendered = Counter(row["class_name"] for row in examples.rendered_rows(db))
         since_taught = listening_since_taught(db)
         aside = Counter(row["aside_from"] for row in examples.set_aside(db))
         listening, undo = activity.get(LISTENING, Activity()), _step(journal.next_undo(db))
@@ -54,6 +55,7 @@ def status(database: Database, notice_count: int = 10) -> Report:
             return {
                 "name": name,
                 "examples": counts.get(name, 0),
+                "rendered": rendered[name],
                 "held_out_f1": fitted.get(name, {}).get("held_out_f1"),
                 **_heard(activity.get(name, Activity()), since_taught.get(name, listening), taught_hz.get(name, [])),
                 "waiting": counts.get(name, 0) - len(force.roster.digests.get(name, ())),

@@ -42,6 +42,8 @@ def teach(database: Database, files: LabelledFiles, description: str, unit: bool
                     cutout = replace(example.cutout, iq=np.frombuffer(spool.read(size), np.complex64))
                     if example.source not in failed:
                         outcomes[example.class_name, edit.add(replace(example, cutout=cutout))] += 1
+                for name, kept in _recipes([each for each, _ in waiting if each.source not in failed]).items():
+                    edit.drop_other_recipes(name, kept)
                 totals = class_counts(db)
         elif not files.silent and not files.failed:
             raise InputError("nothing was labelled; check --class, and that the annotations have a length")
@@ -55,9 +57,16 @@ def teach(database: Database, files: LabelledFiles, description: str, unit: bool
     taken = [
         {"name": each.class_name, "source": printable(each.source), "sample_start": each.sample_start, **each.about}
         for each, _ in waiting
-        if each.about and each.source not in failed
+        if each.about and each.source not in failed and "recipe" not in each.about
     ]
     return counts | {"without_signal": len(files.silent), "failed": files.failed, "classes": classes, "taken": taken}
+
+
+def _recipes(taught: list[Example]) -> dict[str, set[str]]:
+    found: dict[str, set[str]] = {}
+    for example in (each for each in taught if "recipe" in each.about):
+        found.setdefault(example.class_name, set()).add(example.about["recipe"])
+    return found
 
 
 def _described(example: Example) -> Example:

@@ -27,10 +27,10 @@ def list_examples(database: Database, name: str) -> list[Report]:
             "sample_start": row["sample_start"],
             "added": iso_time(row["added_s"]),
             "stray": row["digest"] in strays,
+            "rendered": "recipe" in about,
         }
-        | dict.fromkeys(FIGURES)
-        | json.loads(row["about"])
-        for row in rows
+        | {key: about.get(key) for key in (*FIGURES, "recipe")}
+        for row, about in ((row, json.loads(row["about"])) for row in rows)
     ]
 
 

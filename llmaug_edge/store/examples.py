@@ -3,7 +3,7 @@
 import json
 import logging
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -26,7 +26,10 @@ Outcome = Literal["added", "already_there", "relabelled"]
 
 @dataclass(frozen=True)
 class Example:
-    """With `unit`, its class is one transmitter. `about` says what was taken, for people to read."""
+    """With `unit`, its class is one transmitter. `about` says what was taken, for people to read.
+
+    One that was rendered has its `recipe` there.
+    """
 
     class_name: str
     cutout: Cutout
@@ -50,7 +53,8 @@ class Edit:
 
     def add(self, example: Example) -> Outcome:
         """The same samples count once, under the name that they were given last."""
-        twin = self._twins.find(self._db, example.cutout, example.sample_start, example.source, example.class_name)
+        place = example.sample_start, example.source, example.class_name
+        twin = None if "recipe" in example.about else self._twins.find(self._db, example.cutout, *place)
         digest = twin or save_cutout(self._db, example.cutout)
         self._db.execute(
             "INSERT INTO examples (digest, source, sample_start, added_s, about) SELECT :digest, :source, :start, :now,"
@@ -70,6 +74,13 @@ class Edit:
         self.set_name(row, example.class_name)
         self.mark(row, unit=example.unit, confirmed=example.confirmed)
         return "added" if row["class_name"] is None else "relabelled"
+
+    def drop_other_recipes(self, name: str, kept: Collection[str]) -> bool:
+        """Forget what was rendered for a class from any other recipe, and say if there was any."""
+        rows = [row for row in rendered_rows(self._db) if row["class_name"] == name and row["recipe"] not in kept]
+        for row in rows:
+            self.set_name(row, None)
+        return bool(rows)
 
     def set_name(self, example: Row, name: str | None) -> None:
         """None forgets the example."""
@@ -101,6 +112,15 @@ def examples_of(db: Connection, name: str) -> list[Row]:
         return rows
     cure = likely(name, class_counts(db)) or "`llmaug-edge status` lists them"
     raise SiteError(f"there is no class {name!r}; {cure}")
+
+
+def rendered_rows(db: Connection) -> list[Row]:
+    """The examples that were made from a `recipe`, with whether it allows `any_length`."""
+    query = (
+        "SELECT *, json_extract(about, '$.recipe') AS recipe, json_extract(about, '$.any_length') AS any_length"
+        " FROM examples WHERE class_name NOT NULL AND about LIKE '%recipe%' AND recipe NOT NULL ORDER BY id"
+    )
+    return db.execute(query).fetchall()
 
 
 def is_unit(db: Connection, name: str) -> bool:

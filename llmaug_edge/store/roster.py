@@ -6,7 +6,7 @@ from functools import cached_property
 from sqlite3 import Connection
 
 from llmaug_edge.store import journal
-from llmaug_edge.store.examples import digests_by_class
+from llmaug_edge.store.examples import digests_by_class, rendered_rows
 
 
 def _hash(parts: list[str]) -> str:
@@ -15,12 +15,16 @@ def _hash(parts: list[str]) -> str:
 
 @dataclass(frozen=True)
 class Roster:
-    """Examples are given by digest. `through` is the number of the last action that it takes in."""
+    """Examples are given by digest. `through` is the number of the last action that it takes in.
+
+    `rendered` says, for each example that was made from a recipe, whether that leaves the message's length open.
+    """
 
     digests: dict[str, list[str]] = field(default_factory=dict)
     units: frozenset[str] = frozenset()
     confirmed: frozenset[str] = frozenset()
     through: int = 0
+    rendered: dict[str, bool] = field(default_factory=dict)
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -53,4 +57,5 @@ def whole_roster(db: Connection) -> Roster:
     """Every labelled example: what the next retrain would use."""
     query = "SELECT digest FROM examples WHERE {} AND class_name NOT NULL"
     units, confirmed = (frozenset(row[0] for row in db.execute(query.format(flag))) for flag in ("unit", "confirmed"))
-    return Roster(digests_by_class(db), units, confirmed, journal.latest_number(db))
+    rendered = {row["digest"]: bool(row["any_length"]) for row in rendered_rows(db)}
+    return Roster(digests_by_class(db), units, confirmed, journal.latest_number(db), rendered)

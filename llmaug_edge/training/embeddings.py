@@ -41,7 +41,9 @@ class Embedded:
 
 def embed_examples(database: Database, roster: Roster, heard_snrs_db: Sequence[float]) -> Embedded:
     # Past the first few examples of a class, real variety does the work of impaired copies.
-    copied = {digest for members in roster.digests.values() for digest in members[:SCARCE_BELOW]}
+    # Rendered ones have been through channels of their own.
+    real = ([each for each in members if each not in roster.rendered] for members in roster.digests.values())
+    copied = {digest for members in real for digest in members[:SCARCE_BELOW]}
     keys = {d: f"{KEY_PREFIX}{encoder_id()}/{d}/{list(heard_snrs_db) if d in copied else ''}" for d in roster.names}
     entries, fresh, pending = {}, {}, list(keys)[::-1]
     with progress("encoding", len(pending), " examples") as advance:
@@ -85,11 +87,16 @@ def _entries(cutouts: dict[str, Cutout], copied: set[str], heard_snrs_db: Sequen
 def _lesson(name: str, roster: Roster, entries: dict[str, np.ndarray]) -> Lesson:
     members = roster.digests[name]
     notes = [entries[digest][-1] for digest in members]
+    outlines = [Outline.from_row(row[3:]) if row[2] else None for row in notes]
     return Lesson(
         name,
         [entries[digest][:-1] for digest in members],
-        outlines=[Outline.from_row(row[3:]) if row[2] else None for row in notes],
+        outlines=[
+            outline.of_any_length() if outline and roster.rendered.get(digest) else outline
+            for digest, outline in zip(members, outlines, strict=True)
+        ],
         is_timed=any(row[1] for row in notes),
         is_unit=not roster.units.isdisjoint(members),
         confirmed={number for number, digest in enumerate(members) if digest in roster.confirmed},
+        rendered=[number for number, digest in enumerate(members) if digest in roster.rendered],
     )

@@ -49,6 +49,8 @@ def fit(database: Database, roster: Roster, heard_snrs_db: Sequence[float], augm
     augmented = augment([lesson.with_strays(strays[lesson.name]) for lesson in embedded.lessons])
     fitted = fit_classifier(augmented.lessons)
     f1s = {each.name: round(each.f1, 3) for each in class_scores(*fitted.held_out)} if len(roster.digests) > 1 else {}
+    # To name rendered examples proves nothing about real signals.
+    f1s = {each.name: f1s[each.name] for each in augmented.lessons if each.name in f1s and not each.rendered}
     record = {
         "created": iso_time(time.time()),
         "encoder": encoder_id(),
@@ -63,6 +65,7 @@ def fit(database: Database, roster: Roster, heard_snrs_db: Sequence[float], augm
             {
                 "name": each.name,
                 "examples": len(roster.digests[each.name]),
+                "rendered": len(each.rendered),
                 "synthetic": len(each.synthetic),
                 "held_out_f1": f1s.get(each.name),
                 "unit": each.is_unit,

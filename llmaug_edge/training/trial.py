@@ -54,7 +54,7 @@ def _trial(database: Database, trained: trainer.Trained, record: models.Record, 
         d: index % _FOLDS
         for ds in trained.roster.digests.values()
         if len(ds) > 1
-        for index, d in enumerate(ds[:_TESTED_PER_CLASS])
+        for index, d in enumerate([each for each in ds if each not in trained.roster.rendered][:_TESTED_PER_CLASS])
     }
     if not old_digests or not tested:
         return {}
@@ -98,7 +98,7 @@ def _held_out_labels(
             lesson.without({number for number, d in enumerate(digests[lesson.name]) if folds.get(d) == fold})
             for lesson in lessons
         ]
-        taught = [lesson.without(find_strays(lesson)) for lesson in kept if lesson.examples]
+        taught = [lesson.with_strays(find_strays(lesson)) for lesson in kept if lesson.examples]
         classifier = fit_classifier(taught).classifier if taught else None
         for digest in (d for d in folds if folds[d] == fold):
             rows, outlines = probes[digest].embeddings, outlines_of(probes[digest].packets)

@@ -49,7 +49,7 @@ def embedding_map(database: Database) -> list[dict[str, Any]]:
     each = int(np.clip(_MAPPED_IN_ALL // len(digests), 2, _MAPPED_PER_CLASS))
     chosen = {name: members[:each] for name, members in digests.items()}
     lessons = embed_examples(database, replace(force.roster, digests=chosen), record["heard_snrs_db"]).lessons
-    points = [(lesson.name, False, example[0]) for lesson in lessons for example in lesson.examples]
+    points = [(each.name, n in each.rendered, rows[0]) for each in lessons for n, rows in enumerate(each.examples)]
     real = np.array([row for _, _, row in points], np.float32)
     for entry, rows in zip(record["classes"], synthetic_rows(record, arrays), strict=True):
         points += [(entry["name"], True, row) for row in rows[:each]]

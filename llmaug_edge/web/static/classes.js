@@ -14,10 +14,10 @@ async function editClass(name) {
   if (new_name && new_name !== name) act("rename", { name, new_name });
 }
 
-function standing({ examples, waiting, unit, held_out_f1 }, earlierF1) {
+function standing({ examples, rendered, waiting, unit, held_out_f1 }, earlierF1) {
   const hasMoved = held_out_f1 != null && earlierF1 != null && Math.abs(held_out_f1 - earlierF1) > 0.005;
   const f1 = held_out_f1 != null && `F1\u00a0${hasMoved ? `${earlierF1.toFixed(2)} → ` : ""}${held_out_f1.toFixed(2)}`;
-  return [counted(examples, "example"), waiting && `${waiting} to retrain`, unit && "one unit", f1].filter(Boolean).join(" · ");
+  return [counted(examples, "example"), rendered && `${rendered} rendered`, waiting && `${waiting} to retrain`, unit && "one unit", f1].filter(Boolean).join(" · ");
 }
 
 // The rows stay, so that a click is not lost when a count changes.

@@ -1,0 +1,1 @@
+"""From a description in words to a recipe."""
