@@ -75,6 +75,12 @@ def share_a_pedestal():
 
 
 @scene(1)
+def is_other_sideband():
+    audio = plateau(0.3, 0.02, 0.06).real
+    return burst((1 + 2.5 * audio).astype(np.complex64), snr_db=15)
+
+
+@scene(1)
 def swell_together():
     formants = plateau(0.4, -0.04, -0.015) + plateau(0.4, 0.015, 0.04)
     return burst(formants * (1.2 + np.sin(np.arange(len(formants)) / 3000)), snr_db=25, seconds=1.0)

@@ -67,6 +67,16 @@ def _longer(means: np.ndarray) -> np.ndarray:
 
 
 @compiled
+def _with_next(means: np.ndarray) -> np.ndarray:
+    """The mean of each row and the one after it."""
+    both = means.copy()
+    for row in range(len(means) - 1):
+        for place in range(means.shape[1]):
+            both[row, place] = np.float32(0.5) * (means[row, place] + means[row + 1, place])
+    return both
+
+
+@compiled
 def _capped(means: np.ndarray, cap: float) -> np.ndarray:
     flat = means.reshape(-1)
     for place in range(len(flat)):
@@ -83,7 +93,9 @@ def _mark_all(active: np.ndarray, pairs: np.ndarray, slots: np.ndarray) -> None:
     for quarters in (eights, _longer(fours), _longer(_longer(pairs)), slots):
         _mark(active, quarters, 1.0 * len(quarters), _RATIO_OF_32, _RATIO_OF_32 / 1.5)
     _mark(active, _longer(slots), len(slots) / 2, _NARROW_RATIO, _NARROW_RATIO / 1.5)
-    _mark_flashes(active, _capped(_wider(eights), _FLASH_CAP))
+    sixteens = _capped(_wider(eights), _FLASH_CAP)
+    _mark_flashes(active, sixteens, 1)
+    _mark_flashes(active, _with_next(sixteens), 2)
     parts = _capped(_wider(_wider(slots)), _FAINT_CAP)
     for length in range(4):
         quarters = parts.copy()
@@ -132,24 +144,24 @@ def _spread(marks: np.ndarray, active: np.ndarray) -> None:
 
 
 @compiled
-def _mark_flashes(active: np.ndarray, halves: np.ndarray) -> None:
+def _mark_flashes(active: np.ndarray, halves: np.ndarray, length: int) -> None:
     """Bursts shorter than a frame are diluted until they are as faint as ripple, but unlike ripple they come and go.
 
-    `halves` has the mean of each 16 bins by frame.
+    `halves` has the mean of each 16 bins over `length` frames, which is 1 or 2, from each frame on.
     """
     slot_frames = len(halves) // len(active)
-    for ratio in _FLASH_RATIOS:
-        columns = halves.shape[1]
+    for octave in range(length - 1, len(_FLASH_RATIOS)):
+        ratio, columns = _FLASH_RATIOS[octave], halves.shape[1]
         if columns < 2:
             break
         cells = active.shape[1] // columns
-        for frame in range(len(halves)):
+        for frame in range(len(halves) + 1 - length):
             row = halves[frame]
             for place in range(columns - 1):
                 left, right = row[place] - 1, row[place + 1] - 1
                 if left + right + 2 <= 2 * ratio:
                     continue
-                before, after = halves[max(frame - 2, 0)], halves[min(frame + 2, len(halves) - 1)]
+                before, after = halves[max(frame - 1 - length, 0)], halves[min(frame + 1 + length, len(halves) - 1)]
                 around = 0.95 * max(before[place] + before[place + 1], after[place] + after[place + 1])
                 if left + right + 2 <= ratio * around:
                     continue

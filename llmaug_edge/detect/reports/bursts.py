@@ -32,8 +32,8 @@ _REAL_SIGMAS = 9.0
 # Bursts whose levels leave a step of this ratio between them, or whose bands overlap by less than that, are unlike.
 _LEVEL_STEP, _LEAST_OVERLAP = 3.0, 0.35
 # An impulse has this share of its energy in two short frames.
-# It is a spark, unless so many come in a train, as radar's do.
-_IMPULSE_SHARE, _LEAST_PULSES = 0.75, 4
+# Over that share of the band it is a spark, unless so many come in a train, as radar's do.
+_IMPULSE_SHARE, _SPARK_SHARE, _LEAST_PULSES = 0.75, 0.3, 4
 # A narrower signal gets the closer look too if it is this brief.
 _FLASH_FRAMES = 3
 # OFDM symbols longer than this belong to a cell or a broadcast, whose load makes it come and go.
@@ -81,7 +81,8 @@ def trains_in(candidate: Candidate, neighbours: list[Candidate]) -> list[Train]:
     if not bursts or not len(bursts.starts):
         return [_as_one(candidate, is_one_burst=False)]
     groups = _like_bursts(bursts, candidate.history.grid.rate_hz)
-    groups = [group for group in groups if len(group) >= _LEAST_PULSES or not bursts.is_impulse[group].all()]
+    if candidate.width > _SPARK_SHARE * candidate.history.grid.bins:
+        groups = [group for group in groups if len(group) >= _LEAST_PULSES or not bursts.is_impulse[group].all()]
     return [_train(candidate, bursts, group, len(groups) == 1) for group in groups]
 
 

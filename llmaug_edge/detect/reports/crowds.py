@@ -25,6 +25,8 @@ _LOBES_TESTED, _STRANGERS_RATIO = 6, 1.35
 _STEADY, _CARRIER_SHARE = 0.6, 0.4
 # A modulated carrier has less than this share of its power in its line. So many bare lines are a comb.
 _BARE_SHARE, _COMB_LINES = 0.93, 5
+# A line with this share of all their power is a carrier, and the others are its sidebands.
+_TOWERING_SHARE = 0.98
 # A channel is on while it has this share of its power: the grid lets less than that through from its neighbours.
 _ON_SHARE = 0.15
 
@@ -93,6 +95,9 @@ def _are_channels(zoom: Zoom, lobes: list[Lobe], start: int, frame_count: int) -
     if len(lobes) < 2 or np.average(widths, weights=weights) > _RESOLVED_BINS:
         return False
     if sum(lobe.carrier_share > _BARE_SHARE for lobe in lobes) >= max(_COMB_LINES, 0.7 * len(lobes)):
+        return False
+    # A picture's carrier towers over lines at multiples of its line rate.
+    if len(lobes) > 2 and max(weights) > _TOWERING_SHARE * sum(weights) and all(lobe.is_line for lobe in lobes):
         return False
     first = max(max(range(len(lobes)), key=lambda index: lobes[index].power) - _LOBES_TESTED // 2, 0)
     tested, stop = lobes[first : first + _LOBES_TESTED], min(start + frame_count, zoom.history.samples.stop)

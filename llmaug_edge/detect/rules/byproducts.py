@@ -113,7 +113,8 @@ def is_swing(pair: Pair) -> bool:
     """A loud syllable throws an FM or AM signal's power past its usual edges: for a moment, or on both sides."""
     is_near = pair.in_one_patch and pair.gap < 2 * max(pair.strong.width, LINE_BINS)
     is_slight = pair.weak.energy < _WEAK * pair.strong.energy and not pair.covers(pair.strong, 0.5)
-    is_peak = pair.weak.lit_count <= SLOT_FRAMES and pair.gap < pair.strong.width / 2
+    is_outer_line = pair.strong.has_tones and pair.strong.width > 2 * pair.weak.width and pair.weak.lobe.is_line
+    is_peak = (pair.weak.lit_count <= SLOT_FRAMES or is_outer_line) and pair.gap < pair.strong.width / 2
     return is_near and is_slight and (is_peak or pair.mirror_share > _MIRROR_SHARE)
 
 

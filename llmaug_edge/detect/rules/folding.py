@@ -137,7 +137,7 @@ def _is_by_product(pair: Pair, rules: Sequence[byproducts.Rule], nearest: list[C
         return True
     is_close = pair.gap < _LOBE_WIDTHS * max(pair.strong.width, pair.weak.width)
     is_flank = pair.weak.is_wide and pair.gap < max(pair.strong.width, pair.weak.width)
-    if pair.in_one_patch and (is_flank or (is_close and pair.covers(pair.strong, 0.5))):
+    if pair.in_one_patch and (is_flank or (is_close and pair.covers(pair.strong, 0.5) and pair.covers(pair.weak, 0.5))):
         least_share = _CLIPPED_SIDEBAND_SHARE if pair.strong.clipped else _SIDEBAND_SHARE
         if pair.density_share > _LOBE_SHARE or pair.share > least_share:
             _take_in(pair)

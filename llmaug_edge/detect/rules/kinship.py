@@ -42,6 +42,10 @@ _LEAST_HALF_BINS = 24
 _NOTCH_FOOT_SHARE, _NOTCH_MOUTH_SHARE = 0.45, 0.45
 # A pedestal has this share of the fainter part's level, and stands that far over the floor.
 _PEDESTAL_SHARE, _PEDESTAL_EXCESS = 0.08, 0.2
+# An AM carrier has this share of the power, and sidebands within that ratio of each other.
+_CARRIER_SHARE, _SIDEBAND_BALANCE = 0.4, 1.5
+# Parted from both of them, it is a bare line with this share.
+_BARE_SHARE = 0.97
 # Parts swell together if their powers correlate so well, over at least so many frames.
 _SWELL_CORRELATION, _LEAST_SWELL_FRAMES = 0.7, 24
 # Rare bursts in two bands come at the same moments if their powers correlate so well.
@@ -194,6 +198,18 @@ def share_a_pedestal(pair: Pair) -> bool:
     return quantile(spectrum, 0.25) > least and _neither_is_whole(pair)
 
 
+def is_other_sideband(pair: Pair) -> bool:
+    """What lies beside an AM carrier lies on its other side too."""
+    has_carrier = pair.strong.lobe.carrier_share > _CARRIER_SHARE > pair.weak.lobe.carrier_share
+    if not (has_carrier and _may_be_halves(pair) and pair.in_one_patch and pair.gap < pair.weak.width):
+        return False
+    holds_twin = (
+        pair.strong.edges.low < 2 * pair.strong.lobe.peak_place - pair.weak.edges.middle < pair.strong.edges.high
+    )
+    is_mirrored = 1 / _SIDEBAND_BALANCE < pair.mirror_share < _SIDEBAND_BALANCE
+    return is_mirrored and (holds_twin or pair.strong.lobe.carrier_share > _BARE_SHARE)
+
+
 def swell_together(pair: Pair) -> bool:
     """The formants of a voice, and the carriers of a lightly loaded cell, grow loud and soft together."""
     if not (_may_be_halves(pair) and pair.in_one_patch and pair.density_share > 0.1):
@@ -256,6 +272,7 @@ RULES: tuple[Callable[[Pair], bool], ...] = (
     are_parted_by_a_null,
     are_parted_by_a_notch,
     share_a_pedestal,
+    is_other_sideband,
     swell_together,
     flash_together,
     are_one_scatter,
