@@ -113,7 +113,7 @@ def _spectrum(field: Field, box: Box, levels: np.ndarray, least: float, hole: Bo
                 sums[place] += (row[place] - np.float32(1)) * flags[place]
     for place in range(len(sums)):
         sums[place] = sums[place] / max(count, 1) - field.spur_excess[left + place]
-    if box.low < hole.low and hole.high < box.high:
+    if box.low < hole.low and hole.high < box.high and box.first < hole.stop and hole.first < box.stop:
         rim = min(sums[hole.low - box.low - 1], sums[hole.high - box.low])
         for place in range(hole.low - box.low, hole.high - box.low):
             sums[place] = max(sums[place], rim)
