@@ -114,7 +114,7 @@ def _is_clocked_alike(profile: Profile, sighting: Sighting, likeness: float, rat
 def _is_faint_copy(profile: Profile, sighting: Sighting, likeness: float) -> bool:
     """A fading signal keeps its length, and may lose width. Scraps all look alike, so their looks prove little."""
     width_ratio = ratio(profile.width_hz, sighting.width_hz)
-    may_resemble = profile.kind if sighting.is_impulse else profile.proofs
+    may_resemble = profile.kind or (profile.symbol_rate_hz and not sighting.is_impulse)
     if may_resemble and likeness >= _RELATED and width_ratio <= _MOST_WIDTH_RATIO:
         return True
     if profile.proofs and not profile.is_confirmed:

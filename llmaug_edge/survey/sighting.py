@@ -10,6 +10,8 @@ _EDGE_SHARE = 0.485
 # With nothing measured, a signal stands out from ghosts and sparks by its length: the fainter, the longer.
 _STRONG_SNR_DB, _CLEAR_SNR_DB = 12.0, 8.0
 _TONE_S, _STRONG_S, _CLEAR_S, _LASTING_S = 0.005, 0.025, 0.1, 0.5
+# Parts of a spark are strong too, but seldom narrower than this share of the band.
+_NARROW_SHARE = 0.125
 # A clock can be read from noise, but not from much of it.
 _CLOCKED_SNR_DB, _CLOCKED_SYMBOLS = 3.0, 50
 # So many bursts that keep a period are a radar's, or a slotted link's.
@@ -46,7 +48,7 @@ class Sighting:
         self.label = None if signal.label == UNKNOWN else signal.label
         is_known = bool(self.label) or self._is_measured(signal.rate_hz)
         self.is_impulse = not is_known and self._is_sparks(signal.rate_hz)
-        self.is_scrap = not is_known and (self.is_impulse or self.duration_s < self._least_length_s())
+        self.is_scrap = not is_known and (self.is_impulse or self.duration_s < self._least_length_s(signal.rate_hz))
         # A faint signal that merely lasts may be one of the receiver's spurs.
         self.is_firm = is_known or (not self.is_scrap and signal.snr_db >= _CLEAR_SNR_DB)
 
@@ -69,13 +71,15 @@ class Sighting:
         is_lasting = self.signal.continues or self.duration_s >= _LASTING_S
         return (is_wide and is_train) or (not is_lasting and is_wide) or (is_train and self.duration_s < _CLEAR_S)
 
-    def _least_length_s(self) -> float:
+    def _least_length_s(self, rate_hz: float) -> float:
         signal = self.signal
         if signal.continues:
             return 0.0
         if signal.modulation == "noise" or signal.snr_db < _CLEAR_SNR_DB:
             return _LASTING_S
-        return _CLEAR_S if signal.snr_db < _STRONG_SNR_DB else _TONE_S if signal.modulation == "tone" else _STRONG_S
+        if signal.snr_db < _STRONG_SNR_DB or self.width_hz > _NARROW_SHARE * rate_hz:
+            return _CLEAR_S
+        return _TONE_S if signal.modulation == "tone" else _STRONG_S
 
     @property
     def clock_stop_s(self) -> float:

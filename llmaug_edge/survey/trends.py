@@ -15,6 +15,8 @@ _LEAST_CHANGE_DB, _LEAST_CHANGE_HZ = 6.0, 10e3
 # further needs no one of them to go all the way; and a drift is over.
 _TAKES_PART, _WHOLE_BAND, _OVER = 0.4, 0.7, 0.3
 _LEAST_BAND = 3
+# The latest value must have gone further than the level: at the bottom of a dip, it has already turned.
+_STILL_GOING = 1.15
 # The emitters heard within this long speak for their band.
 _PEER_S = 600.0
 # A change that has lasted this long is how things are.
@@ -70,8 +72,9 @@ class Trends:
         if shares[cause] < _WHOLE_BAND:
             return []
         peers = self._peers(signal)
-        is_band_over = len(peers) >= _LEAST_BAND and median(_share(each, cause) for each in peers) >= _WHOLE_BAND
-        if shares[cause] < 1 and not is_band_over:
+        has_band_moved = len(peers) >= _LEAST_BAND and median(_share(each, cause) for each in peers) >= _WHOLE_BAND
+        has_moved = shares[cause] >= 1 and _share(emitter, cause, is_latest=True) >= _STILL_GOING
+        if not has_moved and not has_band_moved:
             return []
         # More noise lowers the SNR: name the root.
         cause = FLOOR_ROSE if cause == SNR_FELL and shares[FLOOR_ROSE] >= 1 / 2 else cause
