@@ -13,7 +13,7 @@ _TONE_S, _STRONG_S, _CLEAR_S, _LASTING_S = 0.005, 0.025, 0.1, 0.5
 # Parts of a spark are strong too, but seldom narrower than this share of the band.
 _NARROW_SHARE = 0.125
 # A clock can be read from noise, but not from much of it.
-_CLOCKED_SNR_DB, _CLOCKED_SYMBOLS = 3.0, 50
+_CLOCKED_SNR_DB, _CLOCKED_SYMBOLS, _KIND_SYMBOLS = 3.0, 50, 8
 # So many bursts that keep a period are a radar's, or a slotted link's.
 _TIMED_BURSTS = 12
 # Pulses of fewer samples are the jitter of a spark.
@@ -53,12 +53,12 @@ class Sighting:
         self.is_firm = is_known or (not self.is_scrap and signal.snr_db >= _CLEAR_SNR_DB)
 
     def _is_measured(self, rate_hz: float) -> bool:
-        """Sparks pass for on-off keying, and a moment of anything for an analogue kind."""
+        """Sparks pass for on-off keying, and a moment of anything for some kind."""
         signal = self.signal
         clock_hz = signal.subcarrier_spacing_hz or signal.symbol_rate_hz or 0
         if signal.bursts >= _TIMED_BURSTS and signal.measurements and signal.measurements.period_s:
             return True
-        if signal.kind and (clock_hz or self.duration_s >= _CLEAR_S):
+        if signal.kind and (clock_hz * self.duration_s >= _KIND_SYMBOLS or self.duration_s >= _CLEAR_S):
             return True
         is_credible = signal.modulation != "ook" or (
             signal.code is not None and clock_hz < rate_hz / _LEAST_PULSE_SAMPLES

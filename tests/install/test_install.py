@@ -63,10 +63,13 @@ def test_a_clean_install_runs_the_readme(clone, wheel, origin, tmp_path, monkeyp
     assert (tmp_path / "flows/simulated_band.grc").exists()
 
     block = (ROOT / "README.md").read_text().split("```sh\n")[2].split("```")[0]
-    label, retrain, replay, listen, review = (shlex.split(line, comments=True) for line in block.splitlines())
+    commands = (shlex.split(line, comments=True) for line in block.splitlines())
+    survey, describe, label, retrain, replay, listen, review = commands
     captures(tmp_path / "captures")
     iq = band(KNOWN, 9).iq
     (iq.view(np.float32) * 127.5 + 128).astype(np.uint8).tofile(replay[-1])
+    assert "3 emitters" in call(*survey) and (tmp_path / survey[-1]).exists()
+    assert call(*describe)
     call(*label)
     call(*retrain)
     assert re.findall("|".join(KNOWN), call(*replay)) == list(KNOWN)
