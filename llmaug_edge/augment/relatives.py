@@ -11,8 +11,7 @@ from llmaug_edge.synth import channel
 from llmaug_edge.synth.capture import cheap_transmitter
 from llmaug_edge.synth.transmitter import Transmitter
 
-_RELATIVES = 2
-# Chips with an RC oscillator send PWM; the other codes come from a crystal.
+# Chips with an RC oscillator send PWM. Wider than this, a relative would be another maker's remote control.
 _RC_CLOCK_SPREAD, _CRYSTAL_CLOCK_SPREAD = 0.025, 0.01
 _SNRS_DB = (10.0, 30.0)
 # The start of a message is the model's, or else the unit's id, which matters no more than any other.
@@ -20,20 +19,17 @@ _KEPT_SHARE = 0.25
 _MARGIN_SAMPLES = 64
 
 
-def relatives(cutout: Cutout, packet: Packet, rng: np.random.Generator) -> list[Cutout]:
-    """With other payloads, clocks, repeat counts and receivers. None, if no recipe can describe the packet."""
+def relative(cutout: Cutout, packet: Packet, rng: np.random.Generator) -> Cutout | None:
+    """With another payload, clock, repeat count and receiver. None if no recipe can describe the packet."""
     keys = recipe_keys(packet) | {"code": as_code(packet.message[: round(_KEPT_SHARE * len(packet.message))])}
     if packet.repeats > 1:
         keys["repeats"] = f"{(packet.repeats + 1) // 2}..{min(packet.repeats * 3 // 2, 100)}"
     try:
         recipe = Recipe().updated(keys)
     except InputError:
-        return []
+        return None
     spread = _RC_CLOCK_SPREAD if packet.coding.line_code == PWM else _CRYSTAL_CLOCK_SPREAD
-    return [
-        _heard(Transmitter.of(recipe, rng), cutout, float(np.exp(rng.normal(0, spread))), rng)
-        for _ in range(_RELATIVES)
-    ]
+    return _heard(Transmitter.of(recipe, rng), cutout, float(np.exp(rng.normal(0, spread))), rng)
 
 
 def _heard(unit: Transmitter, like: Cutout, clock: float, rng: np.random.Generator) -> Cutout:

@@ -29,7 +29,7 @@ _MOST_CORRECTED = 200
 _SHORT_LIST = 12
 # Clicks and the faint edges of other signals all look alike, so a group of them proves less.
 _FAINT_SNR_DB, _BLIP_S = 10.0, 0.05
-_LEAST_HEARD, _LEAST_BLIPS_HEARD = 3, 50
+_LEAST_READ_HEARD, _LEAST_HEARD, _LEAST_BLIPS_HEARD = 3, 5, 50
 
 
 def _examined(db: Connection, rows: Sequence[Row]) -> Specimens:
@@ -80,7 +80,9 @@ def list_groups(database: Database) -> list[Report]:
 
 
 def _is_slight(group: Report) -> bool:
-    is_blip = not group["code"] and group["snr_db"] < _FAINT_SNR_DB and group["duration_s"] < _BLIP_S
+    if group["code"] or group["kind"]:
+        return group["signals"] < _LEAST_READ_HEARD
+    is_blip = group["snr_db"] < _FAINT_SNR_DB and group["duration_s"] < _BLIP_S
     return group["signals"] < (_LEAST_BLIPS_HEARD if is_blip else _LEAST_HEARD)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from llmaug_edge.augment.impair import impaired_copies
-from llmaug_edge.augment.relatives import relatives
+from llmaug_edge.augment.relatives import relative
 from llmaug_edge.augment.request import SCARCE_BELOW
 from llmaug_edge.bits.outline import Outline, are_one_model, outlines_of
 from llmaug_edge.core.progress import progress
@@ -65,7 +65,7 @@ def embed_examples(database: Database, roster: Roster, heard_snrs_db: Sequence[f
 
 
 def _entries(cutouts: dict[str, Cutout], copied: set[str], heard_snrs_db: Sequence[float]) -> dict[str, np.ndarray]:
-    """For each example: its embedding, those of its copies and relatives, and a last row of notes."""
+    """For each example: its embedding, those of its copies and its relative, and a last row of notes."""
     own, entries = encode(list(cutouts.values())), {}
     for (digest, cutout), embedding, family, packet, outline in zip(
         cutouts.items(), own.embeddings, own.families, own.packets, outlines_of(own.packets), strict=True
@@ -73,9 +73,9 @@ def _entries(cutouts: dict[str, Cutout], copied: set[str], heard_snrs_db: Sequen
         rows, rng = [embedding], np.random.default_rng(int(digest, 16))
         if digest in copied:
             rows += list(encode(impaired_copies(cutout, rng, heard_snrs_db)).embeddings)
-        if digest in copied and packet and outline:
+        if digest in copied and packet and outline and (rendered := relative(cutout, packet, rng)):
             # A recipe cannot describe every packet, and then what it renders is no relative.
-            kin = encode(relatives(cutout, packet, rng))
+            kin = encode([rendered])
             rows += list(kin.embeddings[are_one_model(outlines_of(kin.packets), outline)])
         notes = np.append(
             [is_noise(cutout, family), bool(cutout.rate_hz), bool(outline)], outline.row() if outline else []

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from llmaug_edge import Site
-from llmaug_edge.augment.relatives import relatives
+from llmaug_edge.augment.relatives import relative
 from llmaug_edge.bits.flex import flex_spec
 from llmaug_edge.bits.outline import Outline, are_one_model
 from llmaug_edge.bits.report import packet_report
@@ -142,4 +142,4 @@ def test_any_pulse_train_gives_a_usable_packet_or_none(widths, count, seed, is_f
         assert are_one_model([outline], outline).all()
         assert UnitKey.of([outline]).cost(outline) == 0
         json.dumps(packet_report(packet), allow_nan=False)
-        assert all(np.isfinite(each.iq).all() for each in relatives(cutout, packet, rng))
+        assert (rendered := relative(cutout, packet, rng)) is None or np.isfinite(rendered.iq).all()

@@ -113,7 +113,7 @@ def messages(rng: np.random.Generator) -> Marks:
 @click.command()
 @click.argument("by_model", metavar="MODELS", type=real.FOLDER)
 @click.argument("captures", type=real.FOLDER)
-@click.option("--draws", default=5)
+@click.option("--draws", default=3)
 def main(by_model: Path, captures: Path, draws: int) -> None:
     """MODELS holds MODEL/UNIT/*.cu8, and CAPTURES holds DEVICE/*.cu8, all at 250 kS/s."""
     marks, rng = list(groups(captures)), np.random.default_rng(0)
