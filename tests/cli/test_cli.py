@@ -117,7 +117,7 @@ def test_the_demo_learns_the_new_kind():
 
 
 @pytest.mark.parametrize(
-    ("arguments", "absent"), [(["status"], {"onnxruntime"}), (["demo"], {"torch", "scipy", "ollama", "flask"})]
+    ("arguments", "absent"), [(["status"], {"onnxruntime"}), (["demo"], {"torch", "sklearn", "ollama", "flask"})]
 )
 def test_commands_load_only_what_they_need(arguments, absent):
     log = subprocess.run(
