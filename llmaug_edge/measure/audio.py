@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, block_means, mean, power, quantile, quantiles
+from llmaug_edge.core.dsp import TINY, block_means, mean, power, quantile, quantiles, stretched_means
 from llmaug_edge.core.fourier import irfft, rfft
 from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.measure.baseband import Band, Baseband, to_baseband
@@ -20,6 +20,8 @@ _LOWEST_TONE_HZ, _TONE_SURPRISE, _MOST_TONES = 60.0, 30.0, 4
 _LEAST_TONE_CYCLES, _TONE_TOLERANCE = 200, 0.001
 # How many times as much one of amplitude and phase must vary. Noise moves both alike; echoes turn FM into AM.
 _AM_RATIO, _FM_RATIO = 1.7, 3.5
+# In so many bands, audio is what stands this far over the quietest, with that share of the loudest.
+_AUDIO_BANDS, _OVER_HISS, _LEAST_AUDIO_SHARE = 24, 1.6, 0.002
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,16 @@ def listen(iq: np.ndarray, rate_hz: float, band: Band, is_am: bool) -> Audio | N
     if not (is_fm or is_am or in_amplitude > _AM_RATIO * in_phase):
         return None
     row = 0 if is_fm else 1
-    return Audio(both[row], base.rate_hz, "fm" if is_fm else "am", band.width_hz, Periodogram(powers[row], count, size))
+    sidebands_hz = 0 if is_fm else 2 * (low + _highest_place(powers[1, low : size // 3])) / size * base.rate_hz
+    width_hz = max(band.width_hz, sidebands_hz)
+    return Audio(both[row], base.rate_hz, "fm" if is_fm else "am", width_hz, Periodogram(powers[row], count, size))
+
+
+def _highest_place(powers: np.ndarray) -> int:
+    """Where the audio ends. An AM carrier holds nearly all of the power, so the occupied width is only its own."""
+    levels = stretched_means(powers, _AUDIO_BANDS)
+    is_heard = levels > max(_OVER_HISS * quantile(levels, 0.1), _LEAST_AUDIO_SHARE * levels.max())
+    return (int(np.flatnonzero(is_heard).max(initial=-1)) + 1) * len(powers) // _AUDIO_BANDS
 
 
 def measure_audio(audio: Audio | None) -> Measurements | None:
