@@ -26,12 +26,14 @@ _DENIAL = r"(?<!\bnot )(?<!\bno )(?<!n't )(?<!\bthan )"
 _OF_SIGNALS = re.compile(r"puls|\bgaps?\b|carrier|baud|\bbits?\b|modulat|bandwidth|symbol|short_width", re.IGNORECASE)
 _KEY_WORDS = {
     "pulse": r"pulses?|marks?|high|on(?! \d| the| a)|bursts?|carrier|short|long|[sl](?= ?=)",
-    "gap": r"gaps?(?![ _]limit| ?= ?\d+(?:,|$))|spaces?|low|off|silences?|distances?",
-    "bit": r"(?<!half[- ])bit (?:period|time|width|length|duration|lasts|takes)|per bit|(?:each|every) bit|period",
-    "half": r"half(?:[- ]bits?)?|chips?",
-    "sync": r"(?:sync|start|preamble|header|lead-?in)(?: pulses?| marks?| width)?|y(?= ?=)",
+    "gap": r"gaps?(?![ _]limit| ?= ?\d+(?:,|$))|spaces?|low|off|silences?|distances?|[sl](?= ?=)"
+    r"|(?:short|long)(?! pulse| mark| burst| one)",
+    "bit": r"(?<!half[- ])bit (?:period|time|width|length|duration|lasts|takes)|per bit"
+    r"|whole bit|bits of|(?:each|every) bit|period",
+    "half": r"half(?:[- ]bits?| of a bit(?: takes| lasts)?)?|chips?",
+    "sync": r"(?:sync|start|preamble|header|lead-?in|opens with|starts with)(?: pulses?| marks?| width)?|y(?= ?=)",
     "pause": r"(?:sync|packet|frame|repeat) (?:gap|space)|apart|pauses?|separated"
-    r"|between (?:the )?(?:repe|pack|fram|mess|cop)\w*",
+    r"|(?:gap |space |silence )?between (?:the )?(?:repe|pack|fram|mess|cop)\w*",
     "total": r"total|lasts|in all",
     "interval": r"every|interval",
     "other": r"tolerance|limit|reset|[rg](?= ?=)|gap(?= ?=)",
@@ -46,6 +48,8 @@ _KEY_WORDS = {
     "spacing": r"subcarriers?",
     "rate": r"rate|clock",
 }
+# In "a gap of 1 ms for a zero and 2 ms for a one", both numbers have the same key word.
+_FIRST_OF_A_PAIR = re.compile(r"\d[\d.,]* ?\w* (?:(?:for|means) (?:an? )?(?:0|1|zero|one)(?: bit)? and|or) ~?$")
 _COST_PER_WORD, _COST_PER_CLAUSE, _NO_CUE = 0.5, 1.0, -4.0
 
 
@@ -79,8 +83,9 @@ def named_keys(text: str) -> dict[str, object]:
 
 def pattern_odds(quantity: Quantity) -> Odds:
     """A role is the likelier, the nearer one of its key words stands."""
-    passage = f"{quantity.before}{quantity.written}{quantity.after}".replace("_", " ")
-    start, stop = len(quantity.before), len(quantity.before) + len(quantity.written)
+    before = _FIRST_OF_A_PAIR.sub("", quantity.before)
+    passage = f"{before}{quantity.written}{quantity.after}".replace("_", " ")
+    start, stop = len(before), len(before) + len(quantity.written)
 
     def nearness(match: re.Match[str]) -> float:
         between = passage[match.end() : start] + passage[stop : match.start()]

@@ -47,7 +47,7 @@ _NAMED = re.compile(
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"[.!?;] |\n")
-_WORDS_BEFORE, _WORDS_AFTER, _REACH_CHARACTERS = 9, 6, 120
+_WORDS_AFTER, _REACH_CHARACTERS = 6, 120
 MAX_TEXT_CHARACTERS, MAX_QUANTITIES = 8000, 40
 
 
@@ -90,7 +90,7 @@ Found = tuple[int, int, str, float, float]
 def _placed(text: str, start: int, stop: int, measure: str, low: float, high: float) -> Quantity:
     before = _SENTENCE_END.split(text[max(start - _REACH_CHARACTERS, 0) : start])[-1]
     after = _SENTENCE_END.split(text[stop : stop + _REACH_CHARACTERS])[0]
-    before, after = " ".join(before.split(" ")[-_WORDS_BEFORE - 1 :]), " ".join(after.split(" ")[: _WORDS_AFTER + 1])
+    after = " ".join(after.split(" ")[: _WORDS_AFTER + 1])
     return Quantity(measure, low, high, text[start:stop], before, after)
 
 

@@ -54,7 +54,9 @@ class Description:
                 odds[quantity] = judge(quantity)
                 advance(1)
         times, line_code = [each for each in odds if each.measure == TIME], self._named.get("line_code")
-        keys: Keys = self._named | timing_keys(times, [odds[each] for each in times], line_code and str(line_code))
+        keys: Keys = self._named | timing_keys(
+            times, [odds[each] for each in times], str(line_code) if line_code else None
+        )
         roles = {each: max(odds[each], key=odds[each].__getitem__) for each in odds if each.measure != TIME}
         keys = _rate_keys(roles, keys) | _frequency_keys(roles, keys) | keys
         keys |= _message_keys(roles, keys)

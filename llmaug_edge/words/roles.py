@@ -47,6 +47,7 @@ Odds = dict[str, float]
 NextTokens = Callable[[str], dict[str, float]]
 # Every role keeps this chance, since a small model is often sure and wrong.
 _LEAST_CHANCE = 0.02
+_WORDS_BEFORE = 9
 
 # The same for every question, so that the server reads it once.
 _LESSON = """Notes on radio signals.
@@ -72,7 +73,8 @@ def llm_odds(quantity: Quantity, next_tokens: NextTokens) -> Odds:
         return dict.fromkeys(roles, 0.0)
     # The words of the next number would mislead it.
     after = re.split(r",| and | followed | then |\d", quantity.after)[0].rstrip(". ")
-    passage = f"{quantity.before}{quantity.written}{after}".replace('"', "'")
+    before = " ".join(quantity.before.split(" ")[-_WORDS_BEFORE - 1 :])
+    passage = f"{before}{quantity.written}{after}".replace('"', "'")
     tokens = next_tokens(f'{_LESSON}"{passage}": {quantity.written} is {_STEMS[quantity.measure]}')
     chances = {
         role: sum(math.exp(odds) for token, odds in tokens.items() if _opens(token, words))

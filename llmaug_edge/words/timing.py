@@ -13,9 +13,8 @@ Keys = dict[str, Any]
 _READINGS_TRIED = 3000
 # Two widths within this ratio are one, written twice. No code has a long width of over the other ratio.
 _SAME_RATIO, _MOST_RATIO = 1.2, 10.0
-# What a reading gains in log odds for each width of a bit that it accounts for.
-_WIDTH_GAIN = 1.5
-_BIT_KEYS = {"short_us", "long_us", "pulse_us", "gap_us", "bit_us"}
+# What a reading gains in log odds for these keys. A sync pulse loses, or any spare figure would become one.
+_GAINS = {"short_us": 2.5, "long_us": 1.5, "pulse_us": 0.7, "gap_us": 0.7, "bit_us": 0.7, "sync_pulse_us": -0.3}
 # A time of this many microseconds or more is, if in doubt, the wait between transmissions.
 _LEAST_INTERVAL_US = 1e6
 
@@ -29,10 +28,10 @@ def timing_keys(times: Sequence[Quantity], odds: Sequence[Odds], line_code: str 
     best: Keys = {}
     best_total = -float("inf")
     for total, roles in readings:
-        if total + 3 * _WIDTH_GAIN < best_total:
+        if total + sum(_GAINS.values()) < best_total:
             break
         keys = _read(times, roles, line_code)
-        if keys is not None and (total := total + _WIDTH_GAIN * len(keys.keys() & _BIT_KEYS)) > best_total:
+        if keys is not None and (total := total + sum(_GAINS.get(key, 0) for key in keys)) > best_total:
             best, best_total = keys, total
     _check_adjectives(best)
     return best
@@ -66,6 +65,8 @@ def _read(times: Sequence[Quantity], roles: Sequence[str], line_code: str | None
         for role in ("pulse", "gap", "bit", "half", "sync", "total", "interval")
     )
     if not (widths := pulses + gaps + bits + halves):
+        if line_code not in (None, "nrz"):  # Its pace is given as a rate.
+            return {"repeat_gap_us": times[roles.index("pause")]} if "pause" in roles else {}
         bursts = {"burst_s": totals[0]} if totals else {}
         return bursts | ({"period_s": intervals[-1]} if bursts and intervals else {})
     longest_us = max(each.value for each in widths)
@@ -118,5 +119,5 @@ def _by_clock(parts: list[Quantity], bits: list[Quantity], line_code: str | None
         return None
     if not all(_are_same(each.value, per_bit * unit_us) for each in parts[1:]):
         return None
-    whole: Keys = {"bit_us": bits[0]} if bits and not parts and line_code != "rz" else {}
-    return {"line_code": line_code or "nrz"} | (whole or {"short_us": parts[0] if parts else unit_us})
+    keys: Keys = {"line_code": line_code or "nrz", "short_us": parts[0] if parts else unit_us}
+    return keys | ({"bit_us": bits[0]} if bits else {})
