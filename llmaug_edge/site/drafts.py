@@ -27,7 +27,12 @@ Written = str | Path
 # No text gives these, and they make little difference.
 _FINE_KEYS = {"pulse_shape", "gaussian_bt", "roll_off", "phase_code", "levels"}
 # Each of these follows from the others.
-_SAID_OTHERWISE = ({"symbol_rate_hz", "short_us", "bit_us"}, {"gap_us", "bit_us"}, {"repeat_gap_us", "sync_gap_us"})
+_SAID_OTHERWISE = (
+    {"symbol_rate_hz", "short_us", "bit_us"},
+    {"gap_us", "bit_us"},
+    {"repeat_gap_us", "sync_gap_us"},
+    {"symbol_rate_hz", "spreading_factor"},
+)
 _SHOWN_SYMBOLS, _LEAST_SHOWN_SAMPLES = 60, 256
 
 
@@ -91,8 +96,9 @@ def _blanks(form: Recipe) -> list[str]:
     said, rng = set(form.said()), np.random.default_rng(0)
     draws = [settle(form, rng).said() for _ in range(8)]
     implied = {key for keys in _SAID_OTHERWISE if keys & said for key in keys}
+    implied |= {"repeat_gap_us"} if all(each.get("repeats") == 1 for each in draws) else set()
     drawn = dict.fromkeys(key for each in draws for key in each if key not in said | implied | _FINE_KEYS)
-    return [key for key in drawn if key in ("family", "line_code") or len({str(each.get(key)) for each in draws}) > 1]
+    return [key for key in drawn if len({str(each.get(key)) for each in draws}) > 1]
 
 
 def _fitting_groups(database: Database, rendered: Sequence[examples.Example]) -> list[Report]:

@@ -71,7 +71,10 @@ def confirm(database: Database, numbers: Collection[int]) -> Report:
 def _rollback_target(db: Connection, version: int | None) -> int:
     records, active = models.model_records(db), models.active_version(db)
     if version is None:
-        version = max((v for v in records if v < (active or 0) and "refused" not in records[v]), default=None)
+        # The LLM's model and the one that it followed are one step.
+        followed = {record.get("follows") for record in records.values()}
+        earlier = (v for v in records.keys() - followed if v < (active or 0) and "refused" not in records[v])
+        version = max(earlier, default=None)
     if version is None or version not in records:
         kept = f"the kept ones are {', '.join(map(str, records))}" if records else "run `llmaug-edge retrain` first"
         raise SiteError(f"there is no {'earlier model' if version is None else f'model {version}'}; {kept}")

@@ -104,6 +104,11 @@ def load_record(db: Connection, version: int) -> Record:
     return _named(json.loads(record), json.loads(names))
 
 
+def taken_through(db: Connection, version: int) -> int:
+    """The last action that a model takes in."""
+    return db.execute("SELECT through FROM models WHERE version = ?", (version,)).fetchone()[0]
+
+
 def load_arrays(db: Connection, version: int) -> Arrays:
     return np.load(io.BytesIO(db.execute("SELECT arrays FROM models WHERE version = ?", (version,)).fetchone()[0]))
 

@@ -52,6 +52,7 @@ class Adapter(Consumer):
         self._stamp: int | None = None
         self._handled_stamp: int | None = None
         self._job: subprocess.Popen[str] | None = None
+        self._follows: int | None = None
 
     def running(self) -> AbstractContextManager[object]:
         return repeating(self._step, _STEP_S, last=self._close)
@@ -65,28 +66,32 @@ class Adapter(Consumer):
         return batch
 
     def _step(self) -> None:
-        if self._job:
-            if self._job.poll() is not None:
-                self._report(self._job)
-                self._job = None
-        elif reason := self._reason():
-            snrs_db = list(self._snrs_db)
-            job = {
-                "site": str(self._database.site),
-                "settings": asdict(self._settings),
-                "heard_snrs_db": conditions(snrs_db) if len(snrs_db) == _RECENT_SIGNALS else None,
-                "reason": reason,
-            }
+        if self._job and self._job.poll() is not None:
+            self._conclude(self._job)
+        elif (not self._job or self._follows) and (reason := self._reason()):
+            self._close()  # New labels do not wait for the LLM.
             log.info("retraining in the background (%s)", reason)
-            command = [sys.executable, "-P", "-m", "llmaug_edge.training.trial"]
-            # A file, since nothing reads it until the end: a full pipe would stall the job.
-            self._errors = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
-            self._job = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._errors, text=True
-            )
-            assert self._job.stdin
-            with self._job.stdin as pipe:
-                pipe.write(json.dumps(job))
+            self._start(reason)
+
+    def _start(self, reason: str, follows: int | None = None) -> None:
+        """With `follows`, the job is to make that model again with the LLM's rows."""
+        snrs_db, self._follows = list(self._snrs_db), follows
+        job = {
+            "site": str(self._database.site),
+            "settings": asdict(self._settings),
+            "heard_snrs_db": conditions(snrs_db) if len(snrs_db) == _RECENT_SIGNALS else None,
+            "reason": reason,
+            "follows": follows,
+        }
+        command = [sys.executable, "-P", "-m", "llmaug_edge.training.trial"]
+        # A file, since nothing reads it until the end: a full pipe would stall the job.
+        self._errors = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
+        self._job = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._errors, text=True
+        )
+        assert self._job.stdin
+        with self._job.stdin as pipe:
+            pipe.write(json.dumps(job))
 
     def _reason(self) -> str | None:
         with self._database.reading() as db:
@@ -100,17 +105,20 @@ class Adapter(Consumer):
         is_new = force.waiting and all(record["examples_digest"] != roster.key for record in records.values())
         return None if not roster.digests else "new labels" if is_new else alarm
 
-    def _report(self, job: subprocess.Popen[str]) -> None:
+    def _conclude(self, job: subprocess.Popen[str]) -> None:
         assert job.stdout
         with job.stdout as pipe, self._errors as errors:
             errors.seek(0)
             last_words = "".join(errors.read().strip().splitlines()[-1:]) or f"status {job.returncode}"
             outcome = json.loads(pipe.read() or "{}") or {"error": f"its process ended early ({last_words})"}
-        if outcome.get("fallback"):
-            log.warning("used the Gaussian sampler in place of an LLM: %s", outcome["fallback"])
-        if outcome.get("error"):
+        self._job = None
+        if outcome.get("is_followed"):
+            self._start("", outcome["model"])
+        elif outcome.get("error") and self._follows:
+            log.warning("used the Gaussian sampler in place of an LLM: %s", outcome["error"])
+        elif outcome.get("error"):
             log.warning("retraining failed: %s", outcome["error"])
-        elif outcome["refused"]:
+        elif outcome.get("refused"):
             log.warning("model %s was not taken up: %s", outcome["model"], outcome["refused"])
 
     def _close(self) -> None:

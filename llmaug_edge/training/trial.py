@@ -26,6 +26,7 @@ from llmaug_edge.store.database import Database
 from llmaug_edge.store.settings import Settings
 from llmaug_edge.training import trainer
 from llmaug_edge.training.embeddings import embed_examples
+from llmaug_edge.training.sequel import at_once, follow, is_followed
 
 TOLERANCE_F1 = 0.02
 _FOLDS, _TESTED_PER_CLASS = 5, 10
@@ -111,8 +112,13 @@ def main() -> None:
     if hasattr(os, "nice"):
         os.nice(10)
     try:
-        record = adapt(Database(Path(job["site"])), Settings(**job["settings"]), job["heard_snrs_db"], job["reason"])
-        print(json.dumps({key: record.get(key) for key in ("model", "refused", "fallback")}))
+        database, settings = Database(Path(job["site"])), Settings(**job["settings"])
+        if job["follows"]:
+            print(json.dumps({"model": follow(database, settings, job["follows"])}))
+            return
+        record = adapt(database, at_once(settings), job["heard_snrs_db"], job["reason"])
+        is_due = record["active"] and is_followed(settings, record)
+        print(json.dumps({"model": record["model"], "refused": record.get("refused"), "is_followed": is_due}))
     except LlmaugError as error:
         print(json.dumps({"error": str(error)}))
 

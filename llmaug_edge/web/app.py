@@ -16,6 +16,7 @@ from llmaug_edge.core.errors import InputError, LlmaugError
 from llmaug_edge.core.hosts import is_loopback
 from llmaug_edge.web.access import protect
 from llmaug_edge.web.actions import actions
+from llmaug_edge.web.drafts import drafting
 from llmaug_edge.web.retraining import Retrainer
 from llmaug_edge.web.survey import survey
 from llmaug_edge.web.views import views
@@ -47,7 +48,7 @@ def create_app(site: Site, token: str | None = None) -> Flask:
     def page() -> Response:
         return app.send_static_file("index.html")
 
-    for routes in (views, actions, survey):
+    for routes in (views, actions, drafting, survey):
         app.register_blueprint(routes(site, retrainer))
     return app
 

@@ -8,18 +8,24 @@ from llmaug_edge.api import Site
 from llmaug_edge.core import progress
 from llmaug_edge.core.errors import LlmaugError
 from llmaug_edge.store.examples import class_counts
+from llmaug_edge.store.settings import Settings
 from llmaug_edge.stream.adapter import beside_a_stream
 from llmaug_edge.stream.waterfall import view
+from llmaug_edge.training.sequel import at_once, follow, is_followed
 from llmaug_edge.training.trainer import catch_up, retrain
 
 log = logging.getLogger(__name__)
+
+
+def settings_now(site: Site) -> Settings:
+    return beside_a_stream(site.settings) if view(site.folder) else site.settings
 
 
 class Retrainer:
     """A request that comes during a job starts another after it, so no new label is left out."""
 
     def __init__(self, site: Site) -> None:
-        self._site, self._lock = site, threading.Lock()
+        self._site, self._lock, self._following = site, threading.Lock(), threading.Lock()
         self._requests: list[bool] = []
         self.state: dict[str, Any] = {"running": False, "finished_count": 0}
 
@@ -50,9 +56,18 @@ class Retrainer:
         with self._site.database.reading() as db:
             if not class_counts(db):  # What was taught has been undone already.
                 return {}
-        settings = beside_a_stream(self._site.settings) if view(self._site.folder) else self._site.settings
-        record = (retrain if is_own_action else catch_up)(self._site.database, settings)
+        record = (retrain if is_own_action else catch_up)(self._site.database, at_once(self._site.settings))
+        if record["active"] and is_followed(self._site.settings, record):
+            threading.Thread(target=self._follow, args=(record["model"],), daemon=True).start()
         return {"model": record["model"]} if record["active"] else {}
+
+    def _follow(self, version: int) -> None:
+        """It holds up no later retrain. Of those that wait here, all but the latest find nothing to do."""
+        with self._following:
+            try:
+                follow(self._site.database, settings_now(self._site), version)
+            except LlmaugError as error:
+                log.warning("model %d stays, with no rows from an LLM: %s", version, error)
 
     def _take_requests(self, outcome: dict[str, Any]) -> list[bool]:
         with self._lock:

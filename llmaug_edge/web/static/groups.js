@@ -129,7 +129,7 @@ function likeliestCard(shown) {
 document.addEventListener("keydown", (event) => {
   const shown = [...document.querySelectorAll(".group")].filter((card) => !card.closest("details:not([open])"));
   const here = shown.findIndex((card) => field(card) === document.activeElement), step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  const isTyping = document.activeElement.matches("input:not([type=checkbox])") || $("dialog");
+  const isTyping = document.activeElement.matches("textarea, input:not([type=checkbox])") || $("dialog");
   const card = event.key === "/" && !isTyping ? likeliestCard(shown) : step && here >= 0 && !field(shown[here]).value && shown[here + step];
   if (card) {
     event.preventDefault();

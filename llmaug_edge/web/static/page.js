@@ -7,6 +7,7 @@ import { Unreachable, act, call, complain, say } from "./server.js";
 import { drawTimeline } from "./timeline.js";
 import { drawBand } from "./waterfall.js";
 import { counted, fileName, setClock } from "./wording.js";
+import "./words.js";
 
 let job = { running: false }, latestRefresh = 0;
 

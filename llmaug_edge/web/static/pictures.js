@@ -20,10 +20,13 @@ export function heatMap(levels, columns, low = 0, high = 255) {
   return canvas;
 }
 
-// One signal's spectrogram over its envelope.
 export async function paint(canvas, path) {
   const picture = await call(path).catch(() => null); // It may just have left the pool.
-  if (!picture) return;
+  if (picture) drawPicture(canvas, picture);
+}
+
+// One signal's spectrogram over its envelope.
+export function drawPicture(canvas, picture) {
   const pen = canvas.getContext("2d"), { width, height } = canvas, split = 0.68 * height;
   pen.clearRect(0, 0, width, height);
   pen.drawImage(heatMap(unpack(picture.spectrogram), picture.columns), 0, 0, width, split);
