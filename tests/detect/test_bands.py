@@ -149,6 +149,13 @@ def test_a_filter_s_noise_is_floor_under_a_strong_signal_too():
     assert [band_overlap(each, 1440, 2.2e3) > 0.7 for each in reports] == [True]
 
 
+def test_a_burst_is_not_lost_in_a_faint_patch_that_holds_more_energy():
+    iq = place(hiss(1.6), plateau(1, -0.27, -0.03) + plateau(1, 0.03, 0.27), 0.5, 0, 4)
+    reports = found(place(iq, wave("qpsk", 3e3, 0.03), 0.9, 1e3, 1))
+    (burst,) = (each for each in reports if band_overlap(each, 1e3, 3e3) > 0.4)
+    assert burst.sample_count == pytest.approx(7500, rel=0.1)
+
+
 def test_a_small_steady_signal_beside_a_strong_dc_spike():
     sent = wave("4fsk", 600, 4, 48e3, index=1)
     assert set(middles_khz(found(place(hiss(4, 48e3), sent, 0, 6e3, -9, 48e3) + 0.4, 48e3))) == {6}

@@ -3,38 +3,49 @@
 import numpy as np
 
 from llmaug_edge.core.compiled import compiled
-from llmaug_edge.core.dsp import TINY, block_means, power, quantile
+from llmaug_edge.core.dsp import block_means, power, quantile
 from llmaug_edge.detect.channel import Channel
 from llmaug_edge.detect.grid import SLOT_FRAMES
 from llmaug_edge.detect.history import History
 
 # A smaller step than this does no harm.
 _LEAST_STEP = 1.8
-# A signal's splatter lifts the floor too, so the signal must step as the floor does, to within this ratio.
+# The signal must step as the floor does, to within this ratio.
 _AGREEMENT = 1.6
-# The signal's level is this quantile of its power, smoothed over so many samples, of which each side needs that many.
-_ON_QUANTILE, _SMOOTHING_SAMPLES, _LEAST_SAMPLES = 0.95, 8, 32
+# The floor this many slots from a signal is clear of it.
+_CLEAR_SLOTS = 2
+# The signal's level is this quantile of its power, smoothed over so many samples. It is on at that share of its level.
+_ON_QUANTILE, _SMOOTHING_SAMPLES, _ON_SHARE = 0.95, 4, 0.4
+# Fewer blocks than this show no step.
+_LEAST_BLOCKS = 16
 
 
 def even_out_gain(iq: np.ndarray, history: History, channel: Channel) -> None:
-    """In place, to the gain at its start."""
-    slot_samples = SLOT_FRAMES * history.grid.bins
-    first = max(channel.start // slot_samples - 1, history.first_slot)
-    stop = min(-(-channel.stop // slot_samples) + 1, history.settled_slot)
-    levels = history.levels(np.arange(first, stop))
-    cut, step = _greatest_step(levels)
-    if 1 / _LEAST_STEP < step < _LEAST_STEP:
-        return
+    """In place, to the gain at its start.
 
-    def place_of(frame: int) -> int:
-        return (frame * history.grid.bins - channel.start) // channel.decimation
-
-    if not _LEAST_SAMPLES <= (place := place_of((first + cut) * SLOT_FRAMES)) <= len(iq) - _LEAST_SAMPLES:
+    The floor at its ends shows that the gain moved, and the signal shows where.
+    """
+    step = _floor_step(history, channel)
+    if 1 / _LEAST_STEP < step < _LEAST_STEP or len(iq) < _LEAST_BLOCKS * _SMOOTHING_SAMPLES:
         return
     powers = block_means(power(iq), _SMOOTHING_SAMPLES)
-    earlier, later = (quantile(part, _ON_QUANTILE) for part in np.split(powers, [place // _SMOOTHING_SAMPLES]))
-    if earlier * step / _AGREEMENT < later < earlier * step * _AGREEMENT:
-        iq[max(place_of(_step_frame(history, first + cut, step)), 0) :] *= (earlier / later) ** 0.5
+    is_loud = powers > _ON_SHARE * min(step, 1 / step) * quantile(powers, _ON_QUANTILE)
+    # A block at a pulse's edge is only partly filled.
+    on = np.flatnonzero(is_loud[:-2] & is_loud[1:-1] & is_loud[2:]) + 1
+    if len(on) < _LEAST_BLOCKS:
+        return
+    cut, own_step = _greatest_step(powers[on])
+    if step / _AGREEMENT < own_step < step * _AGREEMENT and not 1 / _LEAST_STEP < own_step < _LEAST_STEP:
+        iq[(on[cut - 1] + on[cut] + 1) * _SMOOTHING_SAMPLES // 2 :] *= own_step**-0.5
+
+
+def _floor_step(history: History, channel: Channel) -> float:
+    """From just before the channel to just after it, since a signal's splatter lifts the floor while it is on."""
+    slot_samples = SLOT_FRAMES * history.grid.bins
+    first, last = channel.start // slot_samples, channel.stop // slot_samples
+    slots = np.array([first - _CLEAR_SLOTS, last + _CLEAR_SLOTS]).clip(history.first_slot, history.settled_slot - 1)
+    before, after = history.levels(slots).tolist()
+    return float(after / before)
 
 
 @compiled
@@ -47,14 +58,3 @@ def _greatest_step(levels: np.ndarray) -> tuple[int, float]:
         if step**2 * cut * (len(levels) - cut) > best:
             best, best_cut, best_step = step**2 * cut * (len(levels) - cut), cut, step
     return best_cut, np.exp(best_step)
-
-
-def _step_frame(history: History, slot: int, step: float) -> int:
-    """The floor's level is known by slot, and is held high beside a step; the frames show where it fell."""
-    frames = np.arange(
-        max(slot - 2, history.first_slot) * SLOT_FRAMES, min((slot + 2) * SLOT_FRAMES, history.settled_frame)
-    )
-    ratios = np.sort(history.ratios.rows.take(frames, axis=0, mode="wrap"))[:, history.grid.bins // 3]
-    noise = np.log(ratios * history.levels(frames // SLOT_FRAMES) + TINY)
-    middle = (noise[: SLOT_FRAMES // 2].mean() + noise[-SLOT_FRAMES // 2 :].mean()) / 2
-    return int(frames[0] + (np.append(0, np.cumsum(noise - middle)) * np.sign(np.log(step))).argmin())

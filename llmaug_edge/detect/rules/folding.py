@@ -27,6 +27,8 @@ _LOBE_SHARE, _LOBE_WIDTHS = 0.1, 2
 _SIDEBAND_SHARE, _CLIPPED_SIDEBAND_SHARE = 0.2, 0.3
 # What has less than this share of its energy, as a peak of FM has, moves no edge however strong it is.
 _LEAST_ENERGY_SHARE = 0.001
+# Over a backdrop under this mean excess, what lasts under that share of it and is so many times as dense stands alone.
+_BACKDROP_EXCESS, _BRIEF_SHARE, _STANDING_RATIO = 4.0, 0.25, 12.0
 # It widens no parent if it lies nearer to another signal with this share of the parent's energy.
 _RIVAL_SHARE = 0.4
 # A signal that has grown may take in more, so the rules are applied up to this many times.
@@ -96,7 +98,10 @@ def _folded(
         concurrent = [other for other in signals if other.start <= candidate.stop and candidate.start <= other.stop]
         nearest = sorted(concurrent, key=lambda other: other.edges.gap_to(candidate.edges))[:_KIN_TRIED]
         others = concurrent[:_PARENTS_TRIED] + nearest + [o for o in parents if o.overlap(candidate) > 0]
-        pairs = {other: Pair(other, candidate, zoom) for other in dict.fromkeys(others)}
+        pairs = {
+            other: Pair(other, candidate, zoom) for other in dict.fromkeys(others) if not _stands_out(candidate, other)
+        }
+        nearest = [other for other in nearest if other in pairs]
         # What is far fainter than another is seldom its kin, and the tests for that are the dearest.
         if not (
             any(is_by_product(pair) for pair in pairs.values() if _looms(pair))
@@ -105,6 +110,13 @@ def _folded(
         ):
             signals.append(candidate)
     return signals
+
+
+def _stands_out(burst: Candidate, backdrop: Candidate) -> bool:
+    """A long faint patch may hold more energy than a clear burst within it, but may only be the floor, reshaped."""
+    level = backdrop.strength / backdrop.width
+    is_brief = burst.frame_count < _BRIEF_SHARE * backdrop.frame_count and not backdrop.is_sparse
+    return level < _BACKDROP_EXCESS and is_brief and burst.strength / burst.width > _STANDING_RATIO * max(level, 1)
 
 
 def _take_in(pair: Pair) -> None:
