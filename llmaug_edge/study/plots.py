@@ -19,6 +19,7 @@ _COLOURS = dict(
     )
 )
 _MAPPED_PER_CLASS, _PICTURES_ACROSS = 40, 24
+_NUDGE = 0.25
 
 
 def _png(figure: Figure) -> bytes:
@@ -31,24 +32,33 @@ def learning_curves(study: Study, rows: list[Result], figure_name: str) -> bytes
     for axes, encoder in zip(
         figure.subplots(1, len(study.encoders), squeeze=False, sharey=True)[0], study.encoders, strict=True
     ):
-        for method in METHODS[encoder]:
+        # Side by side, or the error bars would hide one another.
+        nudges = np.linspace(-_NUDGE, _NUDGE, len(METHODS[encoder]))
+        for method, nudge in zip(METHODS[encoder], nudges, strict=True):
             if own := [row for row in rows if (row["encoder"], row["method"]) == (encoder, method)]:
                 shots, means, spreads = (
                     [row.get(key, 0) for row in own] for key in ("shots", figure_name, f"{figure_name}_interval")
                 )
+                places = [study.plan.shots.index(count) + nudge for count in shots]
                 axes.errorbar(
-                    shots, means, spreads, marker="o", markersize=4, capsize=2, label=method, color=_COLOURS[method]
+                    places,
+                    means,
+                    spreads,
+                    marker="o",
+                    markersize=4,
+                    capsize=2,
+                    label=method,
+                    color=_COLOURS[method],
                 )
         oracle = next(row for row in rows if (row["encoder"], row["method"]) == (encoder, "oracle"))
         axes.axhline(oracle[figure_name], color="black", linestyle=":", label=f"oracle ({oracle['shots']} per class)")
         axes.set(
             title=f"{encoder} encoder",
-            xscale="log",
             xlabel="real examples per class",
             ylabel="macro-F1",
             ylim=(0, 1.02),
         )
-        axes.set_xticks(study.plan.shots, map(str, study.plan.shots))
+        axes.set_xticks(range(len(study.plan.shots)), map(str, study.plan.shots))
         axes.legend(fontsize=8, ncols=2)
     return _png(figure)
 

@@ -8,6 +8,7 @@ from html import escape
 
 from llmaug_edge.core.atomic import write_atomically
 from llmaug_edge.study import plots
+from llmaug_edge.study.finding import finding
 from llmaug_edge.study.runner import Study
 from llmaug_edge.study.summary import labels_needed, summarise
 from llmaug_edge.study.trials import Result
@@ -52,9 +53,9 @@ def write_report(study: Study, records: list[Result], llm_name: str | None) -> R
         and (row["encoder"], row["shots"]) == (study.encoders[-1], study.plan.ablation_shots)
     ]
     result: Result = {"task": task.title, "class_names": task.names, "llm": llm_name, "plan": asdict(study.plan)}
-    result |= {"summary": rows, "labels_for_90_percent": labels_needed(rows)}
+    result |= {"finding": finding(main), "summary": rows, "labels_for_90_percent": labels_needed(rows)}
     sections = [
-        f"<h1>Augmentation on {escape(task.title)}</h1><p>"
+        f"<h1>Augmentation on {escape(task.title)}</h1><p><b>{escape(result['finding'])}</b><p>"
         f"{len(task.names)} classes, {len(task.test.classes)} test examples, "
         f"{len(study.plan.seeds)} seeds. LLM: {escape(llm_name or 'none was used')} ({study.plan.prompting}). "
         "Each method adds up to D synthetic examples to D real ones per class. ± is a 95% interval over the seeds; "
