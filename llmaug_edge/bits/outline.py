@@ -75,6 +75,10 @@ class Outline(NamedTuple):
     def code_name(self) -> str:
         return _LINE_CODES[int(self.line_code)]
 
+    @property
+    def is_any_length(self) -> bool:
+        return math.isnan(self.preamble)
+
     def of_any_length(self) -> Self:
         """For a packet whose length is made up, so that only its timing is compared."""
         return self._replace(preamble=math.nan)
@@ -132,7 +136,7 @@ def _compared(outline: Outline) -> list[tuple[float, float]]:
         (outline.log_clock_ms, _CHIP_CLOCK_TOLERANCE if is_chip else math.inf),
         (outline.log_pause, _PAUSE_TOLERANCE),
         (outline.log_spacing_khz, _SPACING_TOLERANCE),
-        (math.nan if math.isnan(outline.preamble) else length, spare_bits),
+        (math.nan if outline.is_any_length else length, spare_bits),
         (length - outline.preamble, spare_bits),
         (outline.opening, 1),
     ]

@@ -89,6 +89,7 @@ class Forms:
         sizes = np.array([len(each.outlines) for each in classes])
         self._owners, self._keyed = np.arange(len(classes)).repeat(sizes), sizes.nonzero()[0]
         self._firsts = (sizes.cumsum() - sizes)[self._keyed]
+        self._is_vague = np.array([all(each.is_any_length for each in classes[n].outlines) for n in self._keyed], bool)
         self._traits = np.hstack([each.traits() for each in classes]) if traits is None else traits
         self._keys = _keys_among_rivals({index: each.keys() for index, each in enumerate(classes) if each.is_unit})
 
@@ -130,6 +131,9 @@ class Forms:
             kept = np.where(fits <= 1, np.minimum(distances[cells], fits), distances[cells])
             distances[cells] = np.where(refusals > 1, np.maximum(kept, np.minimum(refusals, 2)), kept)
             scores[cells] += _MATCH_SCORE * (np.where(fits <= 1, 1 - fits / 2, 0) - (refusals > 1))
+            # A class that allows any length yields to one whose length fits.
+            is_claimed = ((fits <= 1) & ~self._is_vague).any(axis=1, keepdims=True)
+            scores[cells] -= _UNIT_SCORE * 2 * (is_claimed & self._is_vague)
             for (row, outline), own, fit in zip(read.items(), unlikeness, fits, strict=True):
                 if np.count_nonzero(fit <= 1) > 1:
                     scores[row] += _BITS_SCORE * self._agreements(outline, (own <= SAME).nonzero()[0])

@@ -23,10 +23,13 @@ _LINE_CODES = {
     "nrz": r"nrz|non[- ]return[- ]to[- ]zero|pcm(?! rz)",
 }
 _DENIAL = r"(?<!\bnot )(?<!\bno )(?<!n't )(?<!\bthan )"
-_OF_SIGNALS = re.compile(r"puls|\bgaps?\b|carrier|baud|\bbits?\b|modulat|bandwidth|symbol|short_width", re.IGNORECASE)
+_OF_SIGNALS = re.compile(
+    r"transmit|radio|signal|key(?:ed|ing)|puls|\bgaps?\b|carrier|baud|\bbits?\b|modulat|bandwidth|symbol|short_width",
+    re.IGNORECASE,
+)
 _KEY_WORDS = {
     "pulse": r"pulses?|marks?|high|on(?! \d| the| a)|bursts?|carrier|short|long|[sl](?= ?=)",
-    "gap": r"gaps?(?![ _]limit| ?= ?\d+(?:,|$))|spaces?|low|off|silences?|distances?|[sl](?= ?=)"
+    "gap": r"gaps?(?! limit)|spaces?|low|off|silences?|distances?|[sl](?= ?=)"
     r"|(?:short|long)(?! pulse| mark| burst| one)",
     "bit": r"(?<!half[- ])bit (?:period|time|width|length|duration|lasts|takes)|per bit"
     r"|whole bit|bits of|(?:each|every) bit|period",
@@ -36,7 +39,7 @@ _KEY_WORDS = {
     r"|(?:gap |space |silence )?between (?:the )?(?:repe|pack|fram|mess|cop)\w*",
     "total": r"total|lasts|in all",
     "interval": r"every|interval",
-    "other": r"tolerance|limit|reset|[rg](?= ?=)|gap(?= ?=)",
+    "other": r"tolerance|limit|reset",
     "length": r"messages?|packets?|frames?|payload|sends?|length|long|words?|telegrams?|total|bits(?= ?[=:])",
     "header": r"preamble|sync|header",
     "field": r"id|address|checksum|crc|temperature|humidity|channel|flags?|serial",

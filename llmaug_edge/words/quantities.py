@@ -42,7 +42,7 @@ _WITH_UNIT = re.compile(
 )
 # As in rtl_433's sources and in tables, where the name before a bare number implies its unit.
 _NAMED = re.compile(
-    r"(?<!\w)(?:(?P<time>(?:short|long|sync)(?:[ _]width)?|(?:gap|reset)(?:[ _]limit)?|[slygr])"
+    r"(?<!\w)(?:(?P<time>(?:short|long|sync)(?:[ _]width)?|gap|[sly])"
     r"|(?P<bits>bits)|(?P<count>repeats|repetitions)) ?[=:] ?(?P<number>\d+)(?![\w.]\d)",
     re.IGNORECASE,
 )

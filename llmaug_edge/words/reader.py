@@ -28,6 +28,10 @@ _NO_PACE = "give the widths of its pulses and gaps or its symbol rate, with unit
 _FREQUENCY_KEYS = {"carrier": "freq_hz", "width": "bandwidth_hz", "rate": "symbol_rate_hz"}
 # A message may come in lengths that differ by this share. Anything shorter is a part of it.
 _LENGTH_SHARE, _LEAST_MESSAGE_BITS = 0.8, 9
+# Few preambles or fields are longer.
+_MOST_FIELD_BITS = 32
+# The key words have half the say that the LLM has.
+_CUE_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
@@ -53,10 +57,9 @@ class Description:
             for quantity in self._quantities:
                 odds[quantity] = judge(quantity)
                 advance(1)
-        times, line_code = [each for each in odds if each.measure == TIME], self._named.get("line_code")
-        keys: Keys = self._named | timing_keys(
-            times, [odds[each] for each in times], str(line_code) if line_code else None
-        )
+        times, line_code = [each for each in odds if each.measure == TIME], str(self._named.get("line_code", ""))
+        has_rate = any(each.measure in (BIT_RATE, SYMBOL_RATE) for each in odds)
+        keys: Keys = self._named | timing_keys(times, [odds[each] for each in times], line_code or None, has_rate)
         roles = {each: max(odds[each], key=odds[each].__getitem__) for each in odds if each.measure != TIME}
         keys = _rate_keys(roles, keys) | _frequency_keys(roles, keys) | keys
         keys |= _message_keys(roles, keys)
@@ -116,6 +119,7 @@ def _message_keys(roles: dict[Quantity, str], keys: Keys) -> Keys:
     if keys.get("family") in ("chirp", "ofdm"):
         return {}
     lengths = [each for each in _having(roles, BITS, "length") if each.high >= _LEAST_MESSAGE_BITS]
+    lengths = lengths or [each for each in roles if each.measure == BITS and each.high > _MOST_FIELD_BITS]
     longest = max((each.high for each in lengths), default=0)
     found: Keys = {
         "bits": list({each.value: each for each in lengths if each.high >= _LENGTH_SHARE * longest}.values()),
@@ -131,6 +135,6 @@ def judge_with(next_tokens: NextTokens) -> Judge:
 
     def judge(quantity: Quantity) -> Odds:
         cues = pattern_odds(quantity)
-        return {role: odds + cues[role] for role, odds in llm_odds(quantity, next_tokens).items()}
+        return {role: odds + _CUE_WEIGHT * cues[role] for role, odds in llm_odds(quantity, next_tokens).items()}
 
     return judge

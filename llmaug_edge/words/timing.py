@@ -1,6 +1,7 @@
 """The likeliest reading of a text's times that makes a signal which could exist."""
 
 import heapq
+import math
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -14,27 +15,47 @@ _READINGS_TRIED = 3000
 # Two widths within this ratio are one, written twice. No code has a long width of over the other ratio.
 _SAME_RATIO, _MOST_RATIO = 1.2, 10.0
 # What a reading gains in log odds for these keys. A sync pulse loses, or any spare figure would become one.
-_GAINS = {"short_us": 2.5, "long_us": 1.5, "pulse_us": 0.7, "gap_us": 0.7, "bit_us": 0.7, "sync_pulse_us": -0.3}
+_GAINS = {"short_us": 2.5, "long_us": 1.5, "pulse_us": 0.7, "gap_us": 0.7, "sync_pulse_us": -0.5}
+# Few devices go beyond these, and a reading loses this much for each such oddity.
+_USUAL_MOST_RATIO, _USUAL_MOST_PPM_PULSE_US, _ODDITY_COST = 3.5, 1200.0, 3.0
 # A time of this many microseconds or more is, if in doubt, the wait between transmissions.
 _LEAST_INTERVAL_US = 1e6
 
 
-def timing_keys(times: Sequence[Quantity], odds: Sequence[Odds], line_code: str | None) -> Keys:
-    """Each time in it is a `Quantity`."""
+def timing_keys(times: Sequence[Quantity], odds: Sequence[Odds], line_code: str | None, has_rate: bool) -> Keys:
+    """A time in it is a `Quantity`, unless it was worked out from others."""
     readings: list[tuple[float, tuple[str, ...]]] = [(0.0, ())]
     for each in odds:
         longer = ((total + p, (*roles, role)) for total, roles in readings for role, p in each.items())
         readings = heapq.nlargest(_READINGS_TRIED, longer)
     best: Keys = {}
-    best_total = -float("inf")
+    best_total = -math.inf
     for total, roles in readings:
-        if total + sum(_GAINS.values()) < best_total:
+        if total + sum(map(abs, _GAINS.values())) < best_total:
             break
         keys = _read(times, roles, line_code)
-        if keys is not None and (total := total + sum(_GAINS.get(key, 0) for key in keys)) > best_total:
+        if keys is not None and (total := total + _merit(keys, line_code, has_rate)) > best_total:
             best, best_total = keys, total
     _check_adjectives(best)
     return best
+
+
+def _merit(keys: Keys, named_code: str | None, has_rate: bool) -> float:
+    """What it explains, less what is unusual about it."""
+    us = {key: getattr(value, "value", value) for key, value in keys.items() if key.endswith("_us")}
+    oddities = (
+        keys.get("line_code") == "nrz" and not named_code,
+        us.get("long_us", 0) > _USUAL_MOST_RATIO * us.get("short_us", 0),
+        us.get("pulse_us", 0) > _USUAL_MOST_PPM_PULSE_US,
+        us.get("pulse_us", 0) > _SAME_RATIO * us.get("short_us", 0),
+        us.get("repeat_gap_us", math.inf) < us.get("long_us", 0),
+        us.get("bit_us", 0) > 2 * us.get("long_us", math.inf),
+        us.get("gap_us", 0) > 2 * us.get("long_us", 0),
+    )
+    gain = sum(_GAINS.get(key, 0) for key in keys) - _GAINS["short_us"] * (has_rate and "short_us" in keys)
+    if "long_us" in keys and "bit_us" in keys:  # It stands for one gap, or was worked out from two.
+        gain += _GAINS["gap_us"] * (1 if isinstance(keys["bit_us"], Quantity) else 3)
+    return gain - _ODDITY_COST * sum(oddities)
 
 
 def _check_adjectives(keys: Keys) -> None:

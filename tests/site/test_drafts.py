@@ -53,6 +53,12 @@ def test_a_corrected_recipe_replaces_the_first_and_a_blank_length_allows_any(sit
     assert counts(site) == {}
 
 
+def test_a_class_of_any_length_yields_to_one_whose_length_fits(site):
+    site.label(name="vague", recipe=GATE.replace("bits: 30\n", ""))
+    site.retrain()
+    assert [heard(site, each) for each in (GATE, LONGER)] == ["gate", "vague"]
+
+
 def test_rendered_examples_give_way_to_real_ones_and_never_make_them_strays(site, tmp_path):
     in_use = []
     for seed in range(5):

@@ -5,11 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from llmaug_edge import LlmaugError, Site
+from llmaug_edge.augment.ollama_client import Llm
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.words.cues import pattern_odds
 from llmaug_edge.words.quantities import find_quantities, tidied
-from llmaug_edge.words.reader import Description
-from llmaug_edge.words.roles import ROLES
+from llmaug_edge.words.reader import Description, judge_with
+from llmaug_edge.words.roles import ROLES, llm_odds
+from tests.augment.test_augmenters import stand_in
 
 GATE = "OOK PPM. A pulse of 500 us, then a gap of 1 ms or a gap of 2 ms. A message is 36 bits."
 
@@ -79,9 +81,13 @@ def test_no_judge_can_bring_in_a_number_of_its_own(times, random):
     assert keys.get("bit_us", times[0]) in {*times, *(one + other for one in times for other in times)}
 
 
-def test_the_real_server_reads_a_text_but_not_with_the_small_model_unasked(ollama, tmp_path):
-    with pytest.raises(LlmaugError, match=re.escape("large enough; run `ollama pull smollm2:1.7b`")):
-        Site(tmp_path).draft(text=GATE)
-    draft = Site(tmp_path, llm="smollm2:135m").draft(text=GATE)
-    assert draft["llm"] == "smollm2:135m"
-    assert "long_us: 2000" in draft["recipe"]
+def test_a_small_model_is_not_chosen_unasked(tmp_path):
+    cure = re.escape("large enough; run `ollama pull smollm2:1.7b`")
+    with stand_in(None) as (host, _), pytest.raises(LlmaugError, match=cure):
+        Site(tmp_path, ollama_host=host).draft(text=GATE)
+
+
+def test_the_real_server_gives_odds(ollama):
+    llm = Llm(ollama, None, 600, threads=1)
+    assert len(set(llm_odds(find_quantities(GATE)[0], llm.next_tokens).values())) > 1
+    assert read(GATE, judge_with(llm.next_tokens))["long_us"] == 2000
