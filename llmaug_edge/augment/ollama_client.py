@@ -90,7 +90,9 @@ class Llm:
         self.host = resolve_host(host)
         self._advised = RECOMMENDED_READER if to_read else RECOMMENDED_MODEL
         self._least_bytes = _LEAST_READER_BYTES if to_read and not name else 0
-        self._deadline_s, self._request_s = time.monotonic() + timeout_s, max(_REQUEST_S, timeout_s / 6)
+        # A reader's first request loads a large model, and has the whole lesson to take in.
+        request_share = 1 / 2 if to_read else 1 / 6
+        self._deadline_s, self._request_s = time.monotonic() + timeout_s, max(_REQUEST_S, timeout_s * request_share)
         self._options = {"num_ctx": _CONTEXT_TOKENS, "repeat_penalty": 1.0} | (
             {"num_thread": threads} if threads else {}
         )

@@ -89,7 +89,8 @@ class Forms:
         sizes = np.array([len(each.outlines) for each in classes])
         self._owners, self._keyed = np.arange(len(classes)).repeat(sizes), sizes.nonzero()[0]
         self._firsts = (sizes.cumsum() - sizes)[self._keyed]
-        self._is_vague = np.array([all(each.is_any_length for each in classes[n].outlines) for n in self._keyed], bool)
+        vague = [all(outline.is_any_length for outline in each.outlines) for each in classes if each.outlines]
+        self._is_vague: np.ndarray = np.array(vague, bool)
         self._traits = np.hstack([each.traits() for each in classes]) if traits is None else traits
         self._keys = _keys_among_rivals({index: each.keys() for index, each in enumerate(classes) if each.is_unit})
 

@@ -42,7 +42,7 @@ def timing_keys(times: Sequence[Quantity], odds: Sequence[Odds], line_code: str 
 
 def _merit(keys: Keys, named_code: str | None, has_rate: bool) -> float:
     """What it explains, less what is unusual about it."""
-    us = {key: getattr(value, "value", value) for key, value in keys.items() if key.endswith("_us")}
+    us: Keys = {key: getattr(value, "value", value) for key, value in keys.items() if key.endswith("_us")}
     oddities = (
         keys.get("line_code") == "nrz" and not named_code,
         us.get("long_us", 0) > _USUAL_MOST_RATIO * us.get("short_us", 0),
