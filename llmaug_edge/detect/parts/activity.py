@@ -11,8 +11,8 @@ from llmaug_edge.detect.grid import SLOT_FRAMES
 from llmaug_edge.detect.history import History
 
 CELL_BINS = 2
-# Mean power over the floor that noise exceeds about once in 10^12, in 8 values and in 32.
-_RATIO_OF_8, _RATIO_OF_32 = 7.0, 3.15
+# Mean power over the floor that noise exceeds about once in 10^11, in 8 values and in 32.
+_RATIO_OF_8, _RATIO_OF_32 = 7.0, 3.0
 # In a narrow band, less than this over the floor is taken as ripple in the floor, however long it lasts.
 _NARROW_RATIO = 2.8
 # Over 1,024 values less will do. Each part counts for no more than the cap, so that a strong line lights no wide box.

@@ -202,7 +202,8 @@ def _measure(field: Field, box: Box, core: Box, is_on: np.ndarray, hole: Box, ro
 def _busy_spectrum(field: Field, box: Box, busy: np.ndarray, hole: Box) -> tuple[np.ndarray, int]:
     if _count_over(busy, 0.0) > 2:
         return _spectrum(field, box, busy, 1e-6, hole)
-    levels = _frame_levels(field, box, busy > 0)  # Most of its frames may be idle.
+    # Most of its frames may be idle, and a faint flash may have lifted the floor of its only slot.
+    levels = _frame_levels(field, box, (busy > 0) | (len(busy) == 1))
     return _spectrum(field, box, levels, max(_CORE_SHARE * peak_of(levels), 1e-6), hole)
 
 
