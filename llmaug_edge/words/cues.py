@@ -53,7 +53,9 @@ _KEY_WORDS = {
 }
 # In "a gap of 1 ms for a zero and 2 ms for a one", both numbers have the same key word.
 _FIRST_OF_A_PAIR = re.compile(r"\d[\d.,]* ?\w* (?:(?:for|means) (?:an? )?(?:0|1|zero|one)(?: bit)? and|or) ~?$")
-_COST_PER_WORD, _COST_PER_CLAUSE, _NO_CUE = 0.5, 1.0, -4.0
+# The LLM takes a "sync gap" for a sync pulse.
+_CALLED_A_GAP = re.compile(r"\b(?:gap|space|pause|silence)(?: is| of|:)? ~?$", re.IGNORECASE)
+_COST_PER_WORD, _COST_PER_CLAUSE, _NO_CUE, _RULED_OUT = 0.5, 1.0, -4.0, -20.0
 
 
 def _named(text: str, patterns: dict[str, str]) -> list[str]:
@@ -100,4 +102,6 @@ def pattern_odds(quantity: Quantity) -> Odds:
         role: max([_NO_CUE, *map(nearness, re.finditer(rf"(?<!\w)(?:{_KEY_WORDS[role]})(?!\w)", passage, re.I))])
         for role in ROLES[quantity.measure]
     }
+    if "sync" in odds and _CALLED_A_GAP.search(before):
+        odds["sync"] = _RULED_OUT
     return {role: each - max(odds.values()) for role, each in odds.items()}

@@ -68,6 +68,12 @@ def test_refusals_name_their_cause(text, cause):
         read(text)
 
 
+def test_a_sync_gap_is_no_pulse_whatever_the_llm_says():
+    judge = judge_with(lambda prompt: {" sync": 0.0} if ": 4 ms is" in prompt else {})
+    keys = read(f"{GATE} The sync gap is 4 ms.", judge)
+    assert (keys["repeat_gap_us"], keys.get("sync_pulse_us")) == (4000, None)
+
+
 @given(st.lists(st.integers(100, 9000), min_size=1, max_size=4), st.randoms(use_true_random=False))
 def test_no_judge_can_bring_in_a_number_of_its_own(times, random):
     def judge(quantity):
