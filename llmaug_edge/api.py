@@ -88,7 +88,7 @@ class Site:
     ) -> "LabelledFiles":
         from llmaug_edge.detect.finders import method_for
         from llmaug_edge.site.labelled_files import LabelledFiles, NameRule
-        from llmaug_edge.store.ignored import ignored_ranges
+        from llmaug_edge.store.ignored_ranges import ignored_ranges
         from llmaug_edge.store.twins import taught_already
 
         one_name, labels = (name, None) if isinstance(name, str) else (None, name)
@@ -160,11 +160,11 @@ class Site:
         from llmaug_edge.detect.finders import method_for
         from llmaug_edge.site import embedding
         from llmaug_edge.sources.files import expand
-        from llmaug_edge.stream.model import active_model
+        from llmaug_edge.stream.model import load_or_revise
 
         if out is not None:
             embedding.check_out(Path(out))
-        options, self._model = self._with_defaults(options), active_model(self.database, self._model)
+        options, self._model = self._with_defaults(options), load_or_revise(self.database, self._model)
         files = expand(_inputs(paths, None, options), options)
         dispatcher = Dispatcher(jobs, None, False, self._own_kinds())
         table = embedding.embed(files, options, method_for(self.settings.window), self._model, dispatcher)
@@ -176,7 +176,7 @@ class Site:
         """The signals in an array of complex samples."""
         from llmaug_edge.detect.finders import method_for
         from llmaug_edge.formats.sample_types import Cleaner
-        from llmaug_edge.stream.model import active_model
+        from llmaug_edge.stream.model import load_or_revise
         from llmaug_edge.stream.search import signals_in
         from llmaug_edge.stream.transmissions import Transmissions
 
@@ -188,7 +188,7 @@ class Site:
         block = Block(samples, 0, Tuning(parse_rate_hz(rate_hz), centre_hz))
         signals = list(signals_in("array", [block], method_for(self.settings.window)))
         Transmissions().take([*signals])
-        self._model = active_model(self.database, self._model)
+        self._model = load_or_revise(self.database, self._model)
         self._model.name(signals, self._own_kinds())
         return signals
 

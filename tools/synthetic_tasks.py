@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from llmaug_edge.augment.impair import impaired_copies
+from llmaug_edge.augment.impairments import impaired_copies
 from llmaug_edge.bits.outline import outlines_of
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.encoder.encoder import Encoded, encode

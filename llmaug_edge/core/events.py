@@ -130,10 +130,9 @@ class Loss(Event):
 
 
 @dataclass(slots=True)
-class Drift(Event):
+class DriftNews(Event):
     """`label` names the class that changed, if it was one alone. `detail` is a sentence for the operator."""
 
-    type: ClassVar[str] = "drift"
     source: str
     sample_start: int
     cause: str
@@ -144,17 +143,15 @@ class Drift(Event):
 
 
 @dataclass(slots=True)
-class DriftEnd(Event):
+class Drift(DriftNews):
+    type: ClassVar[str] = "drift"
+
+
+@dataclass(slots=True)
+class DriftEnd(DriftNews):
     """The drift with this cause and label is over."""
 
     type: ClassVar[str] = "drift_end"
-    source: str
-    sample_start: int
-    cause: str
-    label: str | None
-    detail: str
-    time: str | None = None
-    emitter: int | None = None
 
 
 @dataclass(slots=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from llmaug_edge.api import Site
-from llmaug_edge.augment.impair import channel_snr_db
+from llmaug_edge.augment.impairments import channel_snr_db
 from llmaug_edge.core.events import Drift, Signal
 from llmaug_edge.learn.scores import class_scores
 from llmaug_edge.stream import adapter

@@ -17,7 +17,7 @@ from llmaug_edge.site.labelled_files import LabelledFiles
 from llmaug_edge.store.database import Database
 from llmaug_edge.store.examples import Example
 from llmaug_edge.store.twins import Twins
-from llmaug_edge.stream.namer import active_model
+from llmaug_edge.stream.namer import load_or_revise
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def _batches(examples: Iterable[Example]) -> Iterator[list[Example]]:
 
 def evaluate(database: Database, files: LabelledFiles) -> dict[str, Any]:
     """For a class that was never taught, the right answer is "unknown"."""
-    model = active_model(database)
+    model = load_or_revise(database)
     if model.classifier is None:
         raise SiteError(f"{database.site} has no model; run `llmaug-edge label`, then `llmaug-edge retrain`")
     with database.reading() as db:

@@ -20,9 +20,9 @@ from llmaug_edge.site.upkeep import Report
 from llmaug_edge.store import dismissals, examples, journal, pool
 from llmaug_edge.store.cutouts import load_cutout
 from llmaug_edge.store.database import Database
-from llmaug_edge.store.ignored import ignored_ranges, is_ignored
+from llmaug_edge.store.ignored_ranges import ignored_ranges, is_ignored
 from llmaug_edge.stream.dismissal import embed_dismissed
-from llmaug_edge.stream.model import active_model
+from llmaug_edge.stream.model import load_or_revise
 
 # A class with more examples than this is not outvoted by one group, so none of them is moved.
 _MOST_CORRECTED = 200
@@ -67,7 +67,7 @@ def list_groups(database: Database) -> list[Report]:
     if not rows:
         return []
     latest = latest_specimens(database, rows)
-    verdicts = active_model(database).verdicts(latest.embeddings, latest.outlines)
+    verdicts = load_or_revise(database).verdicts(latest.embeddings, latest.outlines)
     covered = embed_dismissed(database).covers(latest)
     reports = [
         _group_report(row, label, nearest)
@@ -116,7 +116,7 @@ def _label_now(database: Database, group: int) -> str:
         pool.members(db, group)
         rows = [row for row in pool.groups(db) if row["id"] == group]
     latest = latest_specimens(database, rows)
-    return active_model(database).verdicts(latest.embeddings, latest.outlines)[0][0]
+    return load_or_revise(database).verdicts(latest.embeddings, latest.outlines)[0][0]
 
 
 def correct_class(db: Connection, edit: examples.Edit, old_name: str, name: str, chosen: Specimens) -> str:

@@ -23,7 +23,7 @@ from llmaug_edge.site.rendered import plain_recipe, rendered_examples
 from llmaug_edge.sources.files import Input, expand, recordings_in
 from llmaug_edge.sources.inputs import Inputs
 from llmaug_edge.store.examples import Example
-from llmaug_edge.store.ignored import IgnoredRange, is_ignored
+from llmaug_edge.store.ignored_ranges import IgnoredRange, is_ignored
 from llmaug_edge.stream.search import signals_in
 
 log = logging.getLogger(__name__)

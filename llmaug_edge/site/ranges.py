@@ -5,7 +5,7 @@ from sqlite3 import Connection
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.units import format_hz
 from llmaug_edge.site.upkeep import Report
-from llmaug_edge.store import examples, ignored, journal
+from llmaug_edge.store import examples, ignored_ranges, journal
 from llmaug_edge.store.activity import Activity, activity_by_label
 from llmaug_edge.store.database import Database
 
@@ -22,7 +22,7 @@ def _check(lower_hz: float, upper_hz: float) -> None:
         raise InputError("a range to ignore goes from the lower frequency to the higher")
 
 
-def _hidden_classes(db: Connection, span: ignored.IgnoredRange) -> list[str]:
+def _hidden_classes(db: Connection, span: ignored_ranges.IgnoredRange) -> list[str]:
     """By where each class was heard last, and where it was taught."""
     activity, taught_hz = activity_by_label(db), examples.taught_frequencies_hz(db)
 
@@ -38,7 +38,7 @@ def _hidden_classes(db: Connection, span: ignored.IgnoredRange) -> list[str]:
 def preview(database: Database, lower_hz: float, upper_hz: float) -> Report:
     _check(lower_hz, upper_hz)
     with database.reading() as db:
-        hides = _hidden_classes(db, ignored.IgnoredRange(0, lower_hz, upper_hz))
+        hides = _hidden_classes(db, ignored_ranges.IgnoredRange(0, lower_hz, upper_hz))
     return {"lower_hz": lower_hz, "upper_hz": upper_hz, "hides": hides}
 
 
@@ -49,13 +49,13 @@ def _span(lower_hz: float, upper_hz: float) -> str:
 def ignore(database: Database, lower_hz: float, upper_hz: float) -> Report:
     hides, span = preview(database, lower_hz, upper_hz)["hides"], _span(lower_hz, upper_hz)
     with database.writing() as db, journal.acting(db, f"ignored {span}") as action:
-        ignored.ignore(action, lower_hz, upper_hz)
+        ignored_ranges.ignore(action, lower_hz, upper_hz)
     warning = f"; this hides {', '.join(hides)}, until you `undo` it" if hides else ""
     return {"done": f"ignoring {span}{warning}", "hides": hides}
 
 
 def stop_ignoring(database: Database, number: int) -> Report:
     with database.amending() as db, journal.acting(db, "") as action:
-        span = _span(*ignored.stop_ignoring(action, number)[1:])
+        span = _span(*ignored_ranges.stop_ignoring(action, number)[1:])
         action.description = f"stopped ignoring {span}"
     return {"done": f"no longer ignoring {span}"}

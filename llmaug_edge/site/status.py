@@ -10,7 +10,7 @@ from llmaug_edge.store import examples, journal, models, pool
 from llmaug_edge.store.activity import LISTENING, Activity, activity_by_label, listening_since_taught
 from llmaug_edge.store.database import Database
 from llmaug_edge.store.dismissals import dismissed_groups
-from llmaug_edge.store.ignored import ignored_ranges
+from llmaug_edge.store.ignored_ranges import ignored_ranges
 from llmaug_edge.store.migrations import latest_format
 from llmaug_edge.store.notices import latest_notices
 

@@ -23,7 +23,7 @@ from llmaug_edge.site.upkeep import Report
 from llmaug_edge.store.database import Database
 from llmaug_edge.store.dismissals import dismissed_groups
 from llmaug_edge.store.examples import class_counts
-from llmaug_edge.store.ignored import ignored_ranges
+from llmaug_edge.store.ignored_ranges import ignored_ranges
 from llmaug_edge.survey import specimens
 from llmaug_edge.survey.coverage import Coverage
 from llmaug_edge.survey.database import SurveyDatabase
@@ -98,9 +98,9 @@ class Survey:
         return looks
 
     def _labels(self, looks: dict[int, Specimens]) -> dict[int, str]:
-        from llmaug_edge.stream.model import active_model
+        from llmaug_edge.stream.model import load_or_revise
 
-        return specimens.labels_of(looks, active_model(self._site).verdicts)
+        return specimens.labels_of(looks, load_or_revise(self._site).verdicts)
 
     def _covered(self, looks: dict[int, Specimens]) -> set[int]:
         from llmaug_edge.stream.dismissal import embed_dismissed

@@ -12,7 +12,7 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
-from llmaug_edge.augment.impair import channel_snr_db
+from llmaug_edge.augment.impairments import channel_snr_db
 from llmaug_edge.core.cores import core_count
 from llmaug_edge.core.events import Drift, Event, Signal
 from llmaug_edge.store import journal, models

@@ -7,7 +7,7 @@ from llmaug_edge.core.names import UNKNOWN
 from llmaug_edge.learn.drift import END_DETAILS, FLOOR_ROSE, SNR_FELL, DriftMonitor, drift_end_at
 from llmaug_edge.learn.recovery import RecoveryMonitor
 from llmaug_edge.learn.silence import SilenceMonitor
-from llmaug_edge.store.ignored import is_ignored
+from llmaug_edge.store.ignored_ranges import is_ignored
 from llmaug_edge.stream.loop import Consumer
 from llmaug_edge.stream.namer import SiteChange
 

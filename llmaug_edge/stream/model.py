@@ -48,7 +48,7 @@ class Model:
         return list(zip(guess.labels, guess.nearest, strict=True))
 
 
-def active_model(database: Database, loaded: Model | None = None) -> Model:
+def load_or_revise(database: Database, loaded: Model | None = None) -> Model:
     """Load it, revising it first if the examples have moved on. `loaded` is given back if the site has not changed."""
     with database.reading() as db:
         stamp = journal.stamp(db)

@@ -13,11 +13,11 @@ from llmaug_edge.learn.likeness import Specimens
 from llmaug_edge.recipes.files import load_own_kinds
 from llmaug_edge.store import journal
 from llmaug_edge.store.database import Database
-from llmaug_edge.store.ignored import IgnoredRange, ignored_ranges, is_ignored
+from llmaug_edge.store.ignored_ranges import IgnoredRange, ignored_ranges, is_ignored
 from llmaug_edge.stream.chores import repeating
 from llmaug_edge.stream.dismissal import Dismissal, embed_dismissed
 from llmaug_edge.stream.loop import Consumer
-from llmaug_edge.stream.model import Model, active_model
+from llmaug_edge.stream.model import Model, load_or_revise
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ def _load_rules(database: Database, loaded: _Rules | None = None) -> _Rules:
         stamp, ranges = journal.stamp(db), ignored_ranges(db)
     if loaded and loaded.stamp == stamp:
         return loaded
-    return _Rules(stamp, ranges, embed_dismissed(database), active_model(database, loaded.model if loaded else None))
+    return _Rules(stamp, ranges, embed_dismissed(database), load_or_revise(database, loaded.model if loaded else None))
 
 
 class Namer(Consumer):

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from llmaug_edge.api import Site
-from llmaug_edge.augment.impair import copies_at
+from llmaug_edge.augment.impairments import copies_at
 from llmaug_edge.core.dsp import TINY, power, stretched_means
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.fourier import fft

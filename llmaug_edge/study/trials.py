@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from llmaug_edge.augment.gaussian import GaussianAugmenter
-from llmaug_edge.augment.impair import impaired_copies
+from llmaug_edge.augment.impairments import impaired_copies
 from llmaug_edge.augment.request import Request
 from llmaug_edge.augment.synthesis import synthesise
 from llmaug_edge.core.dsp import power

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from llmaug_edge.augment.impair import impaired_copies
+from llmaug_edge.augment.impairments import impaired_copies
 from llmaug_edge.augment.relatives import relative
 from llmaug_edge.augment.request import SCARCE_BELOW
 from llmaug_edge.bits.outline import Outline, are_one_model, outlines_of

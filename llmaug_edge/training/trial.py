@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from llmaug_edge.augment.impair import copies_at
+from llmaug_edge.augment.impairments import copies_at
 from llmaug_edge.bits.outline import outlines_of
 from llmaug_edge.core.errors import LlmaugError
 from llmaug_edge.encoder.encoder import Encoded, encode

@@ -11,7 +11,7 @@ from llmaug_edge.core.samples import Cutout
 from llmaug_edge.core.spectra import levels_db
 from llmaug_edge.store import models
 from llmaug_edge.store.database import Database
-from llmaug_edge.stream.model import active_model
+from llmaug_edge.stream.model import load_or_revise
 from llmaug_edge.training.embeddings import embed_examples
 from llmaug_edge.training.revision import synthetic_rows
 
@@ -40,7 +40,7 @@ def signal_picture(cutout: Cutout, is_large: bool = False) -> dict[str, Any]:
 
 def embedding_map(database: Database) -> list[dict[str, Any]]:
     """Real examples and the active model's synthetic rows, on the two principal axes of the real ones."""
-    active_model(database)
+    load_or_revise(database)
     with database.reading() as db:
         force = models.in_force(db)
         if not (fitted := models.load_fitted(db, force)):

@@ -14,7 +14,7 @@ from llmaug_edge.store import examples, pool
 from llmaug_edge.store.cutouts import load_cutout
 from llmaug_edge.store.notices import KEPT_NOTICES
 from llmaug_edge.stream import waterfall
-from llmaug_edge.stream.model import Model, active_model
+from llmaug_edge.stream.model import Model, load_or_revise
 from llmaug_edge.web import pictures
 from llmaug_edge.web.retraining import Retrainer
 
@@ -47,7 +47,7 @@ def views(site: Site, retrainer: Retrainer) -> Blueprint:
     def site_status() -> Response:
         nonlocal model
         # The job's state comes first: once it says that it has finished, its model is in the report.
-        retraining, model = retrainer.state, active_model(site.database, model)
+        retraining, model = retrainer.state, load_or_revise(site.database, model)
         return jsonify(_page_status(site) | {"retraining": retraining})
 
     @routes.get("/groups")

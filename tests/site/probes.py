@@ -21,7 +21,8 @@ def execute(site, statement):
         return db.execute(statement).fetchall()
 
 
-def released_site(folder):
-    """One that 0.2.0 stored."""
-    (folder / "site.db").write_bytes(gzip.decompress((ROOT / "tests/fixtures/site-format-1.db.gz").read_bytes()))
+def released_site(folder, site_format=1):
+    """Format 1 is what 0.2.0 stored."""
+    fixture = ROOT / f"tests/fixtures/site-format-{site_format}.db.gz"
+    (folder / "site.db").write_bytes(gzip.decompress(fixture.read_bytes()))
     return Site(folder)

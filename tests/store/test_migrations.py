@@ -10,7 +10,7 @@ import pytest
 from llmaug_edge import LlmaugError, Site
 from llmaug_edge.store import database, migrations
 from tests.site.probes import execute, released_site
-from tests.support import snapshot
+from tests.support import RATE_HZ, ROOT, band, snapshot
 
 # A step that fails if it is taken twice, and one that counts how often it was.
 MORE_STEPS = ["CREATE TABLE takes (n)", "INSERT INTO takes VALUES (1)"]
@@ -32,6 +32,14 @@ def test_a_migrated_site_has_the_schema_of_a_new_one(released, tmp_path):
     assert released.status()["examples"] == 4
     for statement in ("SELECT sql FROM sqlite_master ORDER BY name", "PRAGMA user_version"):
         assert execute(released, statement) == execute(new, statement)
+
+
+@pytest.mark.parametrize("fixture", sorted(ROOT.glob("tests/fixtures/site-format-*")), ids=lambda path: path.name)
+def test_a_site_of_every_stored_format_opens_whole(fixture, tmp_path):
+    site = released_site(tmp_path, fixture.name.removeprefix("site-format-").removesuffix(".db.gz"))
+    assert [len(site.examples(name)) for name in ("rain gauge", "tyre sensor")] == [2, 2]
+    signals = site.classify(band(["tyre sensor"], 7).iq, rate_hz=RATE_HZ)
+    assert {signal.label for signal in signals} == {"tyre sensor"}
 
 
 def test_many_at_once_take_each_step_once(released, more_steps):

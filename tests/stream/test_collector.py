@@ -10,7 +10,7 @@ import pytest
 from llmaug_edge import LlmaugError
 from llmaug_edge.core.errors import SiteError
 from llmaug_edge.stream.collector import Collector
-from llmaug_edge.stream.model import Model, active_model
+from llmaug_edge.stream.model import Model, load_or_revise
 from llmaug_edge.stream.post import stream_stem
 from llmaug_edge.synth.waveforms import Waveform
 from tests.stream.flowgraph import listening, publishing
@@ -53,7 +53,7 @@ def test_a_change_of_model_does_not_start_a_second_group(taught):
     def hear(seed):
         collector.take(taught.classify(band(["doorbell"] * 2, seed).iq, RATE_HZ))
 
-    collector = Collector(taught.database, 10, True, lambda: active_model(taught.database))
+    collector = Collector(taught.database, 10, True, lambda: load_or_revise(taught.database))
     hear(1)
     collector.save()
     hear(2)

@@ -2,7 +2,7 @@ import os
 
 from llmaug_edge import Site
 from llmaug_edge.stream.adapter import Adapter
-from llmaug_edge.stream.model import active_model
+from llmaug_edge.stream.model import load_or_revise
 from tests.site.probes import execute, labels
 from tests.support import KNOWN, captures, wait_until
 
@@ -10,7 +10,7 @@ from tests.support import KNOWN, captures, wait_until
 def test_a_seed_gives_the_same_model_with_or_without_the_cache(taught):
     def coefficients(seed):
         taught.retrain(seed=seed)
-        return active_model(taught.database).classifier.ridge.coefficients.tolist()
+        return load_or_revise(taught.database).classifier.ridge.coefficients.tolist()
 
     cached = coefficients(5)
     execute(taught, "DELETE FROM cached_rows")

@@ -14,7 +14,7 @@ from llmaug_edge.core.names import UNKNOWN
 from llmaug_edge.encoder.encoder import encode
 from llmaug_edge.learn.scores import calibration_error, macro_f1
 from llmaug_edge.store.examples import Example, editing
-from llmaug_edge.stream.model import active_model
+from llmaug_edge.stream.model import load_or_revise
 from tools.bench import captures as real
 from tools.bench.captures import Capture
 
@@ -96,7 +96,7 @@ def modulations(site: Site, path: Path, rng: np.random.Generator) -> Figures:
             seen[example.class_name] += 1
             (edit.add if seen[example.class_name] <= real.TAUGHT_COUNT else tests["f1_modulation"].append)(example)
     site.retrain()
-    classifier = active_model(site.database).classifier
+    classifier = load_or_revise(site.database).classifier
     assert classifier
     return {
         key: macro_f1(

@@ -15,7 +15,7 @@ from llmaug_edge.bits.outline import Outline
 from llmaug_edge.core.names import UNKNOWN
 from llmaug_edge.core.packet import PPM, Coding, Packet, Pulse
 from llmaug_edge.learn.units import UnitKey
-from llmaug_edge.stream.model import Model, active_model
+from llmaug_edge.stream.model import Model, load_or_revise
 from tools.bench import captures as real
 from tools.bench.accuracy import verdict
 from tools.bench.captures import TAUGHT_COUNT, Capture
@@ -37,7 +37,7 @@ def _taught(classes: dict[str, list[Capture]], unit: bool = False) -> Model:
         for name, captures in classes.items():
             site.label([capture.path for capture in captures], name, unit=unit)
         site.retrain()
-        return active_model(site.database)
+        return load_or_revise(site.database)
 
 
 def _share(model: Model, captures: list[Capture], name: str) -> float:

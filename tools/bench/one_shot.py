@@ -6,7 +6,7 @@ from collections.abc import Callable
 import click
 import numpy as np
 
-from llmaug_edge.augment.impair import impaired_copies
+from llmaug_edge.augment.impairments import impaired_copies
 from llmaug_edge.core.names import UNKNOWN
 from llmaug_edge.encoder.encoder import encode
 from llmaug_edge.learn.classifier import fit_classifier

@@ -18,7 +18,7 @@ from llmaug_edge import Site
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.encoder.encoder import encode
 from llmaug_edge.store.examples import Example, editing
-from llmaug_edge.stream.model import active_model
+from llmaug_edge.stream.model import load_or_revise
 from llmaug_edge.synth import channel
 from llmaug_edge.synth.packets import Protocol
 from tools.bench import captures as real
@@ -116,7 +116,7 @@ def frames(bench: Bench) -> None:
     site = Site(bench.work / "frames", augmenter="gaussian")
     run_once(bench.command("label", path, "--per-class", 5, site=site.folder))
     site.retrain()
-    classifier, peer, batches = active_model(site.database).classifier, session(), np.split(pairs[0], 100)
+    classifier, peer, batches = load_or_revise(site.database).classifier, session(), np.split(pairs[0], 100)
     assert classifier
 
     def classify() -> None:
