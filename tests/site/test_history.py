@@ -253,5 +253,5 @@ def test_counts_follow_a_class(taught, tmp_path):
     assert all(each["last_heard"] and each["freq_hz"] for each in taught.status()["classes"])
     taught.undo()
     assert heard() == {"bell": 2, "thermometer": 1, "power meter": 1}
-    list(taught.replay(tmp_path / "x_250k.cf32", collect=True))
+    list(taught.replay(save(tmp_path / "y_250k.cf32", band([*KNOWN, "doorbell"], 6).iq), collect=True))
     assert sorted((group["label"], group["heard"]) for group in taught.groups())[0] == ("bell", 4)
