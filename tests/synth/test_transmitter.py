@@ -53,7 +53,7 @@ def test_tetra_steps_its_phase_by_its_training_sequence():
     assert any(np.array_equal(levels[121:132], sync_symbols(base, word, 4)[:11]) for word in base.sync)
 
 
-@pytest.mark.parametrize(("name", "spacing_hz"), [("dab", 1e3), ("lte", 15e3), ("drm B", 46.875)])
+@pytest.mark.parametrize(("name", "spacing_hz"), [("dab mode I", 1e3), ("lte", 15e3), ("drm B", 46.875)])
 def test_ofdm_repeats_its_prefix_at_any_rate(name, spacing_hz):
     iq = sent(KINDS[name], 1777 * spacing_hz, 40 / spacing_hz)
     likeness = [abs(np.vdot(iq[:-lag], iq[lag:])) for lag in range(1700, 1850)]
