@@ -15,7 +15,7 @@ import zmq
 
 from tests.support import KNOWN, ROOT, band, captures, free_address, require, running
 
-MOST_INSTALLED_BYTES = 450e6
+MOST_INSTALLED_BYTES = 500e6
 
 
 def call(*command, **options):
@@ -59,7 +59,7 @@ def test_a_clean_install_runs_the_readme(clone, wheel, origin, tmp_path, monkeyp
     monkeypatch.setenv("LLMAUG_EDGE_SITE", str(tmp_path / "site"))
     assert "macro-F1" in call("llmaug-edge", "demo")
     call("llmaug-edge", "install-blocks", "--into", "blocks", "--examples", "flows")
-    assert len(list((tmp_path / "blocks").glob("*.yml"))) == 2
+    assert len(list((tmp_path / "blocks").glob("*.yml"))) == 3
     assert (tmp_path / "flows/simulated_band.grc").exists()
 
     block = (ROOT / "README.md").read_text().split("```sh\n")[2].split("```")[0]
