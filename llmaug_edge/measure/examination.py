@@ -100,11 +100,15 @@ class Examination:
         base = self.steadied_for(symbol_rate_hz)
         return read_at(base, base, symbol_rate_hz / base.rate_hz)
 
+    @cached_property
+    def _long_baseband(self) -> Baseband:
+        """Fewer samples a second leave room for a whole frame."""
+        return to_baseband(self.cutout.iq, self.keyed.rate_hz, self.band, 1.8)
+
     def steadied_for(self, symbol_rate_hz: float) -> Baseband:
         """Long runs of FSK put the power in its tones, and leave the measured width too narrow for a lone symbol."""
         if symbol_rate_hz < _SLOW_SYMBOLS * self.band.width_hz:
-            # Fewer samples a second leave room for a whole frame.
-            return to_baseband(self.cutout.iq, self.keyed.rate_hz, self.band, 1.8)
+            return self._long_baseband
         if symbol_rate_hz < 1.45 * self.band.width_hz:
             return self.steadied
         return to_baseband(self.cutout.iq, self.keyed.rate_hz, replace(self.band, width_hz=symbol_rate_hz))

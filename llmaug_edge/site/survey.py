@@ -79,7 +79,7 @@ class Survey:
             has_dismissed = bool(dismissed_groups(db))
         looks = self._looks() if self._emitters and (self._classes or has_dismissed) else {}
         self.labels = self._labels(looks) if self._classes and looks else {}
-        self._dismissed = self._covered(looks) - set(self.labels) if has_dismissed else set()
+        self._dismissed = self._covered(looks) if has_dismissed else set()
 
     @property
     def is_blank(self) -> bool:
@@ -106,7 +106,8 @@ class Survey:
         from llmaug_edge.stream.dismissal import embed_dismissed
 
         dismissal = embed_dismissed(self._site)
-        return {number for number, each in looks.items() if dismissal.covers(each).mean() >= 0.5}
+        unnamed = (number for number in looks if number not in self.labels)
+        return {number for number in unnamed if dismissal.covers(looks[number]).mean() >= 0.5}
 
     def number_of(self, asked: int) -> int:
         """The number that an emitter has now."""

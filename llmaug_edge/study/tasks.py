@@ -17,7 +17,7 @@ from llmaug_edge.core.samples import Cutout
 from llmaug_edge.detect.windows import whole_band
 from llmaug_edge.formats.options import ReadOptions
 from llmaug_edge.formats.recording import Dataset
-from llmaug_edge.sources.files import expand, open_file
+from llmaug_edge.sources.files import Input, expand, open_file
 from llmaug_edge.store.cutouts import digest_of
 from llmaug_edge.store.examples import Example
 from llmaug_edge.study.split import recordings_of, tested
@@ -79,28 +79,33 @@ def load_task(site: Site, path: Path, options: ReadOptions) -> Task:
     images = sorted(each for each in path.glob("*/*") if each.suffix.lower() in _IMAGE_SUFFIXES and each.name[0] != ".")
     if images:
         return _images(path, images)
-    dataset = open_file(path, options)[0] if expand([path], options) == [path] else None
+    files = expand([path], options)
+    dataset = open_file(path, options)[0] if files == [path] else None
+    if isinstance(dataset, Dataset):
+        files = [dataset]
     if isinstance(dataset, Dataset) and dataset.has_snrs:
         high = replace(
             options, snr_range_db=options.snr_range_db or _HIGH_SNR_DB, per_class=options.per_class or _MOST_PER_CLASS
         )
-        names, whole, recordings = _labelled(site, path, high)
+        names, whole, recordings = _labelled(site, path, files, high)
         task, pooled = _split(path.name, names, whole, recordings)
         try:
             low_options = replace(high, snr_range_db=_LOW_SNR_DB, per_class=_MOST_PER_CLASS // 2)
-            low_names, low, low_recordings = _labelled(site, path, low_options)
+            low_names, low, low_recordings = _labelled(site, path, files, low_options)
         except InputError:  # The file has no frames at so low an SNR.
             return task
         lowest_db, highest_db = high.snr_range_db or _HIGH_SNR_DB
         low = low[np.flatnonzero([recording not in pooled for recording in low_recordings])]
         is_apart = lowest_db > _LOW_SNR_DB[1] or highest_db < _LOW_SNR_DB[0]
         return replace(task, shifted=low if low_names == names and is_apart and len(low.classes) else None)
-    task, rng = _split(path.name, *_labelled(site, path, options))[0], np.random.default_rng(0)
+    task, rng = _split(path.name, *_labelled(site, path, files, options))[0], np.random.default_rng(0)
     noisy = [(copies_at(cutout, [6.0], rng) or [cutout])[0] for cutout in task.test.cutouts or []]
     return replace(task, shifted=part_of(task.test.classes, noisy))
 
 
-def _labelled(site: Site, path: Path, options: ReadOptions) -> tuple[list[str], Part, list[Hashable]]:
+def _labelled(
+    site: Site, path: Path, files: list[Input], options: ReadOptions
+) -> tuple[list[str], Part, list[Hashable]]:
     """The classes, their examples, and the recording of each.
 
     An example that occurs twice is kept once, so that it cannot lie on both sides of the split. Of too many, a random
@@ -121,7 +126,7 @@ def _labelled(site: Site, path: Path, options: ReadOptions) -> tuple[list[str], 
     names = sorted(by_name)
     classes = [index for index, name in enumerate(names) for _ in by_name[name]]
     examples = [example for name in names for example in by_name[name]]
-    recordings = recordings_of(examples, expand([path], options), options, is_windowed=bool(site.settings.window))
+    recordings = recordings_of(examples, files, options, is_windowed=bool(site.settings.window))
     return names, part_of(classes, [example.cutout for example in examples]), recordings
 
 
