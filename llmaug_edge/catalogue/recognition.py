@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from llmaug_edge.catalogue.checks import Check, checks
+from llmaug_edge.catalogue.checks import checks
 from llmaug_edge.catalogue.forms import Catalogue, Form, is_near
 from llmaug_edge.catalogue.proof import Proof
 from llmaug_edge.catalogue.proofs import Findings
@@ -17,7 +17,6 @@ class Match:
 
     form: Form
     proof: Proof | None
-    checks: tuple[Check, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -69,15 +68,8 @@ def _matches(findings: Findings, catalogue: Catalogue, found: Measurements, pack
     yield from (Match(proof.form, proof) for proof in findings.proofs if proof.form in catalogue.in_use)
     # A pilot says that the carrier is FM or AM, whatever its audio is like.
     for form in catalogue.by_family.get(found.carrier or found.family or "", ()):
-        if form.needs_words:
-            continue
-        met = []
-        for check in checks(form, found, packet):
-            if not check.is_met:
-                break
-            met.append(check)
-        else:
-            yield Match(form, None, tuple(met))
+        if not form.needs_words and all(check.is_met for check in checks(form, found, packet)):
+            yield Match(form, None)
 
 
 def _rank(match: Match, catalogue: Catalogue) -> tuple[bool, bool, float]:

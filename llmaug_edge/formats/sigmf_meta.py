@@ -56,14 +56,14 @@ class Metadata:
         self.document, self._source = document, source
         self._is_oracle = isinstance(document.get("_metadata"), dict)
         document = document["_metadata"] if self._is_oracle else document
-        self._global = document.get("global")
+        header = document.get("global")
         self._captures, self.raw_annotations = (document.get(key) or [] for key in ("captures", "annotations"))
         lists = (self._captures, self.raw_annotations)
-        if not isinstance(self._global, dict) or not all(
+        if not isinstance(header, dict) or not all(
             isinstance(items, list) and all(isinstance(item, dict) for item in items) for items in lists
         ):
             raise InputError(f'{source} is not SigMF metadata; it needs "global", "captures" and "annotations"')
-        self._header: Fields = self._global
+        self._header: Fields = header
         self.dataset_name = str(self._header.get("core:dataset") or "")
         self.original_name = PurePath(str(self._header.get(ORIGINAL) or "")).name.replace("\0", "")
         self.channel_count = self._count(self._header, "core:num_channels") or 1

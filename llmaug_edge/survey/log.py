@@ -1,6 +1,5 @@
 """The log of transmissions."""
 
-import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from sqlite3 import Connection, Row
@@ -65,20 +64,20 @@ def _source_id(db: Connection, name: str) -> int:
 
 @dataclass(frozen=True)
 class Search:
-    """Transmissions that touch this time and band. With `emitters`, only theirs; None there stands for scraps."""
+    """Transmissions that touch this time and band. With `emitters`, only theirs."""
 
-    since_s: float = -math.inf
-    until_s: float = math.inf
-    lower_hz: float = -math.inf
-    upper_hz: float = math.inf
-    emitters: Collection[int | None] | None = None
+    since_s: float
+    until_s: float
+    lower_hz: float
+    upper_hz: float
+    emitters: Collection[int] | None
 
 
 def search_log(database: SurveyDatabase, search: Search) -> Iterator[Row]:
     """In order of their starts."""
     where = "upper_hz >= :lower AND lower_hz <= :upper AND start_s < :until"
     if search.emitters is not None:
-        where += f" AND COALESCE(emitter, 0) IN ({', '.join(str(each or 0) for each in search.emitters)})"
+        where += f" AND emitter IN ({', '.join(map(str, search.emitters))})"
     select = "SELECT *, (SELECT name FROM sources WHERE id = source) AS source_name FROM"
     values: dict[str, Any] = {"lower": search.lower_hz, "upper": search.upper_hz, "until": search.until_s}
     values |= {"since": search.since_s, "id": 0}
