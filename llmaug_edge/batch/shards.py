@@ -148,5 +148,5 @@ def _is_same(one: Signal, other: Signal) -> bool:
     if one.sample_start >= other.sample_stop or other.sample_start >= one.sample_stop:
         return False
     narrower_hz, wider_hz = sorted([one.bandwidth_hz, other.bandwidth_hz])
-    shared_hz = min(one.freq_upper_hz, other.freq_upper_hz) - max(one.freq_lower_hz, other.freq_lower_hz)
+    shared_hz = one.shared_hz(other.freq_lower_hz, other.freq_upper_hz)
     return shared_hz > narrower_hz / 2 and wider_hz < 4 * narrower_hz

@@ -4,7 +4,7 @@ from llmaug_edge.catalogue.checks import Check, checks
 from llmaug_edge.catalogue.forms import Catalogue, Form, is_near
 from llmaug_edge.catalogue.recognition import Verdict
 from llmaug_edge.core.packet import Packet
-from llmaug_edge.core.units import format_hz
+from llmaug_edge.core.units import format_baud, format_hz
 from llmaug_edge.recipes.recipe import unit_of
 from llmaug_edge.recipes.values import Values, format_bits
 
@@ -74,7 +74,7 @@ def figure_text(key: str, value: object) -> str:
         return str(value)
     unit = unit_of(key)
     if unit == "hz":
-        return format_hz(value, 4).replace("Hz", "Bd" if key == "symbol_rate_hz" else "Hz")
+        return format_baud(value) if key == "symbol_rate_hz" else format_hz(value, 4)
     if unit == "s":
         return f"{value * 1e6:.4g} us" if value < 1e-3 else f"{value * 1e3:.4g} ms"
     return f"{value:.4g} {unit}".rstrip()

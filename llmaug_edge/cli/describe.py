@@ -13,7 +13,7 @@ import click
 from llmaug_edge.cli import options as shared
 from llmaug_edge.cli.reports import Report, show
 from llmaug_edge.core.errors import InputError
-from llmaug_edge.core.units import format_hz
+from llmaug_edge.core.units import format_hz, format_place
 
 if TYPE_CHECKING:
     from llmaug_edge import ReadOptions, Site
@@ -61,8 +61,7 @@ def _print_each(reports: Iterable[Report], output_format: str) -> bool:
 
 def _lines(report: Report) -> Iterator[str]:
     lower_hz, upper_hz = report["freq_lower_hz"], report["freq_upper_hz"]
-    middle_hz = (lower_hz + upper_hz) / 2
-    place = f"{middle_hz / 1e6:.4f} MHz" if report["centre_hz"] else f"{middle_hz / 1e3:+.1f} kHz"
+    place = format_place((lower_hz + upper_hz) / 2, bool(report["centre_hz"]))
     length = f"{report['duration_s'] * 1e3:.1f} ms" + " and on" * report["continues"]
     level = f"{report['snr_db']:.1f} dB" + " (clipped)" * report["clipped"]
     yield (

@@ -12,6 +12,7 @@ from llmaug_edge.cli import options as shared
 from llmaug_edge.cli.reports import show
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.names import file_stem
+from llmaug_edge.core.wording import counted
 
 if TYPE_CHECKING:
     from llmaug_edge import ReadOptions, Site
@@ -31,7 +32,7 @@ def embed(site: Site, paths: list[Path], options: ReadOptions, out: Path, jobs: 
     The file has `embeddings`, with a row for each signal, and the signals' other fields as arrays.
     """
     rows = len(site.embed(paths, out, options=options, jobs=jobs))
-    show(site.settings.format, {"done": f"wrote {rows} embedding{'s' * (rows != 1)} to {out}", "signals": rows})
+    show(site.settings.format, {"done": f"wrote {counted(rows, 'embedding')} to {out}", "signals": rows})
 
 
 def _counts(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> list[int]:

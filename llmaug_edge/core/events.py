@@ -112,6 +112,10 @@ class Signal(Event):
     def bandwidth_hz(self) -> float:
         return self.freq_upper_hz - self.freq_lower_hz
 
+    def shared_hz(self, lower_hz: float, upper_hz: float) -> float:
+        """How much of that band it uses. Below zero if they are apart."""
+        return min(self.freq_upper_hz, upper_hz) - max(self.freq_lower_hz, lower_hz)
+
     @property
     def duration_s(self) -> float:
         return self.sample_count / self.rate_hz if self.rate_hz else 0.0

@@ -29,3 +29,12 @@ def parse_rate_hz(value: object) -> float:
 def format_hz(hertz: float, digits: int = 6) -> str:
     prefix, scale = next(((p, s) for p, s in (("G", 1e9), ("M", 1e6), ("k", 1e3)) if abs(hertz) >= s), ("", 1))
     return f"{hertz / scale:.{digits}g} {prefix}Hz"
+
+
+def format_baud(symbol_rate_hz: float) -> str:
+    return format_hz(symbol_rate_hz, 4).replace("Hz", "Bd")
+
+
+def format_place(hertz: float, is_tuned: bool) -> str:
+    """To a tenth of a kilohertz. An offset from an unknown centre has a sign."""
+    return f"{hertz / 1e6:.4f} MHz" if is_tuned else f"{hertz / 1e3:+.1f} kHz"

@@ -41,7 +41,7 @@ def listen(iq: np.ndarray, rate_hz: float, band: Band, is_am: bool) -> Audio | N
     if len(iq) / rate_hz * wide.width_hz < _LEAST_SAMPLES:
         return None
     base = to_baseband(iq, rate_hz, wide, 1.6)
-    start, stop = max(base.bursts, key=lambda span: span[1] - span[0])
+    start, stop = base.longest_burst
     start, stop = start + _RAMP_SAMPLES, stop - _RAMP_SAMPLES
     if stop - start < _LEAST_SAMPLES:
         return None
@@ -87,7 +87,7 @@ def measure_audio(audio: Audio | None) -> Measurements | None:
 
 def steady_tone_near(base: Baseband, tone_hz: float) -> float | None:
     """In the frequency of a carrier, even one too noisy to be known for FM."""
-    start, stop = max(base.bursts, key=lambda span: span[1] - span[0])
+    start, stop = base.longest_burst
     tone, frequency = tone_hz / base.rate_hz, base.frequency[start:stop]
     if tone > 0.4 or len(frequency) * tone < _LEAST_TONE_CYCLES:
         return None

@@ -72,6 +72,13 @@ class Baseband:
         ]
         return [(max(start, 0), min(stop, len(self.iq))) for start, stop in spans] or [(0, len(self.iq))]
 
+    @property
+    def longest_burst(self) -> tuple[int, int]:
+        return max(self.bursts, key=lambda span: span[1] - span[0])
+
+    def bursts_before(self, count: int) -> list[tuple[int, int]]:
+        return [(start, min(stop, count)) for start, stop in self.bursts if start < count]
+
     @cached_property
     def on(self) -> np.ndarray:
         flags = np.zeros(len(self.iq), bool)

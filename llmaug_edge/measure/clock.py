@@ -36,7 +36,7 @@ def find_clocks(base: Baseband, steadied: Baseband) -> list[Clock]:
     count = base.samples_to_hear(_MOST_SAMPLES)
     frequency = steadied.smooth_frequency[:count]
     frequency = frequency - mean(frequency[base.on[:count]])
-    spans = [(start, min(stop, count)) for start, stop in base.bursts if start < count]
+    spans = base.bursts_before(count)
     features = np.zeros((3, len(frequency)), np.float32)
     features[0] = base.envelope[:count]
     features[1] = np.square(frequency)

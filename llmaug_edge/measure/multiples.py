@@ -25,7 +25,7 @@ class Multiples:
 
     def __init__(self, base: Baseband) -> None:
         count = base.samples_to_hear(_MOST_SAMPLES)
-        self._base, self._spans = base, [(start, min(stop, count)) for start, stop in base.bursts if start < count]
+        self._base, self._spans = base, base.bursts_before(count)
         self._levels = base.envelope[:count]
         self._iq = base.iq[:count] * np.sqrt(self._levels / (base.power[:count] + 1e-12))
         self._squared = np.square(self._iq)

@@ -75,7 +75,7 @@ def _is_strongest(clocks: list[Clock], reading: Reading, base: Baseband) -> bool
 
 def _is_pilot(base: Baseband, reading: Reading) -> bool:
     """A steady tone under quiet audio passes for symbols at twice its frequency."""
-    start, stop = max(base.bursts, key=lambda span: span[1] - span[0])
+    start, stop = base.longest_burst
     tone = (reading.measurements.symbol_rate_hz or 0) / 2 / base.rate_hz
     frequency = base.frequency[start:stop]
     return base.spread < 0.3 and (stop - start) * tone > 200 and is_steady(frequency - mean(frequency), tone, 0.02)

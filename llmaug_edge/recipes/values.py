@@ -8,13 +8,10 @@ from typing import Self
 import numpy as np
 
 from llmaug_edge.core.errors import InputError
+from llmaug_edge.core.units import PREFIXES
 
 MAX_PATTERN_BITS = 4096
-_HERTZ = {
-    prefix + unit: scale
-    for prefix, scale in (("", 1.0), ("k", 1e3), ("m", 1e6), ("g", 1e9))
-    for unit in ("", "hz", "bd", "baud")
-}
+_HERTZ = {prefix + unit: scale for prefix, scale in PREFIXES.items() for unit in ("", "hz", "bd", "baud")}
 # "µ" is the micro sign and the Greek letter, which casefold() makes one.
 _SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "µs".casefold(): 1e-6, "ns": 1e-9, "min": 60.0}
 # For each ending of a key, the units that its numbers may be written in.

@@ -11,7 +11,7 @@ from typing import TextIO
 from llmaug_edge.core.events import Drift, DriftEnd, Event, Loss, NewEmitter, Signal, Silence, Summary, field_names
 from llmaug_edge.core.names import UNKNOWN, printable
 from llmaug_edge.core.packet import short_code
-from llmaug_edge.core.units import format_hz
+from llmaug_edge.core.units import format_baud, format_hz, format_place
 from llmaug_edge.sinks import Sink
 
 log = logging.getLogger(__name__)
@@ -103,7 +103,7 @@ def _signal_line(signal: Signal) -> str:
     if signal.subcarrier_spacing_hz:
         verdict += f"  subcarriers {format_hz(signal.subcarrier_spacing_hz, 4)} apart"
     elif signal.symbol_rate_hz and not signal.code:
-        verdict += f"  {format_hz(signal.symbol_rate_hz, 4).replace('Hz', 'Bd')}"
+        verdict += f"  {format_baud(signal.symbol_rate_hz)}"
     if signal.code:
         verdict += f"  {signal.line_code} {short_code(signal.code)}"
     if not signal.rate_hz:
@@ -114,7 +114,7 @@ def _signal_line(signal: Signal) -> str:
         if signal.time and is_live
         else f"{PurePath(signal.source).name} {signal.sample_start / signal.rate_hz:8.3f} s"
     )
-    place = f"{signal.middle_hz / 1e6:.4f} MHz" if signal.centre_hz else f"{signal.middle_hz / 1e3:+.1f} kHz"
+    place = format_place(signal.middle_hz, bool(signal.centre_hz))
     return f"{when} {place:>13} {format_hz(signal.bandwidth_hz, 3):>9} wide {signal.duration_s * 1e3:7.1f} ms {verdict}"
 
 

@@ -12,8 +12,9 @@ from pathlib import Path, PurePath
 from llmaug_edge.core.errors import OutputError, writing_to
 from llmaug_edge.core.events import Event, Signal
 from llmaug_edge.core.names import file_stem
-from llmaug_edge.formats.sigmf import DATA, META
+from llmaug_edge.formats.sigmf import DATA
 from llmaug_edge.formats.sigmf_writer import CutoutRecording, guess_fields
+from llmaug_edge.formats.stream_recording import is_taken
 
 log = logging.getLogger(__name__)
 
@@ -77,7 +78,7 @@ class SnippetSink:
                 raise OutputError(f"the disk that holds {self._folder} is nearly full; free some space")
         origin = signal.time[:19].replace(":", "") if signal.time else file_stem(PurePath(signal.source).stem)
         stems = (folder / f"{origin}-{signal.sample_start}{f'-{number}' * (number > 1)}" for number in count(1))
-        recording = CutoutRecording(next(s for s in stems if not any(Path(f"{s}{x}").exists() for x in (DATA, META))))
+        recording = CutoutRecording(next(s for s in stems if not is_taken(s)))
         # A signal that needed the whole band was left where it lay; any other was tuned to zero.
         centre_hz = signal.middle_hz if signal.cutout.passband != 1 else signal.centre_hz or 0.0
         capture = {"core:frequency": centre_hz} | ({"core:datetime": signal.time} if signal.time else {})

@@ -17,7 +17,7 @@ from llmaug_edge.site.labelled_files import LabelledFiles
 from llmaug_edge.store.database import Database
 from llmaug_edge.store.examples import Example
 from llmaug_edge.store.twins import Twins
-from llmaug_edge.stream.namer import load_or_revise
+from llmaug_edge.stream.model import load_or_revise
 
 log = logging.getLogger(__name__)
 

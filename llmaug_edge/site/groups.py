@@ -18,6 +18,7 @@ from llmaug_edge.learn.likeness import Specimens
 from llmaug_edge.site.figures import figures_of
 from llmaug_edge.site.upkeep import Report
 from llmaug_edge.store import dismissals, examples, journal, pool
+from llmaug_edge.store.cache import from_blob
 from llmaug_edge.store.cutouts import load_cutout
 from llmaug_edge.store.database import Database
 from llmaug_edge.store.ignored_ranges import ignored_ranges, is_ignored
@@ -48,10 +49,7 @@ def latest_specimens(database: Database, groups: Sequence[Row]) -> Specimens:
         with suppress(SiteError), database.writing() as db:
             for number, members in fresh.items():
                 pool.set_embeddings(db, number, members.embeddings, members.outline, encoder_id())
-    rows = [
-        fresh[g["id"]].embeddings[0] if g["id"] in fresh else np.frombuffer(g["latest_embedding"], "<f2")
-        for g in groups
-    ]
+    rows = [fresh[g["id"]].embeddings[0] if g["id"] in fresh else from_blob(g["latest_embedding"]) for g in groups]
     outlines = [fresh[g["id"]].outline if g["id"] in fresh else pool.group_outline(g) for g in groups]
     return Specimens(np.array(rows, np.float32), outlines)
 

@@ -11,13 +11,21 @@ def as_stored(rows: np.ndarray) -> np.ndarray:
     return rows.astype("<f2")
 
 
+def as_blob(embeddings: np.ndarray) -> bytes:
+    return as_stored(embeddings).tobytes()
+
+
+def from_blob(blob: bytes) -> np.ndarray:
+    return np.frombuffer(blob, "<f2").astype(np.float32)
+
+
 def load_rows(db: Connection, key: str) -> np.ndarray | None:
     found = db.execute("SELECT row_count, rows FROM cached_rows WHERE key = ?", (key,)).fetchone()
     return None if found is None else np.frombuffer(found["rows"], "<f2").reshape(found["row_count"], -1)
 
 
 def save_rows(db: Connection, fresh: Mapping[str, np.ndarray]) -> None:
-    entries = ((key, len(rows), as_stored(rows).tobytes()) for key, rows in fresh.items() if len(rows))
+    entries = ((key, len(rows), as_blob(rows)) for key, rows in fresh.items() if len(rows))
     db.executemany("INSERT OR REPLACE INTO cached_rows VALUES (?, ?, ?)", entries)
 
 

@@ -12,10 +12,12 @@ from llmaug_edge.core.dsp import unit_rows
 from llmaug_edge.core.errors import SiteError
 from llmaug_edge.core.events import Signal
 from llmaug_edge.learn.grouping import Groups
+from llmaug_edge.store.cache import as_blob, from_blob
 from llmaug_edge.store.cutouts import digest_of, release_cutouts, save_cutout
 from llmaug_edge.store.journal import Action
 
-Judge = Callable[[np.ndarray, list[Outline | None]], list[tuple[str, str | None]]]
+# A model: it gives the label and the nearest class of each signal.
+Judge = Callable[[np.ndarray, Sequence[Outline | None]], list[tuple[str, str | None]]]
 
 GROUP_SIZE, MAX_GROUPS, MAX_SIGNALS = 16, 2000, 10_000
 # A full group takes in one newcomer in this many: it follows the band, yet holds still to be looked at.
@@ -38,7 +40,7 @@ def collect(
         "SELECT id, label, centre, heard_count, outline FROM pool_groups WHERE encoder = ?", (encoder,)
     ).fetchall()
     ids, labels, counts = ([row[key] for row in rows] for key in ("id", "label", "heard_count"))
-    centres = np.array([group_centre(row) for row in rows], np.float32).reshape(-1, len(signals[0].embedding))
+    centres = np.array([from_blob(row["centre"]) for row in rows], np.float32).reshape(-1, len(signals[0].embedding))
     known = Groups(labels, centres, counts, [group_outline(row) for row in rows])
     latest: dict[int, Signal] = {}
     later_counts: Counter[int] = Counter()
@@ -53,11 +55,11 @@ def collect(
         if kept.fetchone()[0] < GROUP_SIZE or known.counts[index] % _TURNOVER == 0:
             _keep(db, ids[index], signal)
     for index, signal in latest.items():
-        figures = (_blob(known.centres[index]), known.counts[index], _text(known.outlines[index]), signal.heard_s)
+        figures = (as_blob(known.centres[index]), known.counts[index], _text(known.outlines[index]), signal.heard_s)
         db.execute(
             "UPDATE pool_groups SET centre = ?, heard_count = ?, outline = ?, last_heard_s = MAX(last_heard_s, ?),"
             " latest = ?, latest_embedding = ?, later_pieces = later_pieces + ? WHERE id = ?",
-            (*figures, _event(signal), _blob(signal.embedding), later_counts[index], ids[index]),
+            (*figures, _event(signal), as_blob(signal.embedding), later_counts[index], ids[index]),
         )
     _trim(db, max_bytes)
 
@@ -70,10 +72,6 @@ def group_outline(group: Row) -> Outline | None:
     return Outline._make(json.loads(group["outline"])) if group["outline"] else None
 
 
-def _blob(embedding: np.ndarray) -> bytes:
-    return embedding.astype("<f2").tobytes()
-
-
 def _event(signal: Signal) -> str:
     start_s = signal.sample_start / signal.rate_hz if signal.rate_hz else None
     return json.dumps(signal.as_dict() | {"duration_s": signal.duration_s, "start_s": start_s})
@@ -83,7 +81,7 @@ def set_embeddings(
     db: Connection, group_id: int, embeddings: np.ndarray, outline: Outline | None, encoder: str
 ) -> None:
     """Those of some members, the newest first."""
-    row = (_blob(unit_rows(embeddings.mean(axis=0))), _blob(embeddings[0]), _text(outline), encoder, group_id)
+    row = (as_blob(unit_rows(embeddings.mean(axis=0))), as_blob(embeddings[0]), _text(outline), encoder, group_id)
     db.execute("UPDATE pool_groups SET centre = ?, latest_embedding = ?, outline = ?, encoder = ? WHERE id = ?", row)
 
 
@@ -103,14 +101,10 @@ def relabel(db: Connection, encoder: str, judge: Judge) -> None:
     """A signal joins only a group of its own label, so each takes the one that `judge` gives its latest signal."""
     query = "SELECT id, latest_embedding, outline FROM pool_groups WHERE encoder = ? AND latest_embedding NOT NULL"
     if rows := db.execute(query, (encoder,)).fetchall():
-        embeddings = np.array([np.frombuffer(row["latest_embedding"], "<f2") for row in rows], np.float32)
+        embeddings = np.array([from_blob(row["latest_embedding"]) for row in rows], np.float32)
         verdicts = judge(embeddings, [group_outline(row) for row in rows])
         changes = ((label, row["id"]) for (label, _), row in zip(verdicts, rows, strict=True))
         db.executemany("UPDATE pool_groups SET label = ?1 WHERE id = ?2 AND label != ?1", changes)
-
-
-def group_centre(group: Row) -> np.ndarray:
-    return np.frombuffer(group["centre"], "<f2")
 
 
 def _keep(db: Connection, group_id: int, signal: Signal) -> None:

@@ -34,7 +34,7 @@ class Transmissions(Consumer):
 
 def _shared_band(earlier: Signal, later: Signal) -> float:
     """The share of their joint band that both use, or zero if `later` cannot be the next piece."""
-    shared_hz = min(earlier.freq_upper_hz, later.freq_upper_hz) - max(earlier.freq_lower_hz, later.freq_lower_hz)
+    shared_hz = earlier.shared_hz(later.freq_lower_hz, later.freq_upper_hz)
     if shared_hz < min(earlier.bandwidth_hz, later.bandwidth_hz) / 2 or earlier.source != later.source:
         return 0.0
     break_s = (later.sample_start - earlier.sample_stop) / (later.rate_hz or 1)

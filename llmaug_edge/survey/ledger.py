@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from sqlite3 import Connection, Row
 
 from llmaug_edge.core.events import Signal
+from llmaug_edge.store.cache import as_blob, from_blob
 from llmaug_edge.survey.coverage import Visit, save_visits
 from llmaug_edge.survey.database import DAY_S, HOUR_S
 from llmaug_edge.survey.emitter import Emitter, Profile
 from llmaug_edge.survey.log import Entry, save_entries
 from llmaug_edge.survey.recordings import Progress, save_progress
-from llmaug_edge.survey.specimens import as_blob, from_blob, save_specimens
+from llmaug_edge.survey.specimens import save_specimens
 
 # While the disk fails, the counts are kept, and no more than this of the rest.
 _MOST_ENTRIES, _MOST_SPECIMEN_BYTES = 100_000, 32 * 2**20

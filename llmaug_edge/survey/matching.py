@@ -49,7 +49,7 @@ def is_on_channel(profile: Profile, sighting: Sighting) -> bool:
 def _is_part(profile: Profile, sighting: Sighting) -> bool:
     """One of the two was cut by the edge of a band. If both were, they may be the two ends of one signal."""
     signal = sighting.signal
-    shared_hz = min(profile.upper_hz, signal.freq_upper_hz) - max(profile.lower_hz, signal.freq_lower_hz)
+    shared_hz = signal.shared_hz(profile.lower_hz, profile.upper_hz)
     if profile.is_cut and sighting.is_cut:
         return shared_hz > 0
     return shared_hz > (profile.width_hz if profile.is_cut else sighting.width_hz) / 2

@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from llmaug_edge.core.events import iso_time
 from llmaug_edge.core.times import format_seconds
-from llmaug_edge.core.units import format_hz
+from llmaug_edge.core.units import format_hz, format_place
 from llmaug_edge.core.wording import counted
 from llmaug_edge.survey import charts, wording
 from llmaug_edge.survey.coverage import Coverage
@@ -36,7 +36,7 @@ def environment(*more_templates: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    made.globals |= {"say": wording, "counted": counted, "decades": charts.DECADES}
+    made.globals |= {"say": wording, "counted": counted, "format_place": format_place, "decades": charts.DECADES}
     made.filters |= {"hz": format_hz, "seconds": format_seconds, "when": lambda iso: f"{iso[:10]} {iso[11:19]}"}
     return made
 

@@ -1,7 +1,7 @@
 """A few signals of each emitter: its picture, its name under any model, and the examples to teach from it."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby, islice, repeat
 from operator import itemgetter
 from sqlite3 import Connection, Row
@@ -13,19 +13,10 @@ from llmaug_edge.core.events import Signal
 from llmaug_edge.core.names import UNKNOWN
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.learn.likeness import Specimens
+from llmaug_edge.store.cache import as_blob, from_blob
+from llmaug_edge.store.pool import Judge
 
 KEPT_SPECIMENS = 5
-
-# A model: it gives the label and the nearest class of each signal.
-Judge = Callable[[np.ndarray, Sequence[Outline | None]], list[tuple[str, str | None]]]
-
-
-def as_blob(embedding: np.ndarray) -> bytes:
-    return embedding.astype("<f2").tobytes()
-
-
-def from_blob(blob: bytes) -> np.ndarray:
-    return np.frombuffer(blob, "<f2").astype(np.float32)
 
 
 def save_specimens(db: Connection, specimens: Iterable[tuple[int, Signal]], encoder: str) -> None:

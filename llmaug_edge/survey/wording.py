@@ -4,7 +4,7 @@ import math
 
 from llmaug_edge.core.packet import short_code
 from llmaug_edge.core.times import format_seconds
-from llmaug_edge.core.units import format_hz
+from llmaug_edge.core.units import format_baud, format_hz, format_place
 from llmaug_edge.survey.listing import Row
 
 _MEASUREMENTS = {
@@ -18,14 +18,9 @@ _MEASUREMENTS = {
 }
 
 
-def frequency(hertz: float, is_tuned: bool = True) -> str:
-    """To a tenth of a kilohertz. An offset from an unknown centre has a sign."""
-    return f"{hertz / 1e6:.4f} MHz" if is_tuned else f"{hertz / 1e3:+.1f} kHz"
-
-
 def place(row: Row) -> str:
     first_hz, *others_hz = row.get("channels_hz") or [(row["freq_lower_hz"] + row["freq_upper_hz"]) / 2]
-    return " to ".join(frequency(each, row.get("tuned", True)) for each in (first_hz, *others_hz[-1:]))
+    return " to ".join(format_place(each, row.get("tuned", True)) for each in (first_hz, *others_hz[-1:]))
 
 
 def what(row: Row) -> str:
@@ -38,7 +33,7 @@ def percent(share: float) -> str:
 
 
 def baud(row: Row) -> str | None:
-    return row["symbol_rate_hz"] and format_hz(row["symbol_rate_hz"], 4).replace("Hz", "Bd")
+    return row["symbol_rate_hz"] and format_baud(row["symbol_rate_hz"])
 
 
 def interval(row: Row) -> str | None:

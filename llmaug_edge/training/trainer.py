@@ -1,6 +1,5 @@
 """Make the next model from a site's examples."""
 
-import json
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -17,7 +16,7 @@ from llmaug_edge.learn.forms import ClassForms
 from llmaug_edge.learn.lessons import Lesson
 from llmaug_edge.learn.scores import class_scores
 from llmaug_edge.learn.strays import find_strays
-from llmaug_edge.store import cache, journal, models
+from llmaug_edge.store import cache, examples, journal, models
 from llmaug_edge.store.database import Database
 from llmaug_edge.store.roster import Roster, whole_roster
 from llmaug_edge.store.settings import Settings
@@ -117,12 +116,8 @@ def store(database: Database, trained: Trained, activate: Callable[[Connection, 
 
 def _class_report(db: Connection, entry: models.Record) -> models.Record:
     """Users know examples by their numbers."""
-    strays = db.execute(
-        "SELECT id FROM examples WHERE digest IN (SELECT value FROM json_each(?))", (json.dumps(entry["strays"]),)
-    )
-    return {key: entry[key] for key in entry if key not in ("key", "prompted")} | {
-        "strays": sorted(n for (n,) in strays)
-    }
+    strays = [row["id"] for row in examples.examples_with(db, entry["strays"])]
+    return {key: entry[key] for key in entry if key not in ("key", "prompted")} | {"strays": strays}
 
 
 def retrain(database: Database, settings: Settings) -> models.Record:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from llmaug_edge.core.errors import InputError
+from llmaug_edge.core.units import PREFIXES
 
 TIME, FREQUENCY, BIT_RATE, SYMBOL_RATE, BITS, COUNT = "time", "frequency", "bit rate", "symbol rate", "bits", "count"
-_PREFIXES = {"": 1.0, "k": 1e3, "m": 1e6, "g": 1e9}
 # Times are in microseconds.
 _UNITS = [
     (r"ns|nanoseconds?", TIME, 1e-3),
@@ -17,11 +17,11 @@ _UNITS = [
     (r"s|secs?|seconds?", TIME, 1e6),
     (r"mins?|minutes?", TIME, 6e7),
     (r"hours?", TIME, 3.6e9),
-    *((rf"{prefix}hz", FREQUENCY, scale) for prefix, scale in _PREFIXES.items()),
-    *((rf"{prefix}(?:bps|b/s|bits?/s(?:ec)?|bits? (?:per|a) second)", BIT_RATE, s) for prefix, s in _PREFIXES.items()),
+    *((rf"{prefix}hz", FREQUENCY, scale) for prefix, scale in PREFIXES.items()),
+    *((rf"{prefix}(?:bps|b/s|bits?/s(?:ec)?|bits? (?:per|a) second)", BIT_RATE, s) for prefix, s in PREFIXES.items()),
     *(
         (rf"{prefix}(?:baud|bd|cps|(?:sym|symbol|chip)s?(?:/s| per second| a second))", SYMBOL_RATE, scale)
-        for prefix, scale in _PREFIXES.items()
+        for prefix, scale in PREFIXES.items()
     ),
     (r"(?:data |payload )?bits?", BITS, 1.0),
     (r"nibbles?", BITS, 4.0),

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from llmaug_edge.core.dsp import block_means, mean, moving_mean, neighbourhoods, without_peaks
+from llmaug_edge.core.dsp import TINY, block_means, mean, moving_mean, neighbourhoods, without_peaks
 from llmaug_edge.detect.history import History
 from llmaug_edge.detect.noise.shape import running_extreme
 from llmaug_edge.detect.parts.zoom import fine_spectrum
@@ -78,6 +78,6 @@ def _are_broad(history: History, start: int, stop: int) -> np.ndarray:
 def _are_keyed(history: History, start: int, stop: int, lines: np.ndarray) -> np.ndarray:
     """By bin, whether it varies from frame to frame more than a tone in noise does. These frames hold plain power."""
     powers = history.ratios.rows.take(np.arange(start, stop), axis=0, mode="wrap")
-    powers /= np.sort(powers)[:, len(lines) // 2, None] + np.float32(1e-30)
-    usual = mean(powers, 0) + np.float32(1e-30)
+    powers /= np.sort(powers)[:, len(lines) // 2, None] + np.float32(TINY)
+    usual = mean(powers, 0) + np.float32(TINY)
     return powers.var(axis=0) * lines**2 > _KEYED_RATIO * (2 * lines - 1) * usual**2
