@@ -1,7 +1,8 @@
 """Slow drift: each emitter's level and frequency against its long baseline, which outlasts restarts and retrains."""
 
-from collections.abc import Iterable
-from statistics import median
+import math
+from collections.abc import Iterable, Iterator
+from statistics import fmean, median
 
 from llmaug_edge.core.events import Drift, DriftEnd, Event, Signal
 from llmaug_edge.learn.baseline import Baseline
@@ -15,8 +16,8 @@ _LEAST_CHANGE_DB, _LEAST_CHANGE_HZ = 6.0, 10e3
 # further needs no one of them to go all the way; and a drift is over.
 _TAKES_PART, _WHOLE_BAND, _OVER = 0.4, 0.7, 0.3
 _LEAST_BAND = 3
-# The latest value must have gone further than the level: at the bottom of a dip, it has already turned.
-_STILL_GOING = 1.15
+# The odds against a run that counts, for each value that could have begun one.
+_LEAST_ODDS = 400
 # The emitters heard within this long speak for their band.
 _PEER_S = 600.0
 # A change that has lasted this long is how things are.
@@ -27,14 +28,49 @@ def _least_change(emitter: Emitter, cause: str) -> float:
     return max(emitter.profile.width_hz, _LEAST_CHANGE_HZ) if cause == FREQUENCY_MOVED else _LEAST_CHANGE_DB
 
 
+def _baseline(emitter: Emitter, cause: str) -> Baseline | None:
+    baseline = emitter.profile.baselines.get(cause)
+    return baseline if baseline and baseline.is_ready else None
+
+
+def _worsening(shift: float, cause: str) -> float:
+    return abs(shift) if cause == FREQUENCY_MOVED else -shift if cause == SNR_FELL else shift
+
+
 def _share(emitter: Emitter, cause: str, is_latest: bool = False) -> float:
     """How far it has moved for the worse, as a share of what raises an alarm. A level lags the latest value."""
-    baseline = emitter.profile.baselines.get(cause)
-    if baseline is None or not baseline.is_ready:
+    if not (baseline := _baseline(emitter, cause)):
         return 0.0
     shift = (baseline.recent[-1] if is_latest else baseline.level) - baseline.usual
-    worsening = abs(shift) if cause == FREQUENCY_MOVED else -shift if cause == SNR_FELL else shift
-    return worsening / baseline.limit(_least_change(emitter, cause))
+    return _worsening(shift, cause) / baseline.limit(_least_change(emitter, cause))
+
+
+def _run_share(emitter: Emitter, cause: str, likely_wander: float = 0.0) -> float:
+    """The same by its present run of values, if it is in one. It has no lag."""
+    if not (baseline := _baseline(emitter, cause)) or not (shift := baseline.shift):
+        return 0.0
+    return _worsening(shift, cause) / baseline.limit(_least_change(emitter, cause), likely_wander)
+
+
+def _is_beyond_chance(emitters: list[Emitter], cause: str) -> bool:
+    """Whether their runs, taken together, are too long for chance."""
+    baselines = [each for emitter in emitters if (each := _baseline(emitter, cause))]
+    worse = (each for each in baselines if _worsening(each.run, cause) > 0)
+    return sum(each.surprise for each in worse) >= math.log(_LEAST_ODDS * sum(each.value_count for each in baselines))
+
+
+def _has_moved(emitter: Emitter, cause: str, neighbours: Iterable[Emitter]) -> bool:
+    """Levels in one band wander much alike, so its neighbours show what it may not yet have. Oscillators do not."""
+    if _run_share(emitter, cause) < 1 or not _is_beyond_chance([emitter], cause):
+        return False
+    wanders = [each.wander for other in neighbours if (each := _baseline(other, cause))]
+    return len(wanders) < _LEAST_BAND or cause == FREQUENCY_MOVED or _run_share(emitter, cause, fmean(wanders)) >= 1
+
+
+def _has_band_moved(cause: str, peers: list[Emitter]) -> bool:
+    if len(peers) < _LEAST_BAND or median(_run_share(each, cause) for each in peers) < _WHOLE_BAND:
+        return False
+    return _is_beyond_chance(peers, cause)
 
 
 class Trends:
@@ -64,17 +100,19 @@ class Trends:
         heard -= {each for each in heard if abs(each.last_s - signal.heard_s) > _PEER_S}
         return list(heard)
 
+    def _in_band(self, signal: Signal) -> Iterator[Emitter]:
+        centre_hz, reach_hz = signal.centre_hz or 0, (signal.rate_hz or 0) / 2
+        return (each for each in self._emitters if abs(each.profile.lower_hz - centre_hz) < reach_hz)
+
     def _watch(self, emitter: Emitter, signal: Signal, causes: Iterable[str]) -> list[Event]:
-        shares = {cause: _share(emitter, cause) for cause in causes}
+        shares = {cause: _run_share(emitter, cause) for cause in causes}
         cause = max(shares, key=shares.__getitem__)
         if shares[SNR_FELL] < -1 and shares[cause] < _TAKES_PART:
             emitter.profile.drift = ("", False, signal.heard_s)  # A gain is no alarm, but must not be learnt as wander.
         if shares[cause] < _WHOLE_BAND:
             return []
         peers = self._peers(signal)
-        has_band_moved = len(peers) >= _LEAST_BAND and median(_share(each, cause) for each in peers) >= _WHOLE_BAND
-        has_moved = shares[cause] >= 1 and _share(emitter, cause, is_latest=True) >= _STILL_GOING
-        if not has_moved and not has_band_moved:
+        if not _has_moved(emitter, cause, self._in_band(signal)) and not _has_band_moved(cause, peers):
             return []
         # More noise lowers the SNR: name the root.
         cause = FLOOR_ROSE if cause == SNR_FELL and shares[FLOOR_ROSE] >= 1 / 2 else cause
@@ -113,9 +151,8 @@ class Trends:
         """It does when all that are still heard are back. Those that are not heard must not end it again."""
         if any(_is_in_band_drift(each, cause) for each in self._peers(signal)):
             return False
-        for each in self._emitters:
-            is_in_band = abs(each.profile.lower_hz - (signal.centre_hz or 0)) < (signal.rate_hz or 0) / 2
-            if is_in_band and _is_in_band_drift(each, cause):
+        for each in self._in_band(signal):
+            if _is_in_band_drift(each, cause):
                 each.profile.drift = None
                 self._changed.add(each)
         return True

@@ -1,4 +1,4 @@
-"""Slow drift, on simulated measurements: `python -m tools.bench.slow_drift`."""
+"""Slow drift, on simulated measurements: `python -m tools.bench.slow_drift fades`, or `steady`."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -15,6 +15,8 @@ from tools.bench.steady_band import simulated_signals
 
 FADE_DB, FADE_S, STEADY_S = 15.0, 240.0, 60.0
 _START_S = 1.7e9
+# Talkers, the time between each one's signals, and the time before the fade.
+_CASES = ((1, 2, 60), (1, 10, 60), (1, 20, 60), (1, 30, 1800), (4, 2, 60), (4, 10, 60), (4, 20, 60))
 
 
 def alarms_in(signals: Iterable[Signal]) -> list[Drift | DriftEnd]:
@@ -40,28 +42,43 @@ def fading(
         yield replace(usual, sample_start=start, snr_db=snr_db, power_dbfs=snr_db - 60 + rng.normal(0, 0.5))
 
 
-def fade_at_alarm_db(talkers: int, interval_s: float, seed: int) -> float:
+def fade_at_alarm_db(talkers: int, interval_s: float, seed: int, steady_s: float = STEADY_S) -> float:
     """Infinite if there is none."""
-    corners = [(0.0, 0.0), (STEADY_S, 0.0), (STEADY_S + FADE_S, -FADE_DB)]
+    corners = [(0.0, 0.0), (steady_s, 0.0), (steady_s + FADE_S, -FADE_DB)]
     alarms = alarms_in(fading(talkers, interval_s, corners, np.random.default_rng(seed)))
-    return (alarms[0].sample_start / 250e3 - STEADY_S) / FADE_S * FADE_DB if alarms else np.inf
+    return (alarms[0].sample_start / 250e3 - steady_s) / FADE_S * FADE_DB if alarms else np.inf
 
 
-@click.command()
-@click.option("--signals", default=1_000_000)
-def main(signals: int) -> None:
-    for talkers, interval_s in ((1, 2), (1, 10), (4, 2), (4, 10), (4, 20)):
-        fades_db = np.round([fade_at_alarm_db(talkers, interval_s, seed) for seed in range(20)], 1)
-        result = {
-            "talkers": talkers,
-            "interval_s": interval_s,
-            "median_db": np.median(fades_db),
-            "worst_db": max(fades_db),
-        }
-        print(json.dumps(result), flush=True)
-    bands = (simulated_signals(signals // 10, np.random.default_rng([5, seed])) for seed in range(10))
-    false_alarms = [alarm.as_dict() for band in bands for alarm in alarms_in(band) if isinstance(alarm, Drift)]
-    print(json.dumps({"steady_signals": signals, "false_alarms": len(false_alarms)}))
+@click.group()
+def main() -> None:
+    """The slow watch and the quick one together, as a stream runs them."""
+
+
+@main.command()
+@click.option("--runs", default=100)
+@click.option("--seed", default=2000, help="Of the first run.")
+def fades(runs: int, seed: int) -> None:
+    """How deep a fade is when it is told."""
+    for talkers, interval_s, steady_s in _CASES:
+        fades_db = np.array([fade_at_alarm_db(talkers, interval_s, seed + run, steady_s) for run in range(runs)])
+        case = {"talkers": talkers, "interval_s": interval_s, "steady_s": steady_s}
+        figures = {"median_db": np.median(fades_db), "worst_db": max(fades_db), "by_9_db": np.mean(fades_db <= 9)}
+        print(json.dumps(case | {key: round(value, 2) for key, value in figures.items()}), flush=True)
+
+
+@main.command()
+@click.option("--bands", default=10)
+@click.option("--signals", default=100_000, help="In each band. A million take about four minutes.")
+@click.option("--seed", default=5)
+def steady(bands: int, signals: int, seed: int) -> None:
+    """False alarms. Each band is watched from its start, so many short ones try young baselines."""
+    count = 0
+    for band in range(bands):
+        alarms = alarms_in(simulated_signals(signals, np.random.default_rng([seed, band])))
+        for alarm in (each for each in alarms if isinstance(each, Drift)):
+            count += 1
+            print(json.dumps({"band": band, "cause": alarm.cause, "label": alarm.label, "time": alarm.time}), flush=True)
+    print(json.dumps({"steady_signals": bands * signals, "false_alarms": count}))
 
 
 if __name__ == "__main__":
