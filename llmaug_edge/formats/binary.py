@@ -54,7 +54,7 @@ class BinaryRecording(Recording):
         self._opener, self._type, self._channel = opener, sample_type, channel
 
     def _samples(self, segment: Segment, skip: int, count: int) -> Iterator[np.ndarray]:
-        channel, channel_count = self._channel
+        _, channel_count = self._channel
         with self._opener() as file:
             if position := segment.position + skip * self._stride:
                 file.seek(position)
@@ -64,9 +64,7 @@ class BinaryRecording(Recording):
                 whole = len(raw) // self._stride
                 count, skip = count - whole, skip + whole
                 if whole:
-                    iq = self._type.decode(memoryview(raw)[: whole * self._stride])
-                    iq = np.ascontiguousarray(iq[channel::channel_count])
-                    yield iq if self._type.step else self.clean(iq)
+                    yield self.clean.decode(self._type, memoryview(raw)[: whole * self._stride], self._channel)
 
     @property
     def _stride(self) -> int:

@@ -97,6 +97,11 @@ class Cleaner:
             log.warning("%s holds NaN or infinite samples; they are read as zero", self._source)
         self.has_zeroed = True
 
+    def decode(self, kind: SampleType, raw: bytes | memoryview, channel: tuple[int, int] = (0, 1)) -> np.ndarray:
+        """`channel` is (which, of how many interleaved). Integers need no cleaning."""
+        iq = np.ascontiguousarray(kind.decode(raw)[channel[0] :: channel[1]])
+        return iq if kind.step else self(iq)
+
     def __call__(self, iq: np.ndarray) -> np.ndarray:
         parts = iq.view(np.float32).ravel()
         with np.errstate(over="ignore", invalid="ignore"):

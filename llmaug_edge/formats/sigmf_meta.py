@@ -5,11 +5,10 @@ The `sigmf` library is not used for reading: it misreads header bytes and archiv
 
 import json
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import accumulate
 from pathlib import PurePath
 from typing import IO, Any
 
@@ -88,9 +87,18 @@ class Metadata:
         except InputError:
             return None
 
+    def _stated_captures(self) -> list[tuple[Fields, float | None]]:
+        """In order, each with its centre. One that states none keeps that of the one before."""
+        found, centre_hz = [], None
+        for capture in sorted(self._captures, key=self.start) or [{}]:
+            frequency_hz = self._number(capture, "core:frequency" if "core:frequency" in capture else "frequency")
+            centre_hz = centre_hz if frequency_hz is None else frequency_hz
+            found.append((capture, centre_hz))
+        return found
+
     def segments(self, options: ReadOptions, kind: SampleType, data_bytes: int) -> list[Segment]:
         stride = kind.byte_count * self.channel_count
-        captures = sorted(self._captures, key=self.start) or [{}]
+        captures, centres_hz = zip(*self._stated_captures(), strict=True)
         headers = [self._count(capture, "core:header_bytes") or 0 for capture in captures]
         trailing = self._count(self._header, "core:trailing_bytes") or 0
         stop = self._offset + whole_samples(self._source, data_bytes - sum(headers) - trailing, stride)
@@ -99,10 +107,8 @@ class Metadata:
             raise InputError(f"{self._source} describes samples beyond its data; the data file is cut short")
         rate_hz = None if options.rate_hz else self._rate_hz(self._header, "core:sample_rate")
         untimed = {self.start(each) for each in self.raw_annotations if each.get(UNTIMED)}
-        segments, position, lead, centre_hz = [], 0, None, None
-        for capture, header, start, end in zip(captures, headers, starts, [*starts[1:], stop], strict=True):
-            frequency_hz = self._number(capture, "core:frequency" if "core:frequency" in capture else "frequency")
-            centre_hz = centre_hz if frequency_hz is None else frequency_hz
+        segments, position, lead, ends = [], 0, None, [*starts[1:], stop]
+        for capture, centre_hz, header, start, end in zip(captures, centres_hz, headers, starts, ends, strict=True):
             # The radio's own count runs ahead of the file's by the samples that were lost.
             index = self._count(capture, "core:global_index")
             new_lead = lead if index is None else index - start
@@ -135,15 +141,12 @@ class Metadata:
 
     def annotations_at(self, segments: Sequence[Segment]) -> list[Fields]:
         """The annotations as they stand, but with edges that mark the same samples at the tuning of `segments`."""
-        captures = sorted(self._captures, key=self.start) or [{}]
-        frequencies_hz = [self._number(capture, "core:frequency") for capture in captures]
-        centres: Iterable[float | None] = accumulate(frequencies_hz, lambda old, new: new or old)
         stated_hz = None
         with suppress(InputError):  # The user's --rate has replaced it.
             stated_hz = self._rate_hz(self._header, "core:sample_rate")
         stated = [
             Segment(self.start(capture), 0, Tuning(self._rate_hz(capture, RATE) or stated_hz or 0.0, centre_hz))
-            for capture, centre_hz in zip(captures, centres, strict=True)
+            for capture, centre_hz in self._stated_captures()
         ]
         return [self._moved(fields, stated, segments) for fields in self.raw_annotations]
 
@@ -176,10 +179,9 @@ class Metadata:
 
     def _stated_centres(self, segments: list[Segment]) -> list[Segment]:
         """Edges refer to the file's own centre, whatever the user says that it should have been."""
-        centres = [self._number(c, "core:frequency") for c in sorted(self._captures, key=self.start) or [{}]]
         return [
             segment if centre is None else replace(segment, tuning=replace(segment.tuning, centre_hz=centre))
-            for segment, centre in zip(segments, centres, strict=True)
+            for segment, (_, centre) in zip(segments, self._stated_captures(), strict=True)
         ]
 
     def start(self, fields: Fields) -> int:

@@ -43,7 +43,7 @@ class ByteStream:
         wanted = memoryview(data)[unwanted * size : whole * size]
         if not self._position:
             warn_of_wrong_type(self._source, wanted, self._type)
-        iq, start = self._type.decode(wanted), self._position
+        iq, start = self._clean.decode(self._type, wanted), self._position
         self._position += len(iq)
         time_s = self._clock.time_s(start, rate_hz, age_s=len(iq) / rate_hz)
-        return Block(iq if self._type.step else self._clean(iq), start, self.tuning, time_s)
+        return Block(iq, start, self.tuning, time_s)

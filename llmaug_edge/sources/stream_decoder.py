@@ -124,8 +124,7 @@ class StreamDecoder:
         self._partial = bytes(payload[whole * size :])
         if not self.position:
             warn_of_wrong_type(self._source, payload, self._type)
-        iq, done = self._type.decode(payload[: whole * size]), 0
-        iq = iq if self._type.step else self._clean(iq)
+        iq, done = self._clean.decode(self._type, payload[: whole * size]), 0
         first_byte = None if message.first_item is None else message.first_item * self._item_bytes
         early, self._foreseen = [replace(tag, item=message.first_item or 0) for tag in self._foreseen], []
         tags = [tag for tag in (*early, *message.tags) if isinstance(tag.key, str) and tag.key in _TAG_ORDER]

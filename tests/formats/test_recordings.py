@@ -13,6 +13,7 @@ import soundfile
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.samples import Block, Gap
 from llmaug_edge.formats.options import ReadOptions
+from llmaug_edge.formats.sigmf_meta import Metadata
 from llmaug_edge.sources.files import expand, open_file
 from tests.support import shared
 
@@ -266,3 +267,15 @@ def test_real_sigmf_recordings():
         opened(folder / "sigmf_logo.sigmf-meta")
     with pytest.raises(InputError, match="has no samples"):
         opened(folder / "no_rate_no_data.sigmf-meta")
+
+
+@pytest.mark.parametrize("key", ["core:frequency", "frequency"])
+def test_edges_keep_their_place_under_another_centre_where_a_capture_states_none(tmp_path, key):
+    captures = [{"core:sample_start": 0, key: 433.92e6}, {"core:sample_start": 1000}]
+    edges = {"core:freq_lower_edge": 433.93e6, "core:freq_upper_edge": 433.94e6}
+    annotations = [{"core:sample_start": start, "core:label": "bell"} | edges for start in (10, 1010)]
+    path = pair(tmp_path, captures=captures, annotations=annotations)
+    recording = opened(path, centre_hz=433.9e6)
+    assert [each.edges_hz for each in recording.annotations] == [(10e3, 20e3)] * 2
+    moved = Metadata(json.loads(path.read_text()), "rec").annotations_at(recording.segments)
+    assert [[each[edge] for edge in edges] for each in moved] == [[433.91e6, 433.92e6]] * 2
