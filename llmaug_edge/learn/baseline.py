@@ -17,8 +17,8 @@ _OUT_SHARE, _OUT_SIGMAS = 0.25, 1.5
 _SCATTER_MEMORY = 100
 # The share of the scatter's variance that a median of three keeps. One of five keeps less; what exceeds it is wander.
 _SCATTER_KEPT = 0.45
-# A change counts at this many standard deviations of the level.
-_SIGMAS = 5.0
+# A change counts at this many standard deviations of the level, which wander reaches once in ten million values.
+_SIGMAS = 5.75
 # Wander is slow, so a young baseline has seen little of it, and its mean is off. Its least change is larger by a share,
 # and its wander's variance by a factor. Both have halved at this many levels.
 _YOUNG_SHARE, _YOUNG_FACTOR, _YOUNG_COUNT = 0.15, 10.0, 100
