@@ -20,6 +20,7 @@ from llmaug_edge.core.units import format_hz
 from llmaug_edge.formats.options import ReadOptions
 from llmaug_edge.formats.sample_types import SampleType
 from llmaug_edge.sources.byte_stream import BREAK_S, POLL_S, READ_BYTES, ByteStream
+from llmaug_edge.sources.scan import LOWEST_CENTRE_HZ
 from llmaug_edge.sources.settling import Settling
 
 log = logging.getLogger(__name__)
@@ -52,6 +53,8 @@ class RtlTcpStream:
         if not options.scan:
             if (centre_hz := options.centre_hz or options.default_centre_hz) is None:
                 raise InputError(f"say where {address} is to listen, with --freq or --scan")
+            if centre_hz < LOWEST_CENTRE_HZ:
+                raise InputError(f"no dongle tunes to {format_hz(centre_hz)}; write it like 433.92M, with the M")
             self.tune(centre_hz)
 
     def is_behind(self) -> bool:

@@ -19,7 +19,10 @@ MAX_STEPS = 10_000
 # A receiver's filter spoils the edges of its band, so steps overlap.
 _USABLE_SHARE = 0.8
 # No radio is tuned this low, so the M has been forgotten.
-_LOWEST_HZ = 10e3
+LOWEST_CENTRE_HZ = 10e3
+# A space parts two spans only after a unit, since it may also come before one.
+_BETWEEN_SPANS = re.compile(r"\s*[,;]\s*|(?<=[kmgz])\s+(?=\d)", re.IGNORECASE)
+_BETWEEN_EDGES = re.compile(r"\s*(?::|\.\.|\N{EN DASH}|(?<=[^eE])-|\bto\b)\s*")
 
 Span = tuple[float, float]
 
@@ -48,13 +51,21 @@ class Tunable(Protocol):
 
 def parse_spans(wanted: Sequence[str | float] | str) -> list[Span]:
     """From `433.92M,868.3M` or `430M:440M`. A single frequency is a span of no width."""
-    spans = []
-    for word in (word for each in ([wanted] if isinstance(wanted, str) else wanted) for word in str(each).split(",")):
-        edges_hz = [parse_hz(edge) for edge in re.split(r":|\.\.|(?<=[^eE])-", word.strip(), maxsplit=1)]
-        if not _LOWEST_HZ <= edges_hz[0] <= edges_hz[-1]:
-            raise InputError(f"cannot scan {word!r}; write it like 433.92M,868.3M or 430M:440M, with each M")
-        spans.append((edges_hz[0], edges_hz[-1]))
-    return spans
+    text = wanted if isinstance(wanted, str) else ",".join(map(str, wanted))
+    return [_span(word) for word in _BETWEEN_SPANS.split(text.strip(" ,;"))]
+
+
+def _span(word: str) -> Span:
+    """In `430:440M`, the unit serves both ends."""
+    edges = _BETWEEN_EDGES.split(word)
+    if len(edges) > 2:
+        raise InputError(f"cannot scan {word!r}; give only the two ends, since the steps follow from --rate")
+    lower_hz, upper_hz = parse_hz(edges[0]), parse_hz(edges[-1])
+    if lower_hz < LOWEST_CENTRE_HZ and edges[0].replace(".", "").isdigit():
+        lower_hz = parse_hz(edges[0] + edges[-1].lstrip("0123456789."))
+    if not LOWEST_CENTRE_HZ <= lower_hz <= upper_hz:
+        raise InputError(f"cannot scan {word!r}; write it like 433.92M,868.3M or 430M:440M, with each M")
+    return lower_hz, upper_hz
 
 
 def centres_hz(spans: Sequence[Span], rate_hz: float) -> list[float]:

@@ -148,6 +148,13 @@ def test_a_scan_through_the_tuner_block_of_a_real_flowgraph(gnuradio_env):
         assert_each_is_heard_at_its_own_frequency(blocks, [400.4e6, 401.2e6, 868e6, 400.4e6])
 
 
+@pytest.mark.parametrize(
+    "text", ["430M:440M,868M", "430-440M 868M", "430 to 440 MHz; 868 MHz", "430M\N{EN DASH}440M, 868e6,"]
+)
+def test_a_scan_list_as_people_type_it(text):
+    assert parse_spans(text) == [(430e6, 440e6), (868e6, 868e6)]
+
+
 @given(st.integers(24, 1700), st.integers(0, 50_000), st.sampled_from([250e3, 1.024e6, 2.4e6]))
 def test_the_steps_of_a_range_cover_it_without_the_bands_edges(lower_mhz, width_khz, rate_hz):
     ((lower_hz, upper_hz),) = spans = parse_spans([f"{lower_mhz}M-{lower_mhz * 1000 + width_khz}k"])
@@ -161,10 +168,12 @@ def test_the_steps_of_a_range_cover_it_without_the_bands_edges(lower_mhz, width_
     ("address", "options", "cause"),
     [
         ("rtl_tcp://127.0.0.1:1", {}, "--freq or --scan"),
+        ("rtl_tcp://127.0.0.1:1", {"centre_hz": 433.92}, "with the M"),
         ("rtl_tcp://127.0.0.1:x", {"centre_hz": 1e8}, "not an address"),
         ("rtl_tcp://127.0.0.1:1", {"scan": ("100M,5.8G",)}, "4.29 GHz"),
         ("rtl_tcp://127.0.0.1:1", {"scan": ("433.92",)}, "each M"),
         ("rtl_tcp://127.0.0.1:1", {"scan": ("440M:430M",)}, "cannot scan"),
+        ("rtl_tcp://127.0.0.1:1", {"scan": ("430M:440M:1M",)}, "only the two ends"),
         ("1", {"gain_db": 3}, "for rtl_tcp"),
         ("1", {"dwell_s": 3}, "--scan"),
         ("-", {"scan": ("1G",)}, "cannot be retuned"),
