@@ -43,8 +43,10 @@ def _emitter_cells(row: Report) -> Report:
 def _survey_text(report: Report, is_of_site: bool) -> Iterator[str]:
     rows = [_emitter_cells(row) for row in report["emitters"]]
     # Offsets from unknown centres say little until their files are named.
-    if len({row["source"] for row in report["emitters"] if not row["tuned"]}) > 1:
-        rows = [cells | {"in": Path(row["source"]).name} for cells, row in zip(rows, report["emitters"], strict=True)]
+    if is_mixed := len({row["source"] for row in report["emitters"] if not row["tuned"]}) > 1:
+        paths = [Path(row["source"]) for row in report["emitters"]]
+        depth = min(len({path.parent for path in paths}), 2)
+        rows = [cells | {"in": "/".join(path.parts[-depth:])} for cells, path in zip(rows, paths, strict=True)]
     used = [key for key in rows[0] if any(row[key] is not None for row in rows)] if rows else []
     yield from table([{key: row[key] for key in used} for row in rows])
     since = f" since {short_time(report['since'])}" if report["since"] else ""
@@ -52,6 +54,8 @@ def _survey_text(report: Report, is_of_site: bool) -> Iterator[str]:
         changes = [row["change"] for row in rows]
         news = f": {changes.count('new')} new, {changes.count('gone')} gone" if since else ""
         yield f"{counted(len(rows), 'emitter')} in {format_seconds(report['listened_s'])} of listening{since}{news}."
+        if is_mixed:
+            yield "Recordings that give no centre frequency are taken to be of one band if they have one rate."
     elif is_of_site and not since:
         yield "Nothing has been surveyed. Give recordings, or fill the site with `listen` or `replay --collect`."
     else:

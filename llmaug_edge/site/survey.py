@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,7 +16,7 @@ from llmaug_edge.core.errors import InputError, SiteError, writing_to
 from llmaug_edge.core.events import Summary, iso_time
 from llmaug_edge.core.names import UNKNOWN, class_name, is_unknown, printable
 from llmaug_edge.core.times import parse_time_s
-from llmaug_edge.core.units import parse_hz
+from llmaug_edge.core.units import format_hz, parse_hz
 from llmaug_edge.core.wording import counted, likely
 from llmaug_edge.encoder.version import encoder_id
 from llmaug_edge.learn.likeness import Specimens
@@ -76,15 +77,13 @@ class Survey:
             self._coverage, self._hoppers = Coverage(db), hoppers_by_channel(db)
         with site.reading() as db:
             self._ranges, self._classes = ignored_ranges(db), class_counts(db)
-            has_dismissed = bool(dismissed_groups(db))
-        looks = self._looks() if self._emitters and (self._classes or has_dismissed) else {}
-        self.labels = self._labels(looks) if self._classes and looks else {}
-        self._dismissed = self._covered(looks) if has_dismissed else set()
+            self._has_dismissed = bool(dismissed_groups(db))
 
     @property
     def is_blank(self) -> bool:
         return not self._coverage.bands
 
+    @cached_property
     def _looks(self) -> dict[int, Specimens]:
         """Specimens from another encoder are examined again, and saved if the site can be written."""
         with self._database.reading() as db:
@@ -97,17 +96,23 @@ class Survey:
                 specimens.set_looks(db, [row["id"] for row, _ in kept], looks[number], encoder_id())
         return looks
 
-    def _labels(self, looks: dict[int, Specimens]) -> dict[int, str]:
+    @cached_property
+    def labels(self) -> dict[int, str]:
+        if not (self._classes and self._looks):
+            return {}
         from llmaug_edge.stream.model import load_or_revise
 
-        return specimens.labels_of(looks, load_or_revise(self._site).verdicts)
+        return specimens.labels_of(self._looks, load_or_revise(self._site).verdicts)
 
-    def _covered(self, looks: dict[int, Specimens]) -> set[int]:
+    @cached_property
+    def _dismissed(self) -> set[int]:
+        if not (self._has_dismissed and self._looks):
+            return set()
         from llmaug_edge.stream.dismissal import embed_dismissed
 
         dismissal = embed_dismissed(self._site)
-        unnamed = (number for number in looks if number not in self.labels)
-        return {number for number in unnamed if dismissal.covers(looks[number]).mean() >= 0.5}
+        unnamed = (number for number in self._looks if number not in self.labels)
+        return {number for number in unnamed if dismissal.covers(self._looks[number]).mean() >= 0.5}
 
     def number_of(self, asked: int) -> int:
         """The number that an emitter has now."""
@@ -130,6 +135,12 @@ class Survey:
             and not any(ignored.covers(each.profile.lower_hz, each.profile.upper_hz) for ignored in self._ranges)
         ]
 
+    def _check_band(self, lower_hz: float, upper_hz: float) -> None:
+        """An empty list must not pass for an empty band. The usual cause is a forgotten M."""
+        bands = self._coverage.bands
+        if bands and not any(each.lower_hz <= upper_hz and each.upper_hz >= lower_hz for each in bands):
+            log.warning("nothing from %s to %s has been listened to", format_hz(lower_hz), format_hz(upper_hz))
+
     def _known_label(self, label: str | None) -> str | None:
         if label is None or is_unknown(label):
             return label and UNKNOWN
@@ -150,9 +161,12 @@ class Survey:
         return name
 
     def report(self, choice: Choice) -> Report:
+        self._check_band(*choice.band_hz)
+        # Labels may have to save new embeddings, so they come before the read.
+        chosen, labels = self._chosen(choice), self.labels
         with self._database.reading() as db:
             since_s = BEGINNING_S if choice.since_s is None else countable_since_s(db, choice.since_s)
-            rows = list_emitters(db, self._chosen(choice), self.labels, self._coverage, since_s)
+            rows = list_emitters(db, chosen, labels, self._coverage, since_s)
         first_s, last_s = self._coverage.span_s(since_s) or (None, None)
         return {
             "subject": self._subject,
@@ -185,11 +199,13 @@ class Survey:
 
     def transmissions(self, choice: Choice) -> Iterator[Report]:
         """A transmission has its emitter's label. Scraps belong to no emitter."""
+        self._check_band(*choice.band_hz)
         numbers = None
         if (choice.label, choice.kind, choice.emitter) != (None, None, None):
             chosen = {each.number for each in self._chosen(choice)}
             numbers = chosen | {channel for channel, hopper in self._hoppers.items() if hopper in chosen}
         span_s = (choice.since_s or BEGINNING_S, choice.until_s or math.inf)
+        labels = self.labels
         for row in search_log(self._database, Search(*span_s, *choice.band_hz, numbers)):
             number = self._hoppers.get(row["emitter"], row["emitter"])
             emitter = self._emitters.get(number)
@@ -199,7 +215,7 @@ class Survey:
                 "freq_lower_hz": row["lower_hz"],
                 "freq_upper_hz": row["upper_hz"],
                 "emitter": number,
-                "label": self.labels.get(number, UNKNOWN),
+                "label": labels.get(number, UNKNOWN),
                 "kind": row["kind"] or (emitter and emitter.profile.kind),
                 "snr_db": row["snr_tenth_db"] / 10,
                 "power_dbfs": row["power_tenth_dbfs"] / 10,

@@ -18,6 +18,7 @@ _RATE_SHARE, _SMEARED_RATE_SHARE = 0.06, 0.2
 HOP_LEVEL_DB = 8.0
 # A voice channel is a bare carrier between words, but not for this many signals on end.
 _VOICE, _CARRIER_SIGNALS = {"fm", "am", "tone"}, 6
+_SYLLABLE_S = 0.5
 
 
 def reach_hz(profile: Profile) -> tuple[float, float]:
@@ -89,6 +90,8 @@ def is_like(emitter: Emitter, sighting: Sighting) -> bool:
     profile, signal, likeness = emitter.profile, sighting.signal, cosine(emitter, sighting)
     if emitter.label and sighting.label:
         return emitter.label == sighting.label
+    if _is_syllable(profile, sighting):
+        return True
     if sighting.is_scrap:
         return _is_faint_copy(profile, sighting, likeness)
     if profile.kind and signal.kind not in (None, *profile.kinds) and not _are_analogue(profile, sighting):
@@ -98,6 +101,13 @@ def is_like(emitter: Emitter, sighting: Sighting) -> bool:
     if (rates_agree := _rates_agree(profile, sighting)) is not None:
         return likeness >= _ALIKE or _is_clocked_alike(profile, sighting, likeness, rates_agree)
     return _may_be(profile, sighting, likeness)
+
+
+def _is_syllable(profile: Profile, sighting: Sighting) -> bool:
+    """Sideband speech has no carrier to join its syllables, and one alone may pass for any keying."""
+    signal = sighting.signal
+    is_within = sighting.width_hz <= _COPY_RATIO * profile.width_hz and sighting.duration_s <= _SYLLABLE_S
+    return profile.kind == "ssb" and is_within and not (signal.kind or signal.code)
 
 
 def _is_clocked_alike(profile: Profile, sighting: Sighting, likeness: float, rates_agree: bool) -> bool:

@@ -1,9 +1,14 @@
 """One signal as the survey sees it: where, when, and whether it is more than a scrap."""
 
+import math
 from dataclasses import dataclass
 
+import numpy as np
+
+from llmaug_edge.core.dsp import block_means, power
 from llmaug_edge.core.events import Signal
 from llmaug_edge.core.names import UNKNOWN
+from llmaug_edge.core.samples import Cutout
 
 # Beyond this share of the rate from the centre, a signal may go on outside the band.
 _EDGE_SHARE = 0.485
@@ -20,6 +25,12 @@ _TIMED_BURSTS = 12
 _LEAST_PULSE_SAMPLES = 4
 # Cells and broadcasts have subcarriers nearer than this. Their bursts are their load, not pauses.
 _CELL_SPACING_HZ = 100e3
+# A signal this weak did not overload the receiver, and a clock that is read in it may be that of the one that did.
+_BYSTANDER_DBFS = -25.0
+# Bursts are timed in steps of this share of their spacing, but of enough samples to stand this far out of the noise.
+_STEP_SHARE, _LEAST_STEP_SAMPLES, _ON_SIGMAS = 1 / 256, 32, 5.0
+# No step of noise is this many times weaker than its mean.
+_DEEPEST_PAUSE = 8.0
 
 
 def axis_of(centre_hz: float | None, rate_hz: float) -> float:
@@ -46,9 +57,11 @@ class Sighting:
         centre_hz, reach_hz = signal.centre_hz or 0.0, _EDGE_SHARE * signal.rate_hz
         self.is_cut = signal.freq_lower_hz < centre_hz - reach_hz or signal.freq_upper_hz > centre_hz + reach_hz
         self.label = None if signal.label == UNKNOWN else signal.label
-        is_known = bool(self.label) or self._is_measured(signal.rate_hz)
+        is_swamped = signal.clipped and signal.power_dbfs < _BYSTANDER_DBFS and signal.snr_db < _CLEAR_SNR_DB
+        is_known = bool(self.label) or (not is_swamped and self._is_measured(signal.rate_hz))
         self.is_impulse = not is_known and self._is_sparks(signal.rate_hz)
-        self.is_scrap = not is_known and (self.is_impulse or self.duration_s < self._least_length_s(signal.rate_hz))
+        is_brief = not is_known and self.duration_s < self._least_length_s(signal.rate_hz)
+        self.is_scrap = self.is_impulse or is_brief or (is_swamped and not is_known and not signal.continues)
         # A faint signal that merely lasts may be one of the receiver's spurs.
         self.is_firm = is_known or (not self.is_scrap and signal.snr_db >= _CLEAR_SNR_DB)
 
@@ -91,6 +104,20 @@ class Sighting:
         signal = self.signal
         is_cell = 0 < (signal.subcarrier_spacing_hz or 0) < _CELL_SPACING_HZ
         burst_s = signal.measurements and signal.measurements.burst_s
-        if signal.bursts < 2 or not burst_s or is_cell or signal.code:
+        if signal.bursts < 2 or is_cell or signal.code:
             return 1.0
-        return min(signal.bursts * burst_s / self.duration_s, 1.0)
+        return min(signal.bursts * burst_s / self.duration_s, 1.0) if burst_s else self._share_on(signal.cutout)
+
+    def _share_on(self, cutout: Cutout) -> float:
+        """For bursts that have no one length, such as Wi-Fi's. Faint ones cannot be timed, and count as on."""
+        spacing = (cutout.rate_hz or 1) * self.duration_s / self.signal.bursts
+        step = max(round(_STEP_SHARE * spacing), _LEAST_STEP_SAMPLES)
+        levels = block_means(power(cutout.iq), step)
+        # The cutout may hold only the first of the bursts, and half of those must be seen.
+        least_count = math.ceil(len(cutout.iq) / spacing / 2)
+        if least_count >= len(levels):
+            return 1.0
+        # In a crowded band, the weaker senders may have been taken for the floor.
+        noise_power = min(cutout.noise_power, _DEEPEST_PAUSE * np.partition(levels, least_count)[least_count])
+        on_count = int(np.count_nonzero(levels > noise_power * (1 + _ON_SIGMAS / math.sqrt(step * cutout.passband))))
+        return on_count / len(levels) if on_count >= least_count else 1.0

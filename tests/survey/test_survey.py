@@ -6,15 +6,23 @@ import os
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from llmaug_edge import LlmaugError, NewEmitter, Signal, Site
+from llmaug_edge.recipes.files import load_recipes
 from llmaug_edge.survey import trimming
+from llmaug_edge.survey.census import Census
 from llmaug_edge.survey.database import SurveyDatabase
-from tests.support import refusal, run, run_json, save, snapshot
+from llmaug_edge.synth.transmitter import Transmitter
+from tests.support import hiss, place, refusal, run, run_json, save, snapshot
 from tests.survey.air import MONDAY, TUESDAY, air, offsets_khz, packet, recording, seconds_of, two_days, voice
+from tools.bench.steady_band import simulated_signals
+
+KINDS = Path(__file__).parents[2] / "llmaug_edge/recipes/kinds"
 
 
 @pytest.fixture(scope="module")
@@ -29,6 +37,13 @@ def site(tmp_path):
 
 def collect(site, *paths):
     return list(site.replay(paths, collect=True))
+
+
+def emitters_of(*signals):
+    census = Census(learn_s=5)
+    census.numbers.extend(range(1, 10))
+    census.take([replace(signal) for signal in signals])
+    return list(census.register)
 
 
 def alerts(events):
@@ -89,6 +104,35 @@ def test_a_long_call_is_one_transmission_and_occupancy_is_of_its_own_band(site, 
     assert [row["duration_s"] for row in site.transmissions()] == pytest.approx([4, 2], abs=0.05)
     under_way = site.survey(since="2024-03-04T11:00:01Z")["emitters"][0]
     assert (under_way["transmissions"], under_way["airtime_s"]) == (1, pytest.approx(1, abs=0.05))
+
+
+def test_the_pauses_between_bursts_of_no_one_length_are_not_airtime(site, tmp_path):
+    rng, iq = np.random.default_rng(0), hiss(0.5, 2.4e6)
+    aircraft = Transmitter.of(load_recipes(KINDS / "adsb.yaml")[0], rng)
+    starts_s = 0.05 + 0.004 * np.arange(100) + rng.uniform(0, 0.003, 100)
+    for start_s in starts_s:
+        place(iq, aircraft.transmit(2.4e6, 120e-6, rng), start_s, 50e3, 20, 2.4e6)
+    (row,) = site.survey(save(tmp_path / "sky_1090M_2400k.cf32", iq), jobs=1)["emitters"]
+    assert row["occupancy"] == pytest.approx(len(starts_s) * 120e-6 / 0.5, rel=0.3)
+
+
+@pytest.mark.parametrize(("clipped", "power_dbfs", "count"), [(True, -35, 0), (False, -35, 1), (True, -5, 1)])
+def test_a_faint_signal_under_anothers_overload_makes_no_emitter(clipped, power_dbfs, count):
+    usual = next(simulated_signals(1, np.random.default_rng(0)))
+    faint = replace(usual, label="unknown", modulation="fsk", symbol_rate_hz=4800, sample_count=130_000, snr_db=4)
+    assert len(emitters_of(replace(faint, clipped=clipped, power_dbfs=power_dbfs))) == count
+
+
+def test_a_syllable_that_passes_for_keying_is_its_speakers():
+    usual, other = (replace(each, label="unknown") for each in simulated_signals(2, np.random.default_rng(0)))
+    speech = replace(usual, modulation="ssb", kind="ssb", sample_count=300_000)
+    syllable = replace(usual, modulation="ook", sample_start=10**7, sample_count=50_000, embedding=other.embedding)
+    assert len(emitters_of(speech, syllable)) == 1 and len(emitters_of(speech, replace(syllable, code="{8}a5"))) == 2
+
+
+def test_a_band_that_was_not_listened_to_is_not_passed_off_as_empty(site, days, caplog):
+    assert site.survey(days[0], band=(433, 434), jobs=1)["emitters"] == []
+    assert "nothing from 433 Hz to 434 Hz has been listened to" in caplog.text
 
 
 def test_a_hopper_is_one_emitter_and_one_alert(site, tmp_path):

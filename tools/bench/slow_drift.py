@@ -77,7 +77,9 @@ def steady(bands: int, signals: int, seed: int) -> None:
         alarms = alarms_in(simulated_signals(signals, np.random.default_rng([seed, band])))
         for alarm in (each for each in alarms if isinstance(each, Drift)):
             count += 1
-            print(json.dumps({"band": band, "cause": alarm.cause, "label": alarm.label, "time": alarm.time}), flush=True)
+            print(
+                json.dumps({"band": band, "cause": alarm.cause, "label": alarm.label, "time": alarm.time}), flush=True
+            )
     print(json.dumps({"steady_signals": bands * signals, "false_alarms": count}))
 
 
