@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
+from llmaug_edge.catalogue.correlation import SPARE_VALUES, best_fits, planes_of
 from llmaug_edge.catalogue.words import Words
 from llmaug_edge.core.dsp import TINY, mean, power
 from llmaug_edge.measure.baseband import Baseband
@@ -14,7 +14,6 @@ from llmaug_edge.measure.clock import values_at
 from llmaug_edge.measure.keying import smoothed
 
 _PHASES, MOST_SYMBOLS, _MOST_HITS = 4, 4096, 48
-_LEAST_FIT = 0.62
 # Each word is tried either way up, at about two timings that differ.
 _TRIES_PER_WORD, _ERROR_SURPRISE = 4, 3.0
 # How far the swing of a word may lie from the recipe's deviation. Filters take more than they give.
@@ -60,14 +59,14 @@ class Soft:
             values = np.abs(points[:, 1:]) if family == "ook" else points[:, 1:] * points[:, :-1].conj()
         # The size of a step of phase says little, and fading would let a few symbols outweigh the rest.
         self.values = values / (np.sqrt(np.abs(values)) + TINY) if family == "psk" else values
-        self.base, self.family = base, family
+        self.base, self.family, self._planes = base, family, planes_of(self.values, SPARE_VALUES)
 
     def find(self, words: Words, swings: tuple[float, float] | None, is_paired: bool, levels: int) -> Sightings | None:
         """`swings` bound FSK's deviation. `is_paired` asks that Manchester data follows each word.
 
         `levels` is how many the signal is known to use.
         """
-        if self.values.shape[1] <= words.length or not len((hits := self._hits(words)).places):
+        if self.values.shape[1] <= words.length or not (hits := self._hits(words)):
             return None
         # Pairs that follow a word outside their own code confirm it, as with ADS-B, so less is asked of that word.
         is_confirmed = is_paired and not words.is_manchester
@@ -90,18 +89,18 @@ class Soft:
         count, surprise = _best_train(hits.places[is_good] / _PHASES, surprises[is_good], words.frames, tries)
         return Sightings(count, surprise - math.log(self.values.shape[1]), float(np.median(sizes[is_good])))
 
-    def _hits(self, words: Words) -> _Hits:
-        length, centred = words.length, words.values - mean(words.values, 1)[:, None]
-        norms = np.sqrt(power(centred).sum(axis=1))
-        windows = sliding_window_view(self.values, length, axis=1).transpose(1, 0, 2).reshape(-1, length)
-        products = np.vstack([centred.conj() / norms[:, None], np.full(length, length**-0.5, np.float32)]) @ windows.T
-        explained, parts = power(products[:-1]), windows.view(np.float32)
-        fits = explained.max(axis=0) / (np.einsum("ij,ij->i", parts, parts) * 1.001 - power(products[-1]) + TINY)
-        places = _peaks(fits)
-        which = explained[:, places].argmax(axis=0)
-        gains = products[which, places] / norms[which]
-        misses = (windows[places] - mean(windows[places], 1)[:, None]) / gains[:, None] - centred[which]
-        return _Hits(places, fits[places], gains, np.abs(misses) > 0.9 * np.maximum(np.abs(words.values[which]), 0.6))
+    def _hits(self, words: Words) -> _Hits | None:
+        places, fits = best_fits(self._planes, words.patterns)
+        if not len(places):
+            return None
+        kept = np.sort(np.argsort(-fits)[: 4 * _MOST_HITS])
+        places, centred = places[kept], words.centred
+        windows = self.values[(places % _PHASES)[:, None], (places // _PHASES)[:, None] + np.arange(words.length)]
+        products = windows @ centred.conj().T / words.norms
+        which = power(products).argmax(axis=1)
+        gains = products[np.arange(len(which)), which] / words.norms[which]
+        misses = (windows - mean(windows, 1)[:, None]) / gains[:, None] - centred[which]
+        return _Hits(places, fits[kept], gains, np.abs(misses) > 0.9 * np.maximum(np.abs(words.values[which]), 0.6))
 
     def _surprises(self, words: Words, hits: _Hits, levels: int, is_manchester: bool) -> np.ndarray:
         """The lesser of two: that noise fits so well, and that other data has so few errors.
@@ -121,13 +120,6 @@ class Soft:
         ratios = [mean(steps[:, first::2] ** 2, 1) / (sums[:, first::2].var(axis=1) + TINY) for first in (0, 1)]
         ratio = np.maximum(*ratios).clip(1, _CLEAN_PAIRS)
         return _CHECKED_PAIRS / 2 * np.log((1 + ratio) ** 2 / (4 * ratio))
-
-
-def _peaks(fits: np.ndarray) -> np.ndarray:
-    places = np.flatnonzero(fits > _LEAST_FIT)
-    near = fits.take(places[:, None] + np.arange(-_PHASES, _PHASES + 1), mode="clip")
-    places = places[near.argmax(axis=1) == _PHASES]
-    return np.sort(places[np.argsort(-fits[places])[: 4 * _MOST_HITS]])
 
 
 def _best_train(places: np.ndarray, surprises: np.ndarray, frames: tuple[int, ...], tries: int) -> tuple[int, float]:

@@ -7,6 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
+from llmaug_edge.catalogue.correlation import planes_of
 from llmaug_edge.recipes.recipe import Recipe
 from llmaug_edge.recipes.symbols import bit_array, level_indices, sync_symbols
 
@@ -36,6 +37,18 @@ class Words:
     @property
     def length(self) -> int:
         return self.values.shape[1]
+
+    @cached_property
+    def centred(self) -> np.ndarray:
+        return self.values - self.values.mean(axis=1, keepdims=True)
+
+    @cached_property
+    def norms(self) -> np.ndarray:
+        return np.linalg.norm(self.centred, axis=1)
+
+    @cached_property
+    def patterns(self) -> np.ndarray:
+        return planes_of(self.centred / self.norms[:, None])
 
     @cached_property
     def is_manchester(self) -> bool:

@@ -1,34 +1,61 @@
-"""Unitary Fourier transforms along the last axis.
+"""Unitary Fourier transforms along the last axis: compiled where the length and type allow, and otherwise NumPy's.
 
-They are NumPy's, because SciPy takes longer to load than a short recording takes to replay. NumPy works
-in single precision, ten times as fast, only when it has a scale to apply: hence no unscaled transform.
+NumPy works in single precision only when it has a scale to apply: hence no unscaled transform.
 """
 
 from bisect import bisect_left
-from collections.abc import Callable
-from functools import cache, partial
+from functools import lru_cache, partial
 
 import numpy as np
 
-Transform = Callable[..., np.ndarray]
+from llmaug_edge.core.butterflies import SIZE_STEP, plan_for, transform_rows
 
-fft: Transform = partial(np.fft.fft, norm="ortho")
-ifft: Transform = partial(np.fft.ifft, norm="ortho")
-rfft: Transform = partial(np.fft.rfft, norm="ortho")
-irfft: Transform = partial(np.fft.irfft, norm="ortho")
+FORWARD, BACK = -1.0, 1.0
+# Each odd prime costs a slow pass. These leave no gap wider than an eighth.
+_ODD_FACTORS = (1, 3, 5, 9, 15, 25, 27, 45)
+_FAST_LENGTHS = sorted(SIZE_STEP * odd << doublings for odd in _ODD_FACTORS for doublings in range(40))
+# A longer transform does not fit the processor's cache, and its plan is not worth keeping.
+_COMPILED_LENGTHS = frozenset(length for length in _FAST_LENGTHS if length <= 2**19)
 
-
-@cache
-def _smooth_lengths(limit: int) -> list[int]:
-    lengths = [1]
-    for prime in (2, 3, 5, 7, 11):
-        for length in lengths:
-            if length * prime <= limit:
-                lengths.append(length * prime)
-    return sorted(lengths)
+plan = lru_cache(maxsize=96)(plan_for)
+irfft = partial(np.fft.irfft, norm="ortho")
 
 
 def fast_length(least: int) -> int:
-    """The first length from `least` on that has no prime factor above 11."""
-    lengths = _smooth_lengths(1 << least.bit_length())
-    return lengths[bisect_left(lengths, least)]
+    return _FAST_LENGTHS[bisect_left(_FAST_LENGTHS, least)]
+
+
+def fast_length_within(most: int) -> int:
+    """The longest up to `most`, or the shortest of all."""
+    return _FAST_LENGTHS[max(bisect_left(_FAST_LENGTHS, most + 1) - 1, 0)]
+
+
+def fft(values: np.ndarray, size: int | None = None, out: np.ndarray | None = None) -> np.ndarray:
+    return _transform(values, size or values.shape[-1], out, FORWARD)
+
+
+def ifft(values: np.ndarray, size: int | None = None, out: np.ndarray | None = None) -> np.ndarray:
+    return _transform(values, size or values.shape[-1], out, BACK)
+
+
+def rfft(values: np.ndarray, size: int | None = None) -> np.ndarray:
+    size = size or values.shape[-1]
+    if size in _COMPILED_LENGTHS and values.dtype == np.float32:
+        return fft(values.astype(np.complex64), size)[..., : size // 2 + 1]
+    return np.fft.rfft(values, size, norm="ortho")
+
+
+def frozen_parts(iq: np.ndarray) -> np.ndarray:
+    """Interleaved I and Q, as one type for compiled code wherever the samples came from."""
+    parts = np.ascontiguousarray(iq).view(np.float32)
+    parts.setflags(write=False)
+    return parts
+
+
+def _transform(values: np.ndarray, size: int, out: np.ndarray | None, sign: float) -> np.ndarray:
+    if size not in _COMPILED_LENGTHS or values.dtype != np.complex64 or not values.size:
+        return (np.fft.fft if sign == FORWARD else np.fft.ifft)(values, size, norm="ortho", out=out)
+    out = np.empty((*values.shape[:-1], size), np.complex64) if out is None else out
+    rows = frozen_parts(values).reshape(-1, 2 * values.shape[-1])
+    transform_rows(rows, out.view(np.float32).reshape(-1, 2 * size, copy=False), plan(size, sign))
+    return out

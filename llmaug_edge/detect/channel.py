@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from llmaug_edge.core.dsp import oscillator
-from llmaug_edge.core.fourier import fft, ifft
+from llmaug_edge.core.butterflies import transform
+from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.fourier import BACK, FORWARD, frozen_parts, plan
+from llmaug_edge.core.lanes import LANE_COUNT, load, store
 
 # The encoder's work and the size of a stored example are bounded by this.
 MAX_CUTOUT_SAMPLES = 2**17
@@ -17,8 +19,6 @@ MIN_CHANNEL_HZ = 44e3
 _SKIRT_SHARE = 0.3
 # Blocks overlap by an eighth at each end, and hold at least this many samples at the lowest rate, and at the stream's.
 _OVERLAP_PARTS, _LEAST_OUTPUT_SAMPLES, _LEAST_BLOCK_SAMPLES = 8, 128, 512
-# Keeps the arrays of one pass in the processor's cache.
-_CHUNK_SAMPLES = 65_536
 
 
 class Channel(NamedTuple):
@@ -38,46 +38,93 @@ def decimation_for(channel_share: float, limit: int) -> int:
 
 @lru_cache(maxsize=256)
 def _response(passband: float, size: int, decimation: int) -> np.ndarray:
-    """By bin of a block at the lower rate. It lets through as much noise as a sharp filter would."""
+    """For the two parts of each bin of a block at the lower rate. It lets through as much noise as a sharp filter would."""
     beyond = (np.abs(np.fft.fftfreq(size)) / passband - 0.5) / _SKIRT_SHARE + 0.5
-    return (np.cos(np.pi / 2 * beyond.clip(0, 1)) ** 2 / decimation**0.5).astype(np.float32)
-
-
-@lru_cache(maxsize=32)
-def _bin_order(size: int) -> np.ndarray:
-    return np.fft.ifftshift(np.arange(size) - size // 2)
+    return (np.cos(np.pi / 2 * beyond.clip(0, 1)) ** 2 / decimation**0.5).astype(np.float32).repeat(2)
 
 
 def tune(parts: Sequence[np.ndarray], channels: Sequence[Channel], dc: complex = 0) -> list[np.ndarray]:
     """Each channel at baseband, from consecutive `parts` of a stream whose first sample is number 0."""
     size = max(_LEAST_OUTPUT_SAMPLES * max(channel.decimation for channel in channels), _LEAST_BLOCK_SAMPLES)
-    margin = size // _OVERLAP_PARTS
-    hop, count = size - 2 * margin, sum(part.size for part in parts)
-    block_count = -(-count // hop)
-    iq = np.concatenate(
-        [np.full(margin, dc), *(part.ravel() for part in parts), np.full(block_count * hop - count + margin, dc)],
-        dtype=np.complex64,
-    )
-    blocks = np.lib.stride_tricks.as_strided(iq, (block_count, size), (hop * iq.itemsize, iq.itemsize))
-    shifts = [round(channel.offset * size) for channel in channels]
-    bins = [(_bin_order(size // c.decimation) + shift) % size for c, shift in zip(channels, shifts, strict=True)]
-    taken = [np.empty((-(-c.stop // hop) - c.start // hop, size // c.decimation), np.complex64) for c in channels]
-    step = max(_CHUNK_SAMPLES // size, 4)
-    for first in range(0, block_count, step):
-        spectra = fft(blocks[first : first + step])
-        spectra[:, 0] -= dc * size**0.5
-        for channel, own_bins, own in zip(channels, bins, taken, strict=True):
-            skipped = first - channel.start // hop
-            if (wanted := own[max(skipped, 0) : max(skipped + step, 0)]).size:
-                spectra[max(-skipped, 0) :][: len(wanted)].take(own_bins, 1, wanted, "wrap")
-    return [_joined(c, own, shift, size) for c, own, shift in zip(channels, taken, shifts, strict=True)]
+    hop, factors, rows, done, factor_count = size - 2 * (size // _OVERLAP_PARTS), [], [], 0, 0
+    for offset, share, decimation, start, stop in channels:
+        own = size // decimation
+        factors += [_response(round(share * decimation, 3), own, decimation), plan(own, BACK)]
+        rows.append((round(offset * size), own, start // hop, -(-stop // hop), done, factor_count))
+        done += (rows[-1][3] - rows[-1][2]) * hop // decimation
+        factor_count += len(factors[-2]) + len(factors[-1])
+    out, block = np.empty(done, np.complex64), np.zeros(size, np.complex64)
+    table, every_factor, forward, heard = np.array(rows), np.concatenate(factors), plan(size, FORWARD), 0
+    for part in (*parts, np.full(size, dc, np.complex64)):
+        _tune_blocks(frozen_parts(part).reshape(-1), heard, complex(dc), block, forward, table, every_factor, out)
+        heard += part.size
+    return [
+        out[row[4] + each.start % hop // each.decimation :][: (each.stop - each.start) // each.decimation].copy()
+        for each, row in zip(channels, rows, strict=True)
+    ]
 
 
-def _joined(channel: Channel, spectra: np.ndarray, shift: int, size: int) -> np.ndarray:
-    """Its blocks back in time, without their overlaps, and with the phase running on from each to the next."""
-    decimation, hop = channel.decimation, size - 2 * size // _OVERLAP_PARTS
-    spectra *= _response(round(channel.share * decimation, 3), size // decimation, decimation)
-    margin = size // _OVERLAP_PARTS // decimation
-    iq = ifft(spectra, out=spectra)[:, margin:-margin] * oscillator(-shift * hop / size, len(spectra))[:, None]
-    first = channel.start % hop // decimation
-    return iq.ravel()[first : first + (channel.stop - channel.start) // decimation]
+@compiled
+def _tune_blocks(
+    parts: np.ndarray,
+    heard: int,
+    dc: complex,
+    block: np.ndarray,
+    forward: np.ndarray,
+    table: np.ndarray,
+    factors: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """`block` is filled from one call to the next; `heard` samples came before these. See `tune` for the table."""
+    size, margin = len(block), len(block) // _OVERLAP_PARTS
+    hop, filled, offset = size - 2 * margin, block.view(np.float32), np.complex64(dc)
+    work = np.empty((4, 2 * size), np.float32)
+    values, spare, one, other = work[0], work[1], work[2], work[3]
+    number, used = max(heard + margin - size + hop, 0) // hop, 0
+    while used < len(parts):
+        place = 2 * (heard + margin - number * hop) + used
+        count = min(2 * size - place, len(parts) - used)
+        source, target = parts[used:], filled[place:]
+        for index in range(count // 2):
+            target[2 * index], target[2 * index + 1] = (
+                source[2 * index] - offset.real,
+                source[2 * index + 1] - offset.imag,
+            )
+        used += count
+        if place + count < 2 * size:
+            break
+        _copy(filled, 0, values, 0, 2 * size)
+        _copy(filled, 2 * hop, filled, 0, 4 * margin)
+        spectrum = transform(values, spare, forward)
+        for row in range(len(table)):
+            shift, own, first, stop = table[row, 0], table[row, 1], table[row, 2], table[row, 3]
+            if first <= number < stop:
+                gains, at = factors[table[row, 5] :], table[row, 4] + (number - first) * hop * own // size
+                _gather(spectrum, shift, gains, one[: 2 * own])
+                iq = transform(one[: 2 * own], other[: 2 * own], gains[2 * own :]).view(np.complex64)
+                # The phase runs on from each block to the next.
+                turn = np.complex64(np.exp(-2j * np.pi * (shift * hop * (number - first) % size) / size))
+                kept, wanted = iq[own // _OVERLAP_PARTS : own - own // _OVERLAP_PARTS], out[at:]
+                for index in range(len(kept)):
+                    wanted[index] = kept[index] * turn
+        number += 1
+
+
+@compiled
+def _copy(source: np.ndarray, first: int, target: np.ndarray, place: int, count: int) -> None:
+    for at in range(0, count, LANE_COUNT):
+        store(target, place + at, load(source, first + at))
+
+
+@compiled
+def _gather(spectrum: np.ndarray, shift: int, gains: np.ndarray, out: np.ndarray) -> None:
+    """The bins around `shift`, in a transform's own order, times their gains."""
+    done = 0
+    while done < len(out):
+        is_low = done >= len(out) // 2
+        first = (2 * shift + done - len(out) * is_low) % len(spectrum)
+        count = min((len(out) if is_low else len(out) // 2) - done, len(spectrum) - first)
+        source, own, target = spectrum[first:], gains[done:], out[done:]
+        for index in range(count):
+            target[index] = source[index] * own[index]
+        done += count

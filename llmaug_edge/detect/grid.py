@@ -76,17 +76,17 @@ class Grid:
 
     @cached_property
     def taper(self) -> np.ndarray:
-        """A Tukey window for interleaved I and Q, flat in the middle so that frames need not overlap to catch pulses.
+        """A Tukey window, flat in the middle so that frames need not overlap to catch pulses.
 
         Its alternating sign puts zero frequency in the middle bin. Its scale makes the bins of a
         frame sum to the frame's mean power.
         """
         position = (np.arange(self.bins) + 0.5) / self.bins
         window = np.sin(np.pi / 2 * np.minimum(np.minimum(position, 1 - position) / _TAPER_SHARE, 1)) ** 2
-        return (window / np.linalg.norm(window) * (-1) ** np.arange(self.bins)).astype(np.float32).repeat(2)
+        return (window / np.linalg.norm(window) * (-1) ** np.arange(self.bins)).astype(np.complex64)
 
     @cached_property
     def dc_weights(self) -> np.ndarray:
         """A frame's product with these is its mean, with little leakage from carriers."""
-        window = np.abs(self.taper[::2])
-        return (window / window.sum()).astype(np.complex64)
+        window = np.abs(self.taper)
+        return window / window.sum()

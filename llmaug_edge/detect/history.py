@@ -7,6 +7,8 @@ import numpy as np
 from llmaug_edge.core.compiled import compiled
 from llmaug_edge.detect.grid import SLOT_FRAMES, TILE_SLOTS, Grid
 
+_REUSED_BYTES = 31 * 2**20
+
 
 class Rows:
     """A growing array that forgets its oldest rows. Indices count from the first row ever added."""
@@ -106,6 +108,8 @@ class History:
 
     def __init__(self, grid: Grid, step: float = 0.0) -> None:
         self.grid, self.step = grid, step
+        # Once glibc has freed a block this large, it reuses smaller ones instead of mapping fresh pages for each.
+        np.empty(_REUSED_BYTES, np.uint8)
         # A piece, the pauses that prove its end, the wait for the floor, and the tiles that those straddle.
         slots = (-(-(grid.piece_slots + 4 * grid.pause_slots) // TILE_SLOTS) + 3) * TILE_SLOTS
         self.samples = Rows()

@@ -3,48 +3,38 @@
 import numpy as np
 
 from llmaug_edge.core.compiled import compiled
-from llmaug_edge.core.fourier import fft
+from llmaug_edge.core.fourier import frozen_parts
+from llmaug_edge.core.ranks import ranked
+from llmaug_edge.core.spectra import frame_powers
 from llmaug_edge.detect.grid import SLOT_FRAMES, Grid
 
-# Keeps the arrays of one pass in the processor's cache.
-_CHUNK_SAMPLES = 32_768
 # The median of this many frames' means is exact enough.
 _DC_FRAMES = 64
 
 
 def dc_offset(frames: np.ndarray, grid: Grid) -> complex:
     """The median, which a burst or an off-centre carrier does not pull."""
-    means = frames[:: max(len(frames) // _DC_FRAMES, 1)] @ grid.dc_weights
-    parts = means.view(np.float32).reshape(-1, 2).T.copy()
-    parts.sort()
-    return complex(*parts[:, len(means) // 2].tolist())
+    return _median_mean(frozen_parts(frames), grid.dc_weights)
+
+
+@compiled
+def _median_mean(parts: np.ndarray, weights: np.ndarray) -> complex:
+    step = max(len(parts) // _DC_FRAMES, 1)
+    means = np.empty((2, -(-len(parts) // step)), np.float32)
+    for index in range(means.shape[1]):
+        frame, real, imaginary = parts[index * step], np.float32(0), np.float32(0)
+        for place in range(len(weights)):
+            real, imaginary = (
+                real + frame[2 * place] * weights[place],
+                imaginary + frame[2 * place + 1] * weights[place],
+            )
+        means[0, index], means[1, index] = real, imaginary
+    return complex(ranked(means[0], means.shape[1] // 2), ranked(means[1], means.shape[1] // 2))
 
 
 def spectrogram(frames: np.ndarray, grid: Grid, dc: complex, powers: np.ndarray, slot_powers: np.ndarray) -> None:
     """From complex (frame, sample), fill in the power as (frame, bin) and its means as (slot, bin)."""
-    step = _CHUNK_SAMPLES // grid.bins
-    scratch, offsets = np.empty((step, grid.bins), np.complex64), np.full(grid.bins, dc, np.complex64).view(np.float32)
-    parts = frames.view(np.float32)
-    parts.flags.writeable = False  # One type for the compiled loop, wherever the samples came from.
-    for first in range(0, len(frames), step):
-        chunk = scratch[: len(frames) - first]
-        _taper(parts[first : first + step], offsets, grid.taper, chunk.view(np.float32))
-        _square(fft(chunk, out=chunk).view(np.float32), powers[first : first + step])
-    _slot_means(powers, slot_powers, SLOT_FRAMES)
-
-
-@compiled
-def _taper(parts: np.ndarray, offsets: np.ndarray, window: np.ndarray, out: np.ndarray) -> None:
-    for frame in range(len(parts)):
-        for place in range(len(window)):
-            out[frame, place] = (parts[frame, place] - offsets[place]) * window[place]
-
-
-@compiled
-def _square(parts: np.ndarray, out: np.ndarray) -> None:
-    for frame in range(len(parts)):
-        for place in range(out.shape[1]):
-            out[frame, place] = parts[frame, 2 * place] ** 2 + parts[frame, 2 * place + 1] ** 2
+    _slot_means(frame_powers(frames, grid.taper, grid.bins, dc=dc, out=powers), slot_powers, SLOT_FRAMES)
 
 
 @compiled

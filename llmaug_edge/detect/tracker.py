@@ -60,7 +60,16 @@ class Tracker:
 
     def collect(self, final: bool) -> tuple[list[Candidate], list[Candidate]]:
         """The signals that are complete, and others that were on the air with them."""
-        due, zoom = self._due(final), Zoom(self._history)
+        due = self._due(final) if self._pending.any() else None
+        finished, others = self._settle(due) if due and (due.ended or due.pieces or due.looks) else ([], [])
+        self._drop_quiet_slots()
+        self._reported = [s for s in self._reported + finished if s.stop >= (self.first_slot - 1) * SLOT_FRAMES]
+        for signal in self._reported[-len(finished) :] if finished else ():
+            signal.keep_measurements()
+        return finished, others
+
+    def _settle(self, due: _Due) -> tuple[list[Candidate], list[Candidate]]:
+        zoom = Zoom(self._history)
         signals, others = self._examine(due, zoom)
         for patch in due.ended + due.pieces + due.looks:
             self._flags(patch)[patch.cells] = False
@@ -71,10 +80,6 @@ class Tracker:
                 others.append(signal)
         for signal in finished:
             self._complete(signal, due, finished + others, zoom)
-        self._drop_quiet_slots()
-        self._reported = [s for s in self._reported + finished if s.stop >= (self.first_slot - 1) * SLOT_FRAMES]
-        for signal in self._reported:
-            signal.keep_measurements()
         return finished, others
 
     def _due(self, final: bool) -> _Due:

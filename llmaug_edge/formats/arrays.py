@@ -8,7 +8,7 @@ import numpy as np
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.formats.frames import UNLABELLED, FrameSet, Labels, check_shape
 from llmaug_edge.formats.options import ReadOptions
-from llmaug_edge.formats.recording import BLOCK_SAMPLES, Recording, Segment
+from llmaug_edge.formats.recording import Recording, Segment
 from llmaug_edge.formats.sample_types import SampleType
 
 # A NumPy array, or an HDF5 dataset, which is read only where it is sliced.
@@ -125,8 +125,8 @@ class VectorRecording(Recording):
         self._iq, self.can_seek = iq, False
 
     def _samples(self, segment: Segment, skip: int, count: int) -> Iterator[np.ndarray]:
-        for start in range(skip, skip + count, BLOCK_SAMPLES):
-            yield self.clean(self._iq[start : min(start + BLOCK_SAMPLES, skip + count)].astype(np.complex64))
+        for start in range(skip, skip + count, segment.block_samples):
+            yield self.clean(self._iq[start : min(start + segment.block_samples, skip + count)].astype(np.complex64))
 
 
 def in_memory(samples: object, labels: object, options: ReadOptions) -> ArrayFrames | VectorRecording:

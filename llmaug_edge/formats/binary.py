@@ -11,7 +11,7 @@ import numpy as np
 
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.formats.options import ReadOptions
-from llmaug_edge.formats.recording import BLOCK_SAMPLES, ENDLESS, Annotation, Recording, Segment
+from llmaug_edge.formats.recording import ENDLESS, Annotation, Recording, Segment
 from llmaug_edge.formats.sample_types import SampleType
 from llmaug_edge.formats.type_check import WINDOW_BYTES, likelier_type
 
@@ -58,7 +58,7 @@ class BinaryRecording(Recording):
         with self._opener() as file:
             if position := segment.position + skip * self._stride:
                 file.seek(position)
-            while count > 0 and (raw := file.read(min(count, BLOCK_SAMPLES // channel_count) * self._stride)):
+            while count > 0 and (raw := file.read(min(count, segment.block_samples // channel_count) * self._stride)):
                 if not skip and segment.sample_count >= ENDLESS:
                     warn_of_wrong_type(self.source, raw, self._type)
                 whole = len(raw) // self._stride

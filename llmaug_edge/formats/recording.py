@@ -14,7 +14,8 @@ import numpy as np
 from llmaug_edge.core.samples import Block, Frames, Gap, Tuning
 from llmaug_edge.formats.sample_types import Cleaner
 
-BLOCK_SAMPLES = 2**16
+# A block lasts at least this long, within these bounds: then the detector need not join blocks to make its tiles.
+_BLOCK_S, _LEAST_BLOCK_SAMPLES, _MOST_BLOCK_SAMPLES = 0.06, 2**16, 2**20
 # The length of a pipe, which is read until it closes.
 ENDLESS = 2**62
 
@@ -33,6 +34,11 @@ class Segment:
     @property
     def sample_stop(self) -> int:
         return self.sample_start + self.sample_count
+
+    @property
+    def block_samples(self) -> int:
+        wanted = 1 << int(self.tuning.rate_hz * _BLOCK_S).bit_length()
+        return min(max(wanted, _LEAST_BLOCK_SAMPLES), _MOST_BLOCK_SAMPLES)
 
 
 def segment_at(segments: Sequence[Segment], sample: int) -> Segment:

@@ -58,11 +58,9 @@ class SampleType:
             with np.errstate(over="ignore", invalid="ignore"):
                 # A message's header leaves its samples misaligned, which slows all later work on them.
                 return parts.astype(np.float32, copy=not parts.flags.aligned).view(np.complex64)
-        scaled = parts.astype(np.float32)
-        scaled *= self.step
-        if self.part.kind == "u":
-            scaled -= 1 - self.step / 2
-        return scaled.view(np.complex64)
+        from llmaug_edge.formats.scaling import scaled  # Commands that read no samples need no compiler.
+
+        return scaled(parts, self.step, 1 - self.step / 2 if self.part.kind == "u" else 0.0).view(np.complex64)
 
     def _unpacked(self, raw: bytes | memoryview | np.ndarray) -> np.ndarray:
         width, size = self.byte_count // 2, self.part.itemsize

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from llmaug_edge.core.dsp import TINY, block_means, mean, power, quantile, quantiles, stretched_means
-from llmaug_edge.core.fourier import irfft, rfft
+from llmaug_edge.core.fourier import fast_length, fast_length_within, irfft, rfft
 from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.measure.baseband import Band, Baseband, to_baseband
 from llmaug_edge.measure.lines import Periodogram, find_lines, is_steady, periodogram
@@ -102,21 +102,20 @@ def steady_tone_near(base: Baseband, tone_hz: float) -> float | None:
 
 
 def _content(audio: np.ndarray, rate_hz: float, fm_width_hz: float) -> str | None:
-    spectrum, per_hz = rfft(audio), len(audio) / rate_hz
-    if per_hz < _LEAST_MUSIC_S:
+    if len(audio) / rate_hz < (_LEAST_MUSIC_S if fm_width_hz > _LEAST_MUSIC_WIDTH_HZ else _LEAST_SPEECH_S):
         return None
+    audio = audio[: fast_length_within(len(audio))]
+    spectrum, per_hz = rfft(audio), len(audio) / rate_hz
     if fm_width_hz > _LEAST_MUSIC_WIDTH_HZ:
         powers = power(spectrum)
         low, high = int(40 * per_hz) + 1, int(_MUSIC_HZ * per_hz)
         is_audible = powers[low:high].sum() > 0.5 * powers[: int(4 * _MUSIC_HZ * per_hz)].sum()
-        heard = irfft(spectrum[: high + 1])
+        heard = irfft(spectrum[: high + 1], fast_length(2 * high))
         # Sound is often near zero. Keyed tones, sweeps and plain tones are under 0.18 of the time.
         is_sound = mean(np.abs(heard) < 0.3 * heard.std()) > 0.19
         return "music" if is_audible and is_sound else None
-    if per_hz < _LEAST_SPEECH_S:
-        return None
     spectrum[: int(_VOICE_HZ[0] * per_hz)] = 0
-    voice = irfft(spectrum[: int(_VOICE_HZ[1] * per_hz)])
+    voice = irfft(spectrum[: (high := int(_VOICE_HZ[1] * per_hz))], fast_length(2 * high))
     size = int(_SYLLABLE_S * len(voice) / per_hz)
     levels = block_means(np.square(voice), size)
     quiet, loud = quantiles(levels, 0.15, 0.9)

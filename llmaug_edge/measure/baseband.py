@@ -1,13 +1,27 @@
 """A signal filtered to its own width, at a rate that suits it, with the times at which it is on."""
 
+import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, block_means, hann, mean, moving_mean, power, quantile, quantiles, runs
-from llmaug_edge.core.fourier import fast_length, fft, ifft
+from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.dsp import (
+    TINY,
+    block_means,
+    equal_weights,
+    hann,
+    mean,
+    moving_mean,
+    power,
+    quantile,
+    quantiles,
+    runs,
+)
+from llmaug_edge.core.fourier import fast_length, fast_length_within, fft, ifft
 from llmaug_edge.core.samples import Cutout
+from llmaug_edge.core.spectra import frame_powers
 from llmaug_edge.measure.keying import cycles, smoothed
 
 OVERSAMPLING = 4
@@ -157,7 +171,7 @@ def band_above_shelf(cutout: Cutout, band: Band) -> Band | None:
     """What stands out of `band`, if most of that is only noise that came through a receiver's filter."""
     assert cutout.rate_hz
     width = band.width_hz / cutout.rate_hz
-    bins = max(min(int(_BINS_ACROSS / width), len(cutout.iq) // 32), 16)
+    bins = fast_length_within(min(int(_BINS_ACROSS / width) + 8, len(cutout.iq) // 32))
     powers, _ = _loud_spectrum(cutout.iq, bins)
     first = max(round((band.centre_hz / cutout.rate_hz - width / 2 + 0.5) * bins), 0)
     inside = powers[first : first + round(width * bins) + 1]
@@ -167,16 +181,21 @@ def band_above_shelf(cutout: Cutout, band: Band) -> Band | None:
     return occupied_band(Cutout(cutout.iq, cutout.rate_hz, 1.0, shelf), cutout.rate_hz, width)
 
 
+@lru_cache(maxsize=32)
+def _taper(bins: int) -> np.ndarray:
+    """It keeps the power, and puts zero frequency in the middle bin."""
+    return (hann(bins) * (-1) ** np.arange(bins) / np.sqrt(mean(hann(bins) ** 2))).astype(np.complex64)
+
+
 def _loud_spectrum(iq: np.ndarray, bins: int) -> tuple[np.ndarray, float]:
     """The mean spectrum, with pauses given little weight, and how many segments it is worth."""
     hop = bins // 2 if len(iq) < 64 * bins else bins
-    window = hann(bins) / np.sqrt(mean(hann(bins) ** 2))
-    powers = power(fft(np.lib.stride_tricks.sliding_window_view(iq, bins)[::hop] * window))
-    weights = powers.sum(axis=1)
+    powers = frame_powers(iq, _taper(bins), hop)
+    weights = powers @ equal_weights(bins)
     weights = np.maximum(weights - 0.9 * quantile(weights, 0.1), 0) + TINY
     weights *= np.minimum(weights / weights.max(), 0.3)
     weights /= weights.sum()
-    return np.fft.fftshift(weights @ powers), float(1 / (weights @ weights))
+    return weights @ powers, float(1 / (weights @ weights))
 
 
 def to_baseband(iq: np.ndarray, rate_hz: float, band: Band, oversampling: float = OVERSAMPLING) -> Baseband:
@@ -184,14 +203,28 @@ def to_baseband(iq: np.ndarray, rate_hz: float, band: Band, oversampling: float 
     iq = _loudest(iq, int(_MOST_SAMPLES * rate_hz / (oversampling * band.width_hz)))
     size = fast_length(len(iq))
     new_size = fast_length(max(int(size * oversampling * band.width_hz / rate_hz), 32))
-    flat = band.width_hz / rate_hz * size * min(max(0.42 + 0.12 * np.log10(band.snr), 0.5), 0.8)
+    flat = band.width_hz / rate_hz * size * min(max(0.42 + 0.12 * math.log10(band.snr), 0.5), 0.8)
     reach = min(int(1.4 * flat) + 1, (min(size, new_size) - 1) // 2)
-    offsets = np.arange(-reach, reach + 1)
-    gains = np.clip((1.4 - np.abs(offsets, dtype=np.float32) / np.float32(flat)) / 0.4, 0, 1)
-    kept = fft(iq, size).take(offsets + round(band.centre_hz / rate_hz * size), mode="wrap") * gains
-    spectrum = np.zeros(new_size, np.complex64)
-    spectrum[: reach + 1], spectrum[new_size - reach :] = kept[reach:], kept[:reach]
-    return Baseband(ifft(spectrum)[: max(len(iq) * new_size // size, 32)], rate_hz * new_size / size, band)
+    spectrum = _filtered(fft(iq, size), round(band.centre_hz / rate_hz * size), flat, reach, new_size)
+    return Baseband(
+        ifft(spectrum, out=spectrum)[: max(len(iq) * new_size // size, 32)], rate_hz * new_size / size, band
+    )
+
+
+@compiled
+def _filtered(spectrum: np.ndarray, centre: int, flat: float, reach: int, size: int) -> np.ndarray:
+    """The bins within `reach` of the centre, as a spectrum of another size. Beyond `flat` they fall in a straight line."""
+    kept, source, slope = np.zeros(size, np.complex64), (centre - reach) % len(spectrum), np.float32(1 / (0.4 * flat))
+    for offset in range(-reach, reach + 1):
+        value, gain = (
+            spectrum[source],
+            min(max(np.float32(3.5) - np.float32(abs(offset)) * slope, np.float32(0)), np.float32(1)),
+        )
+        kept[offset], source = (
+            complex(value.real * gain, value.imag * gain),
+            source + 1 if source + 1 < len(spectrum) else 0,
+        )
+    return kept
 
 
 def _loudest(iq: np.ndarray, count: int) -> np.ndarray:

@@ -1,11 +1,13 @@
 """Rates at which a signal's envelope or frequency changes in step: the candidates for its symbol rate."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, block_means, hann, mean, moving_mean, oscillator, power
-from llmaug_edge.core.fourier import fft
+from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.dsp import TINY, hann, mean
+from llmaug_edge.core.spectra import frame_powers
 from llmaug_edge.measure.baseband import Baseband
 from llmaug_edge.measure.lines import find_lines, periodogram
 
@@ -14,6 +16,7 @@ _SLOWEST, _FASTEST = 1 / 40, 1.9
 _LEAST_SURPRISE = 9.0
 _SEGMENT, _MOST_SAMPLES = 8192, 16_384
 _TONE_WINDOW, TONE_HOP = 32, 4
+_TONE_TAPER = np.sqrt(hann(_TONE_WINDOW)).astype(np.complex64)
 # The clock's phase is followed over five blocks of this many symbols.
 _BLOCK_SYMBOLS = 24
 
@@ -56,10 +59,8 @@ def find_clocks(base: Baseband, steadied: Baseband) -> list[Clock]:
 
 def tone_purity(base: Baseband) -> np.ndarray:
     """How nearly each short stretch is a single tone, at every `TONE_HOP` samples. It outlasts noise."""
-    padded = np.pad(base.iq, _TONE_WINDOW // 2)
-    windows = np.lib.stride_tricks.sliding_window_view(padded, _TONE_WINDOW)[: len(base.iq) : TONE_HOP]
-    powers = power(fft(windows * np.sqrt(hann(_TONE_WINDOW)), 2 * _TONE_WINDOW))
-    return np.sqrt(np.einsum("tf,tf->t", powers, powers)) / (powers.sum(axis=1) + TINY)
+    powers = frame_powers(np.pad(base.iq, _TONE_WINDOW // 2)[:-1], _TONE_TAPER, TONE_HOP, 2 * _TONE_WINDOW)
+    return np.sqrt(np.einsum("tf,tf->t", powers, powers)) / (powers @ np.ones(2 * _TONE_WINDOW, np.float32) + TINY)
 
 
 def find_tone_clocks(base: Baseband, purity: np.ndarray) -> list[Clock]:
@@ -84,21 +85,49 @@ def _lines(
     ]
 
 
+@compiled
 def strobes(strength: np.ndarray, on: np.ndarray, rate: float) -> np.ndarray:
     """The times, one a symbol and between samples, at which `strength` peaks."""
     size = max(min(round(_BLOCK_SYMBOLS / rate), len(on) // 2), 1)
-    swing = ((strength - mean(strength[on])) * on).astype(np.float32)
-    sums = moving_mean(block_means(swing * oscillator(-rate, len(on)), size), 5)
-    lead = np.unwrap(np.angle(sums)) / (2 * np.pi)
-    knots = np.concatenate([[0], (np.arange(len(sums)) + 0.5) * size, [len(on) - 1]])
-    symbols = knots * rate + np.concatenate([lead[:1], lead, lead[-1:]])
-    times = np.interp(np.arange(np.ceil(symbols[0]), symbols[-1]), symbols, knots)
-    return times[on[times.astype(int)]]
+    total, count = np.float32(0), np.float32(0)
+    for index in range(len(on)):
+        total, count = total + strength[index] * np.float32(on[index]), count + np.float32(on[index])
+    sums, turns, usual = np.zeros(len(on) // size, np.complex128), np.empty((2, size), np.float32), total / count
+    step, phasor = np.exp(-2j * np.pi * rate), 1 + 0j
+    for index in range(size):
+        turns[0, index], turns[1, index], phasor = phasor.real, phasor.imag, phasor * step
+    for block in range(len(sums)):
+        own, flags, real, imaginary = strength[block * size :], on[block * size :], np.float32(0), np.float32(0)
+        for index in range(size):
+            swing = (own[index] - usual) * np.float32(flags[index])
+            real, imaginary = real + swing * turns[0, index], imaginary + swing * turns[1, index]
+        sums[block] = complex(real, imaginary) * np.exp(-2j * np.pi * rate * block * size)
+    times, found, width = np.empty(int(len(on) * rate) + len(sums) + 2), 0, min(5, len(sums))
+    lead = knot = symbol = 0.0
+    for block in range(len(sums) + 1):  # Symbols are counted along straight lines between the blocks' middles.
+        if block < len(sums):
+            near = sums[max(block - width // 2, 0) : block - width // 2 + width].sum()
+            turn = math.atan2(near.imag, near.real) / (2 * np.pi) - lead
+            lead += turn - round(turn)
+        next_knot = (block + 0.5) * size if block < len(sums) else len(on) - 1.0
+        symbol, next_symbol = symbol if block else lead, next_knot * rate + lead
+        for number in range(math.ceil(symbol), math.ceil(next_symbol)):
+            times[found] = knot + (number - symbol) / (next_symbol - symbol) * (next_knot - knot)
+            found += on[min(int(times[found]), len(on) - 1)]
+        knot, symbol = next_knot, next_symbol
+    return times[:found]
 
 
 def values_at(values: np.ndarray, times: np.ndarray) -> np.ndarray:
     """By straight lines between samples."""
-    times = times.clip(0, len(values) - 1.001)
-    before = times.astype(int)
-    first = values[before]
-    return first + (values[before + 1] - first) * (times - before).astype(np.float32)
+    return _between(values, times.ravel()).reshape(times.shape)
+
+
+@compiled
+def _between(values: np.ndarray, times: np.ndarray) -> np.ndarray:
+    found = np.empty(len(times), values.dtype)
+    for index in range(len(times)):
+        time = min(max(times[index], 0.0), len(values) - 1.001)
+        before = np.uint64(time)
+        found[index] = values[before] + (values[before + np.uint64(1)] - values[before]) * np.float32(time - before)
+    return found

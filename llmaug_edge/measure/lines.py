@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, hann, oscillator, power
-from llmaug_edge.core.fourier import fast_length, fft, rfft
+from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.dsp import TINY, hann, oscillator
+from llmaug_edge.core.fourier import fast_length, fft
 
 _FLOOR_BINS = 48
 
@@ -37,13 +38,39 @@ def periodogram(
         for count in [-(-(stop - start) // segment)]
         for index in range(count)
     ]
-    lengths = np.array([stop - start for start, stop in parts], float)
-    size = fast_length(int(1.5 * lengths.max()) + 2)
-    padded = np.zeros((len(parts), *values.shape[:-1], size), values.dtype)
-    for row, (start, stop) in zip(padded, parts, strict=True):
-        row[..., : stop - start] = values[..., start:stop] * hann(stop - start) if tapered else values[..., start:stop]
-    spectra = fft(padded) if np.iscomplexobj(values) else rfft(padded)
-    return Periodogram(power(spectra).sum(axis=0), float(lengths.sum() ** 2 / (lengths @ lengths)), size)
+    lengths = [stop - start for start, stop in parts]
+    size, rows = fast_length(int(1.5 * max(lengths)) + 2), np.atleast_2d(values)
+    is_real = not np.iscomplexobj(values)
+    # Two real segments share one transform: its two halves together hold the sum of their powers.
+    padded = np.zeros((len(rows), -(-len(parts) // (1 + is_real)), size), np.complex64)
+    for index, (start, stop) in enumerate(parts):
+        target = (padded.real, padded.imag)[index % 2][:, index // 2] if is_real else padded[:, index]
+        target[:, : stop - start] = rows[:, start:stop] * hann(stop - start) if tapered else rows[:, start:stop]
+    powers = _summed_powers(fft(padded, out=padded).view(np.float32), is_real)
+    return Periodogram(
+        powers.reshape(*values.shape[:-1], -1), sum(lengths) ** 2 / sum(each**2 for each in lengths), size
+    )
+
+
+@compiled
+def _summed_powers(parts: np.ndarray, is_folded: bool) -> np.ndarray:
+    size = parts.shape[2] // 2
+    powers, sums = (
+        np.empty((len(parts), size // 2 + 1 if is_folded else size), np.float32),
+        np.empty(size + 1, np.float32),
+    )
+    for row in range(len(parts)):
+        sums[:] = 0
+        for segment in range(parts.shape[1]):
+            own = parts[row, segment]
+            for place in range(size):
+                sums[place] += own[2 * place] ** 2 + own[2 * place + 1] ** 2
+        sums[size] = sums[0]
+        for place in range(powers.shape[1]):
+            powers[row, place] = (
+                np.float32(0.5) * (sums[place] + sums[np.uint64(size - place)]) if is_folded else sums[place]
+            )
+    return powers
 
 
 def floor_of(powers: np.ndarray, count: float) -> np.ndarray:

@@ -256,7 +256,7 @@ def _read_tones(base: Baseband) -> Reading | None:
         return None
     purity = tone_purity(base)
     for clock in find_tone_clocks(base, purity)[:2]:
-        times = strobes(purity, base.on[::TONE_HOP], clock.rate * TONE_HOP)[:_MOST_SYMBOLS] * TONE_HOP
+        times = strobes(purity, base.on[::TONE_HOP].copy(), clock.rate * TONE_HOP)[:_MOST_SYMBOLS] * TONE_HOP
         length = round(1 / clock.rate)
         windows = base.iq.take(times.astype(int)[:, None] + np.arange(length) - length // 2, mode="clip")
         frequencies = np.fft.fftfreq(4 * length)[power(fft(windows, 4 * length)).argmax(axis=1)]

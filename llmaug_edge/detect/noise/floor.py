@@ -5,7 +5,9 @@ from functools import cache, partial
 
 import numpy as np
 
+from llmaug_edge.core.compiled import compiled
 from llmaug_edge.core.dsp import mean, quantile, runs
+from llmaug_edge.core.ranks import at_share, highest
 from llmaug_edge.detect.grid import SLOT_FRAMES
 from llmaug_edge.detect.history import History
 from llmaug_edge.detect.noise.filling import is_broad, is_filled, noise_share
@@ -66,7 +68,7 @@ class NoiseFloor:
     def update(self, first_slot: int, powers: np.ndarray) -> np.ndarray:
         """Take in (slot, bin) powers; return the shape that suits them."""
         least = max(self._least, _DC_RANGE * abs(self._history.dc_offset(first_slot * SLOT_FRAMES)) ** 2)
-        if powers.min() < max(powers.max() * _DYNAMIC_RANGE, least):
+        if _is_too_deep(powers, least):
             powers = np.maximum(powers, np.maximum(powers.max(axis=1, keepdims=True) * _DYNAMIC_RANGE, least))
         if not first_slot and not self._recall(powers):
             self._begin(powers)
@@ -109,9 +111,8 @@ class NoiseFloor:
             if len(slots) >= _LEAST_SLOTS and (lasting < self._surveyed_level or is_broad(mean(powers[slots], 0))):
                 self._survey(first_slot, powers, levels, slots)
         else:
-            spectrum = quiet_spectrum(powers, levels, _slots_near(levels, quantile(levels, 0.25)))
-            change = spectrum / self._fitted
-            if self._fit_age >= _TILES_PER_FIT or change.max() > _STEADY_RATIO or change.min() < 1 / _STEADY_RATIO:
+            spectrum, has_moved = _compared(powers, levels, self._fitted)
+            if self._fit_age >= _TILES_PER_FIT or has_moved:
                 self._track(spectrum)
 
     def _track(self, spectrum: np.ndarray) -> None:
@@ -158,9 +159,33 @@ class NoiseFloor:
             self.level.hold(level, level / share)
 
 
+@compiled
+def _is_too_deep(powers: np.ndarray, least: float) -> bool:
+    flat, is_under = powers.reshape(-1), False
+    limit = np.float32(max(highest(flat) * _DYNAMIC_RANGE, least))
+    for index in range(len(flat)):
+        is_under |= flat[index] < limit
+    return is_under
+
+
+@compiled
+def _compared(powers: np.ndarray, levels: np.ndarray, fitted: np.ndarray) -> tuple[np.ndarray, bool]:
+    """The spectrum of the quiet slots, and whether it has moved from the one that was last fitted."""
+    spectrum, has_moved = quiet_spectrum(powers, levels, _slots_near(levels, at_share(levels, 0.25))), False
+    for place in range(len(spectrum)):
+        has_moved |= (spectrum[place] > _STEADY_RATIO * fitted[place]) | (
+            _STEADY_RATIO * spectrum[place] < fitted[place]
+        )
+    return spectrum, has_moved
+
+
+@compiled
 def _slots_near(levels: np.ndarray, usual: float) -> np.ndarray:
     """Those near the `usual` level: in a burst, or at another gain, the spectrum has another shape."""
-    return np.flatnonzero((levels < 2 * usual) & (levels > usual / 2))
+    slots, count = np.empty(len(levels), np.int64), 0
+    for slot in range(len(levels)):
+        slots[count], count = slot, count + (usual / 2 < levels[slot] < 2 * usual)
+    return slots[:count]
 
 
 def _longest_run(slots: np.ndarray) -> tuple[int, int]:

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from llmaug_edge.core.compiled import compiled
-from llmaug_edge.core.dsp import equal_weights, neighbourhoods, quantile, runs, without_peaks
+from llmaug_edge.core.dsp import runs, without_peaks
+from llmaug_edge.core.ranks import at_share
 from llmaug_edge.detect.grid import SLOT_FRAMES, TILE_SLOTS, Grid
 
 # A rise of the whole band by this factor, for less than this time, is a burst and not a gain step.
@@ -23,48 +24,98 @@ _STEP_RATIO = 1.2
 
 
 @compiled
-def _levels(powers: np.ndarray, bins: np.ndarray, weights: np.ndarray, block_bins: int) -> np.ndarray:
-    blocks, levels = np.zeros((len(powers), len(bins) // block_bins), np.float32), np.empty(len(powers), np.float32)
-    count = blocks.shape[1]
-    for slot in range(len(powers)):
-        own = blocks[slot]
-        for block in range(count):
-            for index in range(block * block_bins, (block + 1) * block_bins):
-                own[block] += powers[slot, bins[index]] * weights[index] / block_bins
-        low = np.float32(0)
-        for candidate in own:  # The highest that no more than a fifth of them lie under.
-            below = 0
-            for other in own:
-                below += other < candidate
-            low = max(low, candidate * np.float32(below <= count // 5))
-        levels[slot] = _mean_where(own, own, _NOISE_RATIO * float(low), float(low))
-        own /= levels[slot]
+def _levels(powers: np.ndarray, bins: np.ndarray, shape: np.ndarray) -> np.ndarray:
+    """Arrays here are (block, slot), with a border of zeros, so that the inner loops are long and plain."""
+    block_bins, slot_count = min(_BLOCK_BINS, len(bins)), len(powers)
+    count = len(bins) // block_bins
+    bordered = np.zeros((count + 2, slot_count + 4), np.float32)
+    blocks, lows, below = (
+        np.zeros((count, slot_count), np.float32),
+        np.zeros(slot_count, np.float32),
+        np.empty(slot_count, np.int32),
+    )
+    for index in range(count * block_bins):
+        own, column, weight = (
+            blocks[index // block_bins],
+            np.uint64(bins[index]),
+            1 / (shape[bins[index]] * np.float32(block_bins)),
+        )
+        for slot in range(slot_count):
+            own[slot] += powers[slot, column] * np.float32(weight)
+    for block in range(count):  # The highest that no more than a fifth of them lie under.
+        below[:] = 0
+        for other in range(count):
+            for slot in range(slot_count):
+                below[slot] += np.int32(blocks[other, slot] < blocks[block, slot])
+        for slot in range(slot_count):
+            lows[slot] = max(lows[slot], blocks[block, slot] * np.float32(below[slot] <= count // 5))
+    levels = _means_where(blocks, blocks, np.float32(_NOISE_RATIO) * lows, lows)
+    for block in range(count):
+        for slot in range(slot_count):
+            blocks[block, slot] /= levels[slot]
+            bordered[block + 1, slot + 2] = blocks[block, slot]
     # A faint wide signal hides among single blocks, but not among their means with their neighbours.
-    around = np.empty(count, np.float32)
-    for slot in range(len(powers)):
-        for block in range(count):
-            near = blocks[max(slot - 2, 0) : slot + 3, max(block - 1, 0) : block + 2]
-            around[block] = near.sum() / near.size * (1 + 9 * (blocks[slot, block] > _NOISE_RATIO**2))
-        levels[slot] *= _mean_where(blocks[slot], around, _FAINT_RATIO, 1.0)
-    return levels
+    around, sums = np.empty_like(blocks), np.empty(slot_count + 4, np.float32)
+    for block in range(count):
+        for slot in range(len(sums)):
+            sums[slot] = bordered[block, slot] + bordered[block + 1, slot] + bordered[block + 2, slot]
+        for slot in range(slot_count):
+            size = (min(slot + 3, slot_count) - max(slot - 2, 0)) * (min(block + 2, count) - max(block - 1, 0))
+            total = sums[slot] + sums[slot + 1] + sums[slot + 2] + sums[slot + 3] + sums[slot + 4]
+            around[block, slot] = (
+                total / np.float32(size) * np.float32(10 if blocks[block, slot] > _NOISE_RATIO**2 else 1)
+            )
+    ones = np.ones(slot_count, np.float32)
+    return levels * _means_where(blocks, around, np.float32(_FAINT_RATIO) * ones, ones)
 
 
 @compiled
-def _mean_where(values: np.ndarray, tests: np.ndarray, limit: float, otherwise: float) -> float:
-    """Of the values whose tests are within the limit, if a fifth of them are."""
-    total, count = 0.0, 0
-    for index in range(len(values)):
-        if tests[index] <= limit:
-            total, count = total + values[index], count + 1
-    return total / count if count > len(values) // 5 else float(otherwise)
+def _means_where(values: np.ndarray, tests: np.ndarray, limits: np.ndarray, otherwise: np.ndarray) -> np.ndarray:
+    """By slot, of the values whose tests are within the limit, if a fifth of them are."""
+    totals, counts = np.zeros(len(limits), np.float32), np.zeros(len(limits), np.float32)
+    for block in range(len(values)):
+        for slot in range(len(limits)):
+            is_within = np.float32(tests[block, slot] <= limits[slot])
+            totals[slot] += values[block, slot] * is_within
+            counts[slot] += is_within
+    for slot in range(len(limits)):
+        totals[slot] = totals[slot] / counts[slot] if counts[slot] > len(values) // 5 else otherwise[slot]
+    return totals
 
 
+@compiled
 def slot_levels(powers: np.ndarray, shape: np.ndarray, passband: np.ndarray) -> np.ndarray:
     """How far each slot's noise lies over `shape`, judged in those bins of the passband that signals leave free."""
-    ratios = (equal_weights(len(powers)) @ powers / shape)[passband]
-    free = passband[ratios <= quantile(ratios, _FREE_SHARE) * (1 + _FREE_SIGMAS * (SLOT_FRAMES * len(powers)) ** -0.5)]
-    free = free[:: (len(free) - 1) // _MOST_FREE_BINS + 1].copy()
-    return _levels(powers, free, 1 / shape[free], min(_BLOCK_BINS, len(free)))
+    sums, ratios = np.zeros(len(shape), np.float32), np.empty(len(passband), np.float32)
+    for slot in range(len(powers)):
+        for place in range(len(sums)):
+            sums[place] += powers[slot, place]
+    for index in range(len(passband)):
+        ratios[index] = sums[passband[index]] / shape[passband[index]]
+    limit = at_share(ratios, _FREE_SHARE) * (1 + _FREE_SIGMAS * (SLOT_FRAMES * len(powers)) ** -0.5)
+    free, count = np.empty_like(passband), 0
+    for index in range(len(passband)):
+        free[count], count = passband[index], count + (ratios[index] <= limit)
+    return _levels(powers, free[: max(count, 1) : max(count - 1, 0) // _MOST_FREE_BINS + 1], shape)
+
+
+@compiled
+def _spread(levels: np.ndarray) -> float:
+    """The highest over the lowest."""
+    low = high = levels[0]
+    for level in levels:
+        low, high = min(low, level), max(high, level)
+    return high / low
+
+
+@compiled
+def _with_steps(levels: np.ndarray) -> np.ndarray:
+    """A gain step within a slot must not look like a signal on its louder side."""
+    raised = levels.copy()
+    for slot in range(len(levels)):
+        highest = max(levels[max(slot - 1, 0)], levels[min(slot + 1, len(levels) - 1)])
+        raised[slot] = highest if highest > _STEP_RATIO * levels[slot] else levels[slot]
+    return raised
 
 
 class Level:
@@ -89,13 +140,13 @@ class Level:
         Only after a rise of the whole band must they wait, to see whether it lasts.
         """
         recent = self._levels[-2 * self._burst_slots :]
-        is_calm = len(recent) == 2 * self._burst_slots and recent.max() <= BURST_RATIO * recent.min()
+        is_calm = len(recent) == 2 * self._burst_slots and _spread(recent) <= BURST_RATIO
         return 1 if is_calm else self._burst_slots
 
     @property
     def lasting(self) -> float:
         """The present level, whatever burst is on the air."""
-        return float(self._levels[-self._burst_slots :].min())
+        return float(min(self._levels[-self._burst_slots :].tolist()))
 
     def hold(self, noise_level: float, signal_level: float) -> None:
         self._held, self._proved_level, self._proved_slot = noise_level, signal_level, self._stop_slot
@@ -105,7 +156,7 @@ class Level:
             levels = self._under_signal(levels, self._held)
         self._levels = np.concatenate([self._levels[-2 * self._burst_slots :], levels])
         self._stop_slot += len(levels)
-        if self._held is None and self._levels.max() > BURST_RATIO * self._levels.min():
+        if self._held is None and _spread(self._levels) > BURST_RATIO:
             self._judge_rises(len(levels))
 
     def _under_signal(self, levels: np.ndarray, held: float) -> np.ndarray:
@@ -134,9 +185,7 @@ class Level:
     def latest(self, count: int) -> np.ndarray:
         """The levels of the latest `count` slots."""
         followed = self._levels
-        if followed.max() > BURST_RATIO * followed.min():
+        if _spread(followed) > BURST_RATIO:
             steady = without_peaks(followed, self._burst_slots)
             followed = np.where(followed > BURST_RATIO * steady, steady, followed)
-        # A gain step within a slot must not look like a signal on its louder side.
-        highest = np.maximum.reduce(neighbourhoods(followed, 1, 1))
-        return np.where(highest > _STEP_RATIO * followed, highest, followed)[-count:]
+        return _with_steps(followed)[-count:]

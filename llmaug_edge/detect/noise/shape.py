@@ -34,15 +34,18 @@ def quiet_spectrum(powers: np.ndarray, levels: np.ndarray, slots: np.ndarray) ->
             row, weight = powers[slot], np.float32(1 / (levels[slot] * (stop - first)))
             for place in range(len(sums)):
                 sums[place] += row[place] * weight
-    spread, spectrum = 1 + _QUARTER_SIGMAS / len(slots) ** 0.5, np.empty(powers.shape[1], np.float32)
-    for place in range(len(spectrum)):
-        lowest, total, count = parts[0, place], np.float32(0), 0
-        for part in range(part_count):
-            lowest = min(lowest, parts[part, place])
-        for part in range(part_count):
-            if parts[part, place] <= spread * lowest:
-                total, count = total + parts[part, place], count + 1
-        spectrum[place] = total / max(count, 1)
+    spread, limits = np.float32(1 + _QUARTER_SIGMAS / len(slots) ** 0.5), parts[0].copy()
+    spectrum, counts = np.zeros(len(limits), np.float32), np.zeros(len(limits), np.float32)
+    for part in range(part_count):
+        for place in range(len(limits)):
+            limits[place] = min(limits[place], parts[part, place])
+    for part in range(part_count):
+        for place in range(len(limits)):
+            is_quiet = np.float32(parts[part, place] <= spread * limits[place])
+            spectrum[place] += parts[part, place] * is_quiet
+            counts[place] += is_quiet
+    for place in range(len(limits)):
+        spectrum[place] /= max(counts[place], np.float32(1))
     return spectrum
 
 

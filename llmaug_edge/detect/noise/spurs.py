@@ -7,7 +7,7 @@ import numpy as np
 from llmaug_edge.core.dsp import TINY, block_means, mean, moving_mean, neighbourhoods, without_peaks
 from llmaug_edge.detect.history import History
 from llmaug_edge.detect.noise.shape import running_extreme
-from llmaug_edge.detect.parts.zoom import fine_spectrum
+from llmaug_edge.detect.parts.zoom import fine_spectra
 
 _MAX_WIDTH_BINS = 4
 # A line may raise the threshold in its bins by at most this factor, so a real carrier still shows.
@@ -69,7 +69,7 @@ class Spurs:
 
 def _are_broad(history: History, start: int, stop: int) -> np.ndarray:
     """By bin, whether much of its line's power lies outside pure tones, as that of slow FSK and PSK does."""
-    fine = np.mean([fine_spectrum(history, first, _ZOOM) for first in range(start, stop - _ZOOM + 1, _ZOOM)], axis=0)
+    fine = mean(fine_spectra(history, start, _ZOOM, (stop - start) // _ZOOM), 0)
     whole, broad = (block_means(each, _ZOOM) for each in (fine, without_peaks(fine, _PURE_BINS)))
     whole, broad = (moving_mean(each - without_peaks(each, 2 * _MAX_WIDTH_BINS + 1), 3) for each in (whole, broad))
     return broad > _BROAD_SHARE * whole

@@ -7,7 +7,6 @@ four quarters, of which only the stronger are marked, or every signal would swel
 import numpy as np
 
 from llmaug_edge.core.compiled import compiled
-from llmaug_edge.detect.grid import SLOT_FRAMES
 from llmaug_edge.detect.history import History
 
 CELL_BINS = 2
@@ -25,20 +24,26 @@ _FLASH_CAP = 5.0
 
 def active_cells(history: History, first_slot: int, stop_slot: int, weights: np.ndarray) -> np.ndarray:
     """Flags as (slot, cell), from the history's ratios times each bin's weight."""
-    slot_count = stop_slot - first_slot
-    active = np.zeros((slot_count, history.grid.bins // CELL_BINS), np.bool_)
-    frames = _weighted(history.ratios.rows, first_slot * SLOT_FRAMES, slot_count * SLOT_FRAMES, weights, 2)
-    _mark_all(active, frames, _weighted(history.slot_ratios.rows, first_slot, slot_count, weights, 1))
+    return _active_cells(history.ratios.rows, history.slot_ratios.rows, first_slot, stop_slot - first_slot, weights)
+
+
+@compiled
+def _active_cells(
+    ratios: np.ndarray, slot_ratios: np.ndarray, first: int, count: int, weights: np.ndarray
+) -> np.ndarray:
+    active, per_slot = np.zeros((count, len(weights) // CELL_BINS), np.bool_), len(ratios) // len(slot_ratios)
+    pairs = _weighted(ratios, first * per_slot, count * per_slot, weights, len(weights) // 2)
+    _mark_all(active, pairs, _weighted(slot_ratios, first, count, weights, len(weights)))
     return active
 
 
 @compiled
-def _weighted(ring: np.ndarray, first: int, count: int, weights: np.ndarray, width: int) -> np.ndarray:
+def _weighted(ring: np.ndarray, first: int, count: int, weights: np.ndarray, columns: int) -> np.ndarray:
     """The means of each one or two bins."""
-    means = np.empty((count, len(weights) // width), np.float32)
+    means = np.empty((count, columns), np.float32)
     for index in range(count):
         row, out = ring[(first + index) % len(ring)], means[index]
-        if width == 1:
+        if columns == len(weights):
             for place in range(len(out)):
                 out[place] = row[place] * weights[place]
         else:
@@ -107,40 +112,49 @@ def _mark_all(active: np.ndarray, pairs: np.ndarray, slots: np.ndarray) -> None:
 
 @compiled
 def _mark(active: np.ndarray, quarters: np.ndarray, row_count: float, ratio: float, quarter_ratio: float) -> None:
-    """`row_count` quarters would span all the slots."""
-    limit, columns, slots_per_row = np.float32(4 * ratio), quarters.shape[1], len(active) / row_count
-    # Whether the box that ends at each column is hit, in the row above and in this one; and the marks of one slot.
-    above, hits, marks = np.zeros(columns + 1, np.bool_), np.zeros(columns + 1, np.bool_), np.zeros(columns, np.bool_)
-    least, was_hit, is_marked = np.float32(quarter_ratio), False, False
+    """`row_count` quarters would span all the slots. Rows are taken end to end, which makes for long, quick loops."""
+    columns, flat, limit = quarters.shape[1], quarters.reshape(-1), np.float32(4 * ratio)
+    # Whether a box is hit, at the place of its last quarter.
+    hits, hit_count = np.zeros(len(flat) + columns + 1, np.uint8), np.uint8(0)
+    right, lower, last, own = flat[1:], flat[columns:], flat[columns + 1 :], hits[columns + 1 :]
+    for place in range(len(last)):
+        own[place] = flat[place] + right[place] + lower[place] + last[place] > limit
+        hit_count |= own[place]
+    if not hit_count:
+        return
+    for row in range(len(quarters) + 1):
+        hits[row * columns] = 0
+    marks, least, beside, below = np.empty(len(flat), np.uint8), np.float32(quarter_ratio), hits[1:], hits[columns:]
+    for place in range(len(flat)):
+        marks[place] = (flat[place] > least) & (hits[place] | beside[place] | below[place] | own[place])
+    together, slots_per_row = np.zeros(columns, np.uint8), len(active) / row_count
     for row in range(len(quarters)):
-        upper, lower, hit_count = quarters[row], quarters[min(row + 1, len(quarters) - 1)], 0
-        above, hits = hits, above
-        for place in range(columns - 1):
-            is_hit = upper[place] + upper[place + 1] + lower[place] + lower[place + 1] > limit
-            hits[place + 1] = is_hit & (row + 1 < len(quarters))
-            hit_count += is_hit
-        if hit_count or was_hit:
-            for place in range(columns):
-                marks[place] |= (upper[place] > least) & (
-                    above[place] | above[place + 1] | hits[place] | hits[place + 1]
-                )
-        was_hit, is_marked = hit_count > 0, is_marked or was_hit or hit_count > 0
+        some, is_marked = marks[row * columns :], np.uint8(0)
+        for place in range(columns):
+            together[place] |= some[place]
+            is_marked |= together[place]
         first, stop = int(row * slots_per_row), int((row + 1) * slots_per_row)
         if is_marked and stop > first:
-            _spread(marks, active[first:stop])
-            is_marked = False
+            _spread(together, active[first:stop].view(np.uint8))
 
 
 @compiled
 def _spread(marks: np.ndarray, active: np.ndarray) -> None:
     """Move the marks to the cells under them, in each of these slots."""
     cell_count = active.shape[1]
-    for place in range(len(marks)):
-        if marks[place]:
-            marks[place], first = False, place * cell_count // len(marks)
-            for slot in range(len(active)):
-                for cell in range(first, first + max(cell_count // len(marks), 1)):
-                    active[slot, cell] = True
+    for slot in range(len(active)):
+        cells = active[slot]
+        if len(marks) == cell_count:
+            for cell in range(cell_count):
+                cells[cell] |= marks[cell]
+        elif len(marks) > cell_count:
+            for cell in range(cell_count):
+                cells[cell] |= marks[2 * cell] | marks[2 * cell + 1]
+        else:
+            shift = np.uint64(round(np.log2(cell_count / len(marks))))
+            for cell in range(cell_count):
+                cells[cell] |= marks[np.uint64(cell) >> shift]
+    marks[:] = 0
 
 
 @compiled
@@ -151,23 +165,35 @@ def _mark_flashes(active: np.ndarray, halves: np.ndarray, length: int) -> None:
     """
     slot_frames = len(halves) // len(active)
     for octave in range(length - 1, len(_FLASH_RATIOS)):
-        ratio, columns = _FLASH_RATIOS[octave], halves.shape[1]
+        columns = halves.shape[1]
         if columns < 2:
             break
-        cells = active.shape[1] // columns
-        for frame in range(len(halves) + 1 - length):
-            row = halves[frame]
-            for place in range(columns - 1):
-                left, right = row[place] - 1, row[place + 1] - 1
-                if left + right + 2 <= 2 * ratio:
-                    continue
-                before, after = halves[max(frame - 1 - length, 0)], halves[min(frame + 1 + length, len(halves) - 1)]
-                around = 0.95 * max(before[place] + before[place + 1], after[place] + after[place + 1])
-                if left + right + 2 <= ratio * around:
-                    continue
-                flags = active[frame // slot_frames, place * cells : (place + 2) * cells]
+        flat, cells = halves.reshape(-1), active.shape[1] // columns
+        hits = _flashes(flat, columns, 1 + length, _FLASH_RATIOS[octave])
+        for index in range((len(halves) + 1 - length) * columns * (len(hits) > 0)):
+            if hits[index] and index % columns < columns - 1:
+                place, left, right = index % columns, flat[index] - 1, flat[index + 1] - 1
+                flags = active[index // columns // slot_frames, place * cells : (place + 2) * cells]
                 # A strong narrow pulse lifts the box too, but only one half of it, and must not be widened.
                 is_wide = min(left, right) > 0.15 * max(left, right) and max(left, right) < _FLASH_CAP - 1
                 if is_wide or not flags.any():
                     flags[:] = True
         halves = _wider(halves)
+
+
+@compiled
+def _flashes(halves: np.ndarray, columns: int, distance: int, ratio: float) -> np.ndarray:
+    """Whether each and the next stand over the floor, and over the rows at that distance. Empty if none does."""
+    reach = distance * columns
+    boxes, hits, hit_count = np.zeros(len(halves) + 2 * reach, np.float32), np.empty(len(halves), np.uint8), np.uint8(0)
+    own, after, right = boxes[reach:], boxes[2 * reach :], halves[1:]
+    for place in range(len(right)):
+        own[place] = halves[place] + right[place]
+    for place in range(reach):
+        boxes[place], own[len(halves) + place] = own[place % columns], own[len(halves) - columns + place % columns]
+    least, least_rise = np.float32(2 * ratio), np.float32(0.95 * ratio)
+    for place in range(len(halves)):
+        value = own[place]
+        hits[place] = (value > least) & (value > least_rise * boxes[place]) & (value > least_rise * after[place])
+        hit_count |= hits[place]
+    return hits if hit_count else hits[:0]

@@ -8,6 +8,8 @@ from llmaug_edge.core.compiled import compiled
 from llmaug_edge.detect.grid import SLOT_FRAMES
 from llmaug_edge.detect.parts.activity import CELL_BINS
 
+_EIGHT_ACTIVE = np.uint64(0x0101_0101_0101_0101)
+
 
 @dataclass(frozen=True, eq=False)
 class Patch:
@@ -45,8 +47,6 @@ class Patch:
 
 def find_patches(active: np.ndarray, first_slot: int, pause_slots: int) -> list[Patch]:
     """`active` holds flags as (slot, cell)."""
-    if not active.any():
-        return []
     owners, bounds = _label(active, pause_slots)
     return [
         Patch(first_slot + first, low, owners[first:stop, low:high], number)
@@ -63,57 +63,59 @@ def _leader(leaders: np.ndarray, number: int) -> int:
 
 
 @compiled
-def _label(active: np.ndarray, pause_slots: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each cell's patch, and a row for each patch: its number, then its bounds in slots and in cells."""
-    slot_count, width = active.shape
-    owners, leaders, count = (
-        np.zeros((slot_count, width), np.int32),
-        np.zeros(active.size // 2 + slot_count + 1, np.int32),
-        0,
-    )
-    # By cell, with one spare at each end: the run that was last active there, and when.
-    latest, latest_slots = np.zeros(width + 2, np.int64), np.full(width + 2, -pause_slots - 2)
-    for slot in range(slot_count):
-        row, low = active[slot], 0
-        while low < width:
-            high = low
-            while high < width and row[high]:
-                high += 1
-            if high > low:
-                count += 1
-                leaders[count], joined = count, 0
-                for place in range(low, high + 2):
-                    if latest[place] != joined and slot - latest_slots[place] <= pause_slots + 1:
-                        joined = latest[place]
-                        leaders[_leader(leaders, joined)] = count
-                owners[slot, low:high], latest[low + 1 : high + 1], latest_slots[low + 1 : high + 1] = (
-                    count,
-                    count,
-                    slot,
-                )
-            low = high + 1
-    return owners, _bounds(owners, leaders[: count + 1])
+def _runs_of(active: np.ndarray) -> np.ndarray:
+    """A row for each run of active cells: its slot, and its bounds. Eight cells that are alike are passed at once."""
+    runs, count, words = np.empty((active.size // 2 + len(active), 3), np.int32), 0, active.view(np.uint64)
+    for slot in range(len(active)):
+        is_on, low = False, 0
+        for word in range(words.shape[1]):
+            if words[slot, word] != (_EIGHT_ACTIVE if is_on else np.uint64(0)):
+                for place in range(8 * word, 8 * word + 8):
+                    if is_on and not active[slot, place]:
+                        runs[count, 0], runs[count, 1], runs[count, 2], count = slot, low, place, count + 1
+                    low, is_on = low if is_on else place, active[slot, place]
+        if is_on:
+            runs[count, 0], runs[count, 1], runs[count, 2], count = slot, low, active.shape[1], count + 1
+    return runs[:count]
 
 
 @compiled
-def _bounds(owners: np.ndarray, leaders: np.ndarray) -> np.ndarray:
-    """Also give each cell its leader's number."""
-    rows, count = np.zeros(len(leaders), np.int64), 0
+def _leaders_of(runs: np.ndarray, width: int, pause_slots: int) -> np.ndarray:
+    """For each run, counted from 1, the last run of its patch."""
+    # By cell, with one spare at each end: the run that was last active there.
+    leaders, latest, oldest = np.zeros(len(runs) + 1, np.int32), np.zeros(width + 2, np.int32), 1
+    for number in range(1, len(leaders)):
+        slot, low, high = runs[number - 1, 0], runs[number - 1, 1], runs[number - 1, 2]
+        while slot - runs[oldest - 1, 0] > pause_slots + 1:
+            oldest += 1
+        leaders[number], joined, near = number, 0, latest[low : high + 2]
+        for place in range(len(near)):
+            if near[place] != joined and near[place] >= oldest:
+                joined = near[place]
+                leaders[_leader(leaders, joined)] = number
+        for place in range(high - low):
+            near[place + 1] = number
     for number in range(1, len(leaders)):
         leaders[number] = _leader(leaders, number)
+    return leaders
+
+
+@compiled
+def _label(active: np.ndarray, pause_slots: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each cell's patch, and a row for each patch: its number, then its bounds in slots and in cells."""
+    runs = _runs_of(active)
+    leaders = _leaders_of(runs, active.shape[1], pause_slots)
+    rows, count = np.zeros(len(leaders), np.int64), 0
+    for number in range(1, len(leaders)):
         if leaders[number] == number:
             rows[number], count = count, count + 1
-    bounds = np.zeros((count, 5), np.int64)
-    for slot in range(len(owners)):
-        for place in range(owners.shape[1]):
-            if owners[slot, place]:
-                owners[slot, place] = leaders[owners[slot, place]]
-                row = rows[owners[slot, place]]
-                if not bounds[row, 0]:
-                    bounds[row, 0], bounds[row, 1], bounds[row, 3] = owners[slot, place], slot, place
-                bounds[row, 2], bounds[row, 3], bounds[row, 4] = (
-                    slot + 1,
-                    min(bounds[row, 3], place),
-                    max(bounds[row, 4], place + 1),
-                )
-    return bounds
+    owners, bounds = np.zeros(active.shape, np.int32), np.zeros((count, 5), np.int64)
+    for index in range(len(runs)):
+        slot, low, high, number = runs[index, 0], runs[index, 1], runs[index, 2], leaders[index + 1]
+        cells, own = owners[slot, low:high], bounds[rows[number]]
+        for place in range(len(cells)):
+            cells[place] = number
+        if not own[0]:
+            own[0], own[1], own[3] = number, slot, low
+        own[2], own[3], own[4] = slot + 1, min(own[3], low), max(own[4], high)
+    return owners, bounds

@@ -4,8 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from llmaug_edge.core.dsp import hann, power
+from llmaug_edge.core.dsp import hann
 from llmaug_edge.core.fourier import fft
+from llmaug_edge.core.spectra import frame_powers
 from llmaug_edge.detect.history import History
 
 # A spectrum from this many looks is smooth enough to show its valleys.
@@ -20,11 +21,10 @@ def _window(bins: int, zoom: int) -> np.ndarray:
     return (window * np.exp(2j * np.pi * shift * np.arange(bins * zoom))).astype(np.complex64)
 
 
-def fine_spectrum(history: History, start_frame: int, zoom: int) -> np.ndarray:
-    """In which noise has the same power as in the grid's bins."""
-    iq = history.iq(start_frame, start_frame + zoom)
-    iq *= _window(history.grid.bins, zoom)
-    return power(fft(iq, out=iq))
+def fine_spectra(history: History, start_frame: int, zoom: int, count: int = 1) -> np.ndarray:
+    """(look, fine bin) power, in which noise has the same as in the grid's bins."""
+    iq, window = history.samples.get(start_frame, start_frame + zoom * count), _window(history.grid.bins, zoom)
+    return frame_powers(iq, window, len(window), dc=history.dc_offset(start_frame))
 
 
 class Zoom:
@@ -53,7 +53,9 @@ class Zoom:
 
     def _look(self, frame: int, zoom: int) -> np.ndarray:
         if (frame, zoom) not in self._fine:
-            self._fine[frame, zoom] = fine_spectrum(self.history, frame, zoom) / self.history.floor(frame).repeat(zoom)
+            self._fine[frame, zoom] = fine_spectra(self.history, frame, zoom)[0] / self.history.floor(frame).repeat(
+                zoom
+            )
         return self._fine[frame, zoom]
 
     def transform(self, start_frame: int, frame_count: int) -> np.ndarray:

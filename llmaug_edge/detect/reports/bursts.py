@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from llmaug_edge.core.dsp import block_means, hann, moving_mean, power, runs
-from llmaug_edge.core.fourier import fft
+from llmaug_edge.core.dsp import block_means, hann, moving_mean, runs
+from llmaug_edge.core.spectra import frame_powers
 from llmaug_edge.detect.grid import PAUSE_S, SLOT_FRAMES
 from llmaug_edge.detect.history import History
 from llmaug_edge.detect.noise.structure import Stretch
@@ -123,7 +123,7 @@ def _as_one(candidate: Candidate, is_one_burst: bool) -> Train:
 
 @lru_cache(maxsize=8)
 def _window(size: int, bins: int) -> np.ndarray:
-    """For interleaved I and Q, with the grid's scale, and turning so that each short bin is whole bins of the grid."""
+    """With the grid's scale, and turning so that each short bin is whole bins of the grid."""
     window = hann(size) ** 0.5
     turns = np.exp(2j * np.pi * (0.5 + 0.5 / bins - 0.5 / size) * np.arange(size))
     return (window * turns * (size / bins) ** 0.5 / np.linalg.norm(window)).astype(np.complex64)
@@ -145,11 +145,8 @@ def _short_spectra(candidate: Candidate, start: int, stop: int, size: int, colum
     )
     excess, step = np.empty(((stop - start) * bins // size, len(gains)), np.float32), max(_CHUNK_SAMPLES // bins, 1)
     for frame in range(start, stop, step):
-        chunk = history.samples.get(frame, min(frame + step, stop)).reshape(-1, size) - dc
-        chunk *= _window(size, bins)
-        np.multiply(
-            power(fft(chunk, out=chunk)[:, columns]), gains, out=excess[(frame - start) * bins // size :][: len(chunk)]
-        )
+        powers = frame_powers(history.samples.get(frame, min(frame + step, stop)), _window(size, bins), size, dc=dc)
+        np.multiply(powers[:, columns], gains, out=excess[(frame - start) * bins // size :][: len(powers)])
     excess -= 1
     return excess
 

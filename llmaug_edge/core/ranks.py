@@ -1,0 +1,47 @@
+"""Order statistics for compiled code, where a sort is slow to compile and to run."""
+
+import numpy as np
+
+from llmaug_edge.core.compiled import compiled
+
+
+@compiled
+def ranked(values: np.ndarray, rank: int) -> np.float32:
+    """The float32 that a sort would put at this place, found by halving: counting has no branches to mispredict."""
+    keys, bits = np.empty(len(values), np.int32), values.view(np.int32)
+    low, high = np.int32(2**31 - 1), np.int32(-(2**31))
+    for index in range(len(keys)):  # These rise as the floats do.
+        keys[index] = bits[index] ^ ((bits[index] >> 31) & 0x7FFFFFFF)
+        low, high = min(low, keys[index]), max(high, keys[index])
+    while low < high:
+        middle, count = np.int32((np.int64(low) + high) >> 1), np.float32(0)
+        for index in range(len(keys)):
+            count += np.float32(1) if keys[index] <= middle else np.float32(0)
+        low, high = (low, middle) if count > rank else (np.int32(middle + 1), high)
+    keys[0] = low ^ ((low >> 31) & 0x7FFFFFFF)
+    return keys.view(np.float32)[0]
+
+
+@compiled
+def thinned(values: np.ndarray, step: int) -> np.ndarray:
+    kept = np.empty(-(-len(values) // step), np.float32)
+    for index in range(len(kept)):
+        kept[index] = values[np.uint64(index * step)]
+    return kept
+
+
+@compiled
+def at_share(values: np.ndarray, share: float) -> float:
+    """The nearest-rank quantile."""
+    return float(ranked(values, int(share * (len(values) - 1) + 0.5)))
+
+
+@compiled
+def highest(values: np.ndarray) -> float:
+    """Of float32, or 0 if that is higher. Their bits rise as they do, and integers can be compared side by side."""
+    bits, top = values.view(np.int32), np.zeros(1, np.int32)
+    most = top[0]
+    for index in range(len(bits)):
+        most = max(most, bits[index])
+    top[0] = most
+    return float(top.view(np.float32)[0])

@@ -1,0 +1,19 @@
+"""Integer samples as floats, in one pass."""
+
+import numpy as np
+
+from llmaug_edge.core.compiled import compiled
+
+
+def scaled(parts: np.ndarray, step: float, middle: float) -> np.ndarray:
+    native = np.require(parts, parts.dtype.newbyteorder("="), "CA").view()
+    native.setflags(write=False)  # One type for the compiled loop, wherever the samples came from.
+    return _scaled(native, step, middle)
+
+
+@compiled
+def _scaled(parts: np.ndarray, step: float, middle: float) -> np.ndarray:
+    floats, gain, offset = np.empty(len(parts), np.float32), np.float32(step), np.float32(middle)
+    for index in range(len(parts)):
+        floats[index] = np.float32(parts[index]) * gain - offset
+    return floats
