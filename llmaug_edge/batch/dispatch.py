@@ -120,7 +120,8 @@ class Dispatcher:
         leading = list(islice(groups, self.jobs))
         groups = chain(leading, groups)
         if len(leading) < 2 and not self.scheduler:
-            yield from ((tag, shard, shard.search(kinds) if shard else ()) for group in groups for tag, shard in group)
+            for tag, shard in chain.from_iterable(groups):
+                yield tag, shard, shard.search(kinds, self.jobs > 1) if shard else ()
             return
         from llmaug_edge.batch.workers import cluster_workers, local_workers
 

@@ -9,6 +9,7 @@ from datetime import datetime
 from itertools import pairwise
 from typing import NamedTuple
 
+from llmaug_edge.core.ahead import prefetched
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.events import Event, Loss, Signal, Summary, Tick, iso_time
 from llmaug_edge.core.samples import Block, Frames, Gap
@@ -16,14 +17,19 @@ from llmaug_edge.detect.finders import ByDetection, Method
 from llmaug_edge.formats.recording import ENDLESS, Dataset, Recording
 from llmaug_edge.recipes.recipe import Recipe
 from llmaug_edge.stream.analysis import analyse
+from llmaug_edge.stream.following import Follower
 from llmaug_edge.stream.search import find_signals
 
 # A shard is long enough for its margins, which are searched twice, to cost little.
-_LEAST_SHARD_TILES, _MARGINS_PER_SHARD = 256, 32
+_LEAST_SHARD_TILES, _MARGINS_PER_SHARD = 128, 32
+# A second core is worth more than that.
+_MARGINS_TO_HALVE = 16
 # A worker holds all that it finds in a shard, and every window is a signal.
 _MOST_WINDOWS = 4096
 # The networks are fastest on many signals at once.
 _BATCH_SIGNALS, _BATCH_SAMPLES = 64, 2**22
+# Enough to span a piece, whose signals all come in one batch.
+_BATCHES_AHEAD = 3
 # What is left of a signal after a seam is dropped if it is less than this share of it.
 _LEAST_REMAINDER = 0.1
 
@@ -57,7 +63,15 @@ class Shard:
         first = max(self.start - self.margin, self.samples.segments[0].sample_start)
         return first, self.samples.read(first, self.stop + self.margin)
 
-    def search(self, own_kinds: tuple[Recipe, ...] = ()) -> Iterator[Batch]:
+    def search(self, own_kinds: tuple[Recipe, ...] = (), has_spare_core: bool = False) -> Iterator[Batch]:
+        """With a spare core, signals are found in a thread while earlier ones are analysed. A pipe could block it."""
+        is_long = self.stop - self.start > _BATCH_SAMPLES and self.stop < ENDLESS
+        follower, batches = Follower(), self._found()
+        for batch in prefetched(batches, _BATCHES_AHEAD) if has_spare_core and is_long else batches:
+            analyse([event for event in batch.events if isinstance(event, Signal)], own_kinds, follower)
+            yield batch
+
+    def _found(self) -> Iterator[Batch]:
         (first, items), read = self._read(), Summary()
         events, signal_count, reported = list[Event](), 0, 0
 
@@ -65,7 +79,6 @@ class Shard:
             return min(max(first + read.samples, self.start), self.stop) - self.start
 
         def batch() -> Batch:
-            analyse([event for event in events if isinstance(event, Signal)], own_kinds)
             return Batch(events, done() - reported)
 
         try:
@@ -103,14 +116,16 @@ def shards_of(source: Recording | Dataset, method: Method) -> Iterator[Shard]:
     unit, margin = method.seams(rate_hz)
     tile, detector_margin = ByDetection().seams(rate_hz)
     needed = (stop - first) // unit // _MOST_WINDOWS + 1 if method.takes_everything else 1
-    count = max(round((stop - first) / max(_LEAST_SHARD_TILES * tile, _MARGINS_PER_SHARD * detector_margin)), needed)
+    by_tiles, margin_count = (stop - first) / (_LEAST_SHARD_TILES * tile), (stop - first) / detector_margin
+    by_margins = max(margin_count / _MARGINS_PER_SHARD, 2 * (margin_count >= _MARGINS_TO_HALVE))
+    count = max(round(min(by_tiles, by_margins)), needed)
     # Windows are counted afresh from each retune, so a seam could fall within one.
     if count < 2 or not source.can_seek or (method.takes_everything and len(source.segments) > 1):
         stays_here = stop >= ENDLESS or needed > 1
         yield Shard(source.source, source.excerpt(first, stop), first, stop, method, stays_here=stays_here)
         return
     # The last shard is divided further, so that the workers finish together.
-    places = (*range(count), count - 1 / 2, count - 1 / 4)
+    places = (*range(count), count - 1 / 2, count - 1 / 4) if count > 2 else (0, 1)
     seams = sorted({first + int((stop - first) // unit * place / count) * unit for place in places})
     for start, end in pairwise([*seams, stop]):
         yield Shard(source.source, source.excerpt(start - margin, end + margin), start, end, method, margin)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from llmaug_edge.core.dsp import moving_mean, quantiles
-from llmaug_edge.measure.keying import Keyed, crossings
+from llmaug_edge.measure.keying import Keyed, cycles
+from llmaug_edge.measure.traces import crossings
 
 MIN_PULSES, _MAX_PULSES = 6, 8192
 # Under these, a trace has no two levels to slice.
@@ -67,7 +68,7 @@ def frequency_pulses(keyed: Keyed) -> Pulses | None:
         is_on[int(start) + 1 : int(stop) - 1] = True
     iq = moving_mean(keyed.iq, int(min(0.3 / keyed.spectrum.width, shortest / 4)))
     turns = moving_mean(iq[1:] * iq[:-1].conj(), max(round(shortest / 4), 1))
-    trace = np.arctan2(turns.imag, turns.real)
+    trace = cycles(turns)
     low, high = quantiles(trace[is_on], 0.04, 0.96)
     middle = (low + high) / 2
     trace[~is_on] = low

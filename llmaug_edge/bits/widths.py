@@ -49,7 +49,10 @@ def _sorted(widths: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
             top = step if heights[step] > heights[top] else top
         is_peak[top] = top > 0
         heights[max(top - _APART + 1, 0) : top + _APART] = 0
-    peaks = is_peak.nonzero()[0]
+    peaks, found = np.empty(_MOST_KINDS + 1, np.int64), 0
+    for step in range(len(is_peak)):
+        peaks[found], found = step, found + is_peak[step]
+    peaks = peaks[:found]
     sums, counts, kinds = np.zeros(len(peaks) + 1), np.zeros(len(peaks) + 1, np.int64), np.empty_like(steps)
     for index in range(len(widths)):
         kinds[index], least = len(peaks), _APART + 1

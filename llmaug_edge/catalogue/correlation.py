@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.compiled import compiled, inner
 from llmaug_edge.core.lanes import LANE_COUNT, load, repeated, store
 
 # So many places are tried at once, which reads past the last.
@@ -18,7 +18,7 @@ def planes_of(rows: np.ndarray, spare: int = 0) -> np.ndarray:
     return planes
 
 
-@compiled
+@inner
 def _add_products(values: np.ndarray, word: np.ndarray, sign: float, sums: np.ndarray) -> None:
     for at in range(0, len(sums), SPARE_VALUES):
         a = b = c = d = repeated(0)
@@ -30,7 +30,7 @@ def _add_products(values: np.ndarray, word: np.ndarray, sign: float, sums: np.nd
             store(sums, place, load(sums, place) + lanes * repeated(sign))
 
 
-@compiled
+@inner
 def _add_variances(values: np.ndarray, length: int, count: int, variances: np.ndarray) -> None:
     """Of each window, times its length, and a little more: a flat one fits nothing."""
     total = squares = 0.0

@@ -31,7 +31,7 @@ def main() -> None:
     # The matrices are small: BLAS threads would only spin on the core that the radio needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Events come in thousands and make no cycles, so looking for those every 700 objects is wasted time.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     from llmaug_edge.cli.commands import command_line
 
     log, status = _set_up_output(), 1
@@ -64,4 +64,5 @@ def main() -> None:
         sys.stdout.flush()
     except OSError:  # It has been dealt with above; Python would report it again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()  # Or Python would search all that is left for cycles, on its way out.
     sys.exit(status)

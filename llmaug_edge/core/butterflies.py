@@ -1,15 +1,14 @@
 """A single-precision Fourier transform that compiled code can call: Stockham's, four complex numbers at a time.
 
 NumPy's takes three times as long on a batch, and six times on one row. Arrays hold interleaved real and imaginary
-parts. A size is a multiple of `SIZE_STEP`, with no prime factor above 5.
+parts. A size is a multiple of 16, with no prime factor above 5.
 """
 
 import numpy as np
 
-from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.compiled import compiled, inner
 from llmaug_edge.core.lanes import LANE_COUNT, Lanes, load, picker, repeated, store
 
-SIZE_STEP = 16
 # A plan begins with the signs that turn swapped parts by a quarter, and then the scale.
 _SCALE, _TURNS = LANE_COUNT, 2 * LANE_COUNT
 
@@ -19,7 +18,7 @@ _evens, _odds = picker(0, 1, 8, 9, 4, 5, 12, 13), picker(2, 3, 10, 11, 6, 7, 14,
 _lows, _highs = picker(0, 1, 2, 3, 8, 9, 10, 11), picker(4, 5, 6, 7, 12, 13, 14, 15)
 
 
-@compiled
+@inner
 def _radix(count: int) -> int:
     """Of the next pass, over transforms of this length."""
     return 4 if count % 4 == 0 else 2 if count % 2 == 0 else 3 if count % 3 == 0 else 5
@@ -51,31 +50,31 @@ def plan_for(size: int, sign: float) -> np.ndarray:
     return plan.view(np.float32)
 
 
-@compiled
+@inner
 def _joined(by_real: Lanes, by_imaginary: Lanes) -> Lanes:
     """A complex product, from the products with its factor's two parts."""
     swapped = _swapped(by_imaginary, by_imaginary)
     return _blended(by_real - swapped, by_real + swapped)
 
 
-@compiled
+@inner
 def _times(values: Lanes, real: Lanes, imaginary: Lanes) -> Lanes:
     return _joined(values * real, values * imaginary)
 
 
-@compiled
+@inner
 def product(one: Lanes, other: Lanes) -> Lanes:
     """Of complex numbers."""
     return _times(one, _reals(other, other), _imaginaries(other, other))
 
 
-@compiled
+@inner
 def _butterfly(a: Lanes, b: Lanes, c: Lanes, d: Lanes, signs: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     turned = _swapped(b - d, b - d) * signs
     return (a + c) + (b + d), (a - c) + turned, (a + c) - (b + d), (a - c) - turned
 
 
-@compiled
+@inner
 def _first_pass(source: np.ndarray, target: np.ndarray, plan: np.ndarray) -> None:
     """Later passes do several short transforms side by side. This has one, so it turns each block on its side."""
     quarter, signs, scale = len(target) // 4, load(plan, 0), load(plan, _SCALE)
@@ -97,7 +96,7 @@ def _first_pass(source: np.ndarray, target: np.ndarray, plan: np.ndarray) -> Non
         store(target, 4 * at + 24, _highs(b, d))
 
 
-@compiled
+@inner
 def _pass_of_four(source: np.ndarray, target: np.ndarray, plan: np.ndarray, done: int, count: int) -> None:
     quarter, stride, signs = len(target) // 4, len(target) // count, load(plan, 0)
     for place in range(count // 4):
@@ -123,7 +122,7 @@ def _pass_of_four(source: np.ndarray, target: np.ndarray, plan: np.ndarray, done
             at += LANE_COUNT
 
 
-@compiled
+@inner
 def _other_pass(source: np.ndarray, target: np.ndarray, plan: np.ndarray, done: int, count: int) -> None:
     radix, stride = _radix(count), len(target) // count
     part = len(target) // radix
@@ -140,7 +139,7 @@ def _other_pass(source: np.ndarray, target: np.ndarray, plan: np.ndarray, done: 
                 store(target, out * stride + at + LANE_COUNT, _joined(c, d))
 
 
-@compiled
+@inner
 def transform(values: np.ndarray, spare: np.ndarray, plan: np.ndarray) -> np.ndarray:
     """It spoils both arrays, which are of one length, and gives the one that holds the result."""
     _first_pass(values, spare, plan)

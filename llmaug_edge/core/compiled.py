@@ -2,15 +2,18 @@
 
 import logging
 import multiprocessing
+import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.extending import is_jitted
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
+from numba.extending import is_jitted, register_jitable
 
 log = logging.getLogger(__name__)
 
@@ -18,6 +21,14 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 # Sums may be reordered, so that they use vector instructions. NaN and infinity keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+_OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INNER: set[int] = set()
+
+
+def inner(function: Function) -> Function:
+    """For what only compiled code calls. It needs no way in from Python, which saves much of the compiler's time."""
+    _INNER.add(id(function))
+    return cast(Function, register_jitable(**_OPTIONS)(function))
 
 
 def compiled(function: Function) -> Function:
@@ -26,13 +37,35 @@ def compiled(function: Function) -> Function:
     The cache does not notice a change to another module's constants, so pass those as arguments.
     """
     # It does go by the name, so that is made to change with the files of the compiled functions that this may call.
-    callees = (each for each in cast(FunctionType, function).__globals__.values() if is_jitted(each))
-    files = {Path(each.__code__.co_filename) for each in callees if each.__module__ != function.__module__}
-    function.__qualname__ += "".join(sorted(f"_{file.stat().st_mtime_ns:x}" for file in files))
-    dispatcher = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+    function.__qualname__ += _stamp(function.__module__)
+    dispatcher = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
-        dispatcher.enable_caching()
+        dispatcher._cache = _Cache(function)
     return cast(Function, dispatcher)
+
+
+@cache
+def _modules_under(module: str) -> frozenset[str]:
+    """Those from which it has imported compiled functions, however indirectly."""
+    imported = {
+        each.__module__ for each in vars(sys.modules[module]).values() if is_jitted(each) or id(each) in _INNER
+    } - {module}
+    return frozenset(imported).union(*map(_modules_under, imported))
+
+
+@cache
+def _stamp(module: str) -> str:
+    times = (Path(str(sys.modules[each].__file__)).stat().st_mtime_ns for each in _modules_under(module))
+    return f"_{sum(times):x}"
+
+
+class _Cache(FunctionCache):
+    """Numba's own first imports its whole compiler, and SciPy if that is there: a third of a short command's time."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 class _Notice(event.Listener):

@@ -10,6 +10,8 @@ TINY = 1e-30
 # Full scale, and that of 14 and of 12 bits within 16; each with the share of it at which the last levels begin.
 _RAILS = ((1, 0.985), (1 / 4, 0.9995), (1 / 16, 0.999))
 _CLIPPED_SHARE = 0.002
+# NumPy has a quick convolution for kernels of up to this length.
+_MOST_DIRECT_WIDTH = 11
 
 
 def power(iq: np.ndarray) -> np.ndarray:
@@ -41,7 +43,7 @@ def oscillator(cycles_per_sample: float, count: int) -> np.ndarray:
 @lru_cache(maxsize=256)
 def hann(count: int) -> np.ndarray:
     """The window, without its two zeros."""
-    return np.hanning(count + 2)[1:-1].astype(np.float32)
+    return np.square(np.sin(np.arange(1, count + 1, dtype=np.float32) * np.float32(np.pi / (count + 1))))
 
 
 def moving_mean(values: np.ndarray, width: int) -> np.ndarray:
@@ -49,6 +51,8 @@ def moving_mean(values: np.ndarray, width: int) -> np.ndarray:
     width = min(width, len(values))
     if width <= 1:
         return values
+    if width <= _MOST_DIRECT_WIDTH and values.dtype == np.float32:
+        return np.convolve(values, equal_weights(width), "same")
     # Sums of doubling widths: a float32 cumulative sum would lose weak samples after strong ones.
     padded = np.zeros(len(values) + width - 1, values.dtype)
     padded[width // 2 : width // 2 + len(values)] = values
@@ -130,9 +134,3 @@ def stretched_means(values: np.ndarray, count: int) -> np.ndarray:
     """`count` means along the first axis; rows repeat if there are fewer."""
     edges = np.arange(count + 1) * len(values) // count
     return (np.add.reduceat(values, edges[:-1]).T / np.maximum(np.diff(edges), 1)).T
-
-
-def on_level(powers: np.ndarray) -> float:
-    """The power of something keyed while it is on, however seldom that is: their mean, each weighted by itself."""
-    on = np.maximum(powers, 0, dtype=np.float64)
-    return float(on @ on) / max(float(np.add.reduce(on)), TINY)

@@ -4,21 +4,31 @@ NumPy works in single precision only when it has a scale to apply: hence no unsc
 """
 
 from bisect import bisect_left
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
+from importlib import import_module
+from types import ModuleType
 
 import numpy as np
-
-from llmaug_edge.core.butterflies import SIZE_STEP, plan_for, transform_rows
 
 FORWARD, BACK = -1.0, 1.0
 # Each odd prime costs a slow pass. These leave no gap wider than an eighth.
 _ODD_FACTORS = (1, 3, 5, 9, 15, 25, 27, 45)
-_FAST_LENGTHS = sorted(SIZE_STEP * odd << doublings for odd in _ODD_FACTORS for doublings in range(40))
+_FAST_LENGTHS = sorted(16 * odd << doublings for odd in _ODD_FACTORS for doublings in range(40))
 # A longer transform does not fit the processor's cache, and its plan is not worth keeping.
 _COMPILED_LENGTHS = frozenset(length for length in _FAST_LENGTHS if length <= 2**19)
 
-plan = lru_cache(maxsize=96)(plan_for)
 irfft = partial(np.fft.irfft, norm="ortho")
+
+
+@cache
+def _butterflies() -> ModuleType:
+    """Commands that transform nothing need no compiler."""
+    return import_module("llmaug_edge.core.butterflies")
+
+
+@lru_cache(maxsize=96)
+def plan(size: int, sign: float) -> np.ndarray:
+    return _butterflies().plan_for(size, sign)
 
 
 def fast_length(least: int) -> int:
@@ -57,5 +67,5 @@ def _transform(values: np.ndarray, size: int, out: np.ndarray | None, sign: floa
         return (np.fft.fft if sign == FORWARD else np.fft.ifft)(values, size, norm="ortho", out=out)
     out = np.empty((*values.shape[:-1], size), np.complex64) if out is None else out
     rows = frozen_parts(values).reshape(-1, 2 * values.shape[-1])
-    transform_rows(rows, out.view(np.float32).reshape(-1, 2 * size, copy=False), plan(size, sign))
+    _butterflies().transform_rows(rows, out.view(np.float32).reshape(-1, 2 * size, copy=False), plan(size, sign))
     return out

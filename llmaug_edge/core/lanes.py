@@ -31,6 +31,11 @@ class _Model(models.PrimitiveModel):
         super().__init__(manager, lanes, _VECTOR)
 
 
+def _instruction(define: Callable[..., Any]) -> Callable[..., Any]:
+    """Numba itself gives the first argument."""
+    return intrinsic(define)
+
+
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
     return builder.bitcast(builder.gep(data, [arguments[1]]), _VECTOR.as_pointer())
@@ -40,7 +45,7 @@ def _mask(places: tuple[int, ...]) -> ir.Constant:
     return ir.Constant(ir.VectorType(ir.IntType(32), LANE_COUNT), list(places))
 
 
-@intrinsic
+@_instruction
 def load(_: Any, floats: Any, place: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=4)
@@ -48,7 +53,7 @@ def load(_: Any, floats: Any, place: Any) -> Any:
     return _LANES(floats, types.intp), emit
 
 
-@intrinsic
+@_instruction
 def store(_: Any, floats: Any, place: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
@@ -56,7 +61,7 @@ def store(_: Any, floats: Any, place: Any, lanes: Any) -> Any:
     return types.none(floats, types.intp, _LANES), emit
 
 
-@intrinsic
+@_instruction
 def repeated(_: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         first = builder.insert_element(_VECTOR(ir.Undefined), arguments[0], ir.IntType(32)(0))
@@ -69,15 +74,16 @@ def picker(*places: int) -> Callable[[Lanes, Lanes], Lanes]:
     """A function that takes these places from its two arguments, laid end to end."""
 
     def pick(_: Any, one: Any, other: Any) -> Any:
-        return _LANES(_LANES, _LANES), lambda context, builder, signature, arguments: builder.shuffle_vector(
-            *arguments, _mask(places)
-        )
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return builder.shuffle_vector(*arguments, _mask(places))
 
-    return intrinsic(pick)
+        return _LANES(_LANES, _LANES), emit
+
+    return _instruction(pick)
 
 
 def _define(symbol: Callable[[Any, Any], Any], instruction: str) -> None:
-    @intrinsic
+    @_instruction
     def apply(_: Any, one: Any, other: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             return getattr(builder, instruction)(*arguments, flags=["contract"])

@@ -5,7 +5,7 @@ import numpy as np
 from llmaug_edge.core.butterflies import product, transform
 from llmaug_edge.core.compiled import compiled
 from llmaug_edge.core.dsp import TINY, power, stretched_means
-from llmaug_edge.core.fourier import FORWARD, fft, frozen_parts, plan
+from llmaug_edge.core.fourier import FORWARD, fast_length, fft, frozen_parts, plan
 from llmaug_edge.core.lanes import LANE_COUNT, load, picker, repeated, store
 
 _reals, _imaginaries = picker(0, 2, 4, 6, 8, 10, 12, 14), picker(1, 3, 5, 7, 9, 11, 13, 15)
@@ -17,6 +17,8 @@ def frame_powers(
 ) -> np.ndarray:
     """(frame, bin) power of `iq` less `dc`, through a complex64 window. Its length and `size` are fast lengths."""
     size, count = size or len(window), max((iq.size - len(window)) // hop + 1, 0)
+    if size != fast_length(size) or len(window) != fast_length(len(window)) or len(window) > size:
+        raise ValueError(f"a window of {len(window)} in a transform of {size} is no fast length")
     out = np.empty((count, size), np.float32) if out is None else out[:count]
     _fill_powers(frozen_parts(iq).reshape(-1), window.view(np.float32), hop, complex(dc), plan(size, FORWARD), out)
     return out

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from llmaug_edge.core.butterflies import transform
-from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.compiled import compiled, inner
 from llmaug_edge.core.fourier import BACK, FORWARD, frozen_parts, plan
 from llmaug_edge.core.lanes import LANE_COUNT, load, store
 
@@ -17,8 +17,8 @@ MAX_CUTOUT_SAMPLES = 2**17
 MIN_CHANNEL_HZ = 44e3
 # The filter falls from full gain to none over this share of the channel's width.
 _SKIRT_SHARE = 0.3
-# Blocks overlap by an eighth at each end, and hold at least this many samples at the lowest rate, and at the stream's.
-_OVERLAP_PARTS, _LEAST_OUTPUT_SAMPLES, _LEAST_BLOCK_SAMPLES = 8, 128, 512
+# Blocks overlap by a sixteenth at each end and hold at least so many samples at the lowest rate, and at the highest.
+_OVERLAP_PARTS, _LEAST_OUTPUT_SAMPLES, _LEAST_BLOCK_SAMPLES = 16, 256, 1024
 
 
 class Channel(NamedTuple):
@@ -38,7 +38,7 @@ def decimation_for(channel_share: float, limit: int) -> int:
 
 @lru_cache(maxsize=256)
 def _response(passband: float, size: int, decimation: int) -> np.ndarray:
-    """For the two parts of each bin of a block at the lower rate. It lets through as much noise as a sharp filter would."""
+    """For both parts of each bin at the lower rate. It lets through as much noise as a sharp filter would."""
     beyond = (np.abs(np.fft.fftfreq(size)) / passband - 0.5) / _SKIRT_SHARE + 0.5
     return (np.cos(np.pi / 2 * beyond.clip(0, 1)) ** 2 / decimation**0.5).astype(np.float32).repeat(2)
 
@@ -110,13 +110,13 @@ def _tune_blocks(
         number += 1
 
 
-@compiled
+@inner
 def _copy(source: np.ndarray, first: int, target: np.ndarray, place: int, count: int) -> None:
     for at in range(0, count, LANE_COUNT):
         store(target, place + at, load(source, first + at))
 
 
-@compiled
+@inner
 def _gather(spectrum: np.ndarray, shift: int, gains: np.ndarray, out: np.ndarray) -> None:
     """The bins around `shift`, in a transform's own order, times their gains."""
     done = 0

@@ -4,8 +4,8 @@ import numpy as np
 
 from llmaug_edge.core.compiled import compiled
 from llmaug_edge.core.fourier import frozen_parts
-from llmaug_edge.core.ranks import ranked
 from llmaug_edge.core.spectra import frame_powers
+from llmaug_edge.core.statistics import ranked
 from llmaug_edge.detect.grid import SLOT_FRAMES, Grid
 
 # The median of this many frames' means is exact enough.

@@ -12,8 +12,9 @@ from llmaug_edge.detect.parts.patches import Patch, find_patches
 from llmaug_edge.detect.parts.tracing import traced
 from llmaug_edge.detect.parts.zoom import Zoom
 from llmaug_edge.detect.reports.crowds import channels_in
-from llmaug_edge.detect.reports.edges import inherit_edges, refine_edges
+from llmaug_edge.detect.reports.edges import has_carrier, inherit_edges, refine_edges
 from llmaug_edge.detect.rules.folding import fold, without_remnants
+from llmaug_edge.detect.rules.following import follow
 
 # So many unfinished patches, and twice as many of their parts, are examined as parents or neighbours of finished ones.
 _ONGOING_EXAMINED = 3
@@ -73,11 +74,13 @@ class Tracker:
         signals, others = self._examine(due, zoom)
         for patch in due.ended + due.pieces + due.looks:
             self._flags(patch)[patch.cells] = False
-        finished = [signal for signal in signals if not self._is_unfinished(signal, due)]
+        finished = []
         for signal in signals:
-            if signal not in finished:
+            if self._is_unfinished(signal, due):
                 self._restore(signal)
                 others.append(signal)
+            else:
+                finished.append(signal)
         for signal in finished:
             self._complete(signal, due, finished + others, zoom)
         return finished, others
@@ -115,6 +118,7 @@ class Tracker:
         if all(c.patch in due.looks and self._is_unfinished(c, due) for c in candidates):
             return candidates, []
         others = self._unfinished_beside(candidates, due.ongoing)
+        follow(candidates, self._reported)
         signals = fold(candidates, others + self._reported, zoom)
         return [
             each for s in signals for each in ([s] if self._is_unfinished(s, due) else channels_in(s, zoom))
@@ -139,8 +143,9 @@ class Tracker:
 
     def _complete(self, signal: Candidate, due: _Due, neighbours: list[Candidate], zoom: Zoom) -> None:
         signal.continues = self._reaches_cut(signal, due) and self._goes_on(signal, due.cut_slot)
+        signal.coarse_edges = None if signal.is_zoomed else signal.edges
         refine_edges(signal, neighbours, zoom)
-        for earlier in self._reported:
+        for earlier in self._reported if has_carrier(signal) else ():
             if earlier.continues and abs(signal.start - earlier.stop) <= SLOT_FRAMES:
                 inherit_edges(signal, earlier.edges)
 

@@ -1,6 +1,6 @@
 """The encoder: computed views of each cutout, through two small networks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -19,7 +19,9 @@ from llmaug_edge.encoder.network import Network, embed_frames
 from llmaug_edge.encoder.version import WEIGHTS
 from llmaug_edge.encoder.views import compute_views
 from llmaug_edge.measure.examination import Examination
-from llmaug_edge.recipes.recipe import Recipe
+
+# From the number of a cutout, and its examination.
+Investigator = Callable[[int, Examination], Findings]
 
 
 @dataclass(frozen=True)
@@ -37,14 +39,18 @@ def _network(name: str) -> Network:
     return Network(WEIGHTS / f"{name}.onnx")
 
 
-def encode(cutouts: Sequence[Cutout], own_kinds: tuple[Recipe, ...] = ()) -> Encoded:
+def _by_shipped_kinds(_: int, examination: Examination) -> Findings:
+    return investigate(examination, catalogue_with(()))
+
+
+def encode(cutouts: Sequence[Cutout], findings_of: Investigator = _by_shipped_kinds) -> Encoded:
     """A dataset frame has no rate and so no timing: it fills only the leading, modulation part of its row."""
     count = len(cutouts)
     encoded = Encoded(np.zeros((count, EMBEDDING_SIZE), np.float32), [""] * count, [None] * count, [None] * count)
     if untimed := {index: cutout for index, cutout in enumerate(cutouts) if not cutout.rate_hz}:
         _add_frames(encoded, untimed)
     if timed := {index: cutout for index, cutout in enumerate(cutouts) if cutout.rate_hz}:
-        _add_signals(encoded, timed, own_kinds)
+        _add_signals(encoded, timed, findings_of)
     return encoded
 
 
@@ -56,11 +62,11 @@ def _add_frames(encoded: Encoded, cutouts: dict[int, Cutout]) -> None:
         encoded.families[index] = network.families[likeliest]
 
 
-def _add_signals(encoded: Encoded, cutouts: dict[int, Cutout], own_kinds: tuple[Recipe, ...]) -> None:
+def _add_signals(encoded: Encoded, cutouts: dict[int, Cutout], findings_of: Investigator) -> None:
     network, examined, views = _network("signals"), [], []
-    for cutout in cutouts.values():
+    for index, cutout in cutouts.items():
         examination = Examination(cutout)
-        findings = investigate(examination, catalogue_with(own_kinds))
+        findings = findings_of(index, examination)
         examined.append((examination.keyed, findings))
         views.append(compute_views(examination.keyed, findings.measurements))
     encoded.embeddings[list(cutouts), :-KIND_SIZE], probabilities = network(

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from llmaug_edge.core.compiled import compiled
 from llmaug_edge.core.dsp import TINY, block_means, mean, oscillator, power
 from llmaug_edge.core.fourier import fast_length, fft, ifft
 from llmaug_edge.measure.keying import BLOCK_SAMPLES, Keyed
@@ -60,13 +61,24 @@ def loudest_start(keyed: Keyed, length: int) -> int:
     """Where the most central stretch of this length starts, of those in which the signal is not resting."""
     if length >= len(keyed.iq) - 2 * BLOCK_SAMPLES:
         return 0
-    blocks = max(length // BLOCK_SAMPLES, 1)
+    return min(_loudest_block(keyed.loudness, max(length // BLOCK_SAMPLES, 1)) * BLOCK_SAMPLES, len(keyed.iq) - length)
+
+
+@compiled
+def _loudest_block(loudness: np.ndarray, blocks: int) -> int:
     step = max(blocks // 8, 1)
-    totals = block_means(np.sqrt(keyed.loudness), step).cumsum()
-    totals = totals[blocks // step :] - totals[: -(blocks // step)] if len(totals) > blocks // step else totals[:1]
-    loud = (totals >= 0.85 * totals.max()).nonzero()[0]
-    central = int(loud[np.abs(loud - len(totals) / 2).argmin()])
-    return min((central + 1) * step * BLOCK_SAMPLES, len(keyed.iq) - length)
+    below, total, span = np.empty(len(loudness) // step), 0.0, blocks // step
+    for index in range(len(below)):
+        for level in loudness[index * step : (index + 1) * step]:
+            total += np.sqrt(level)
+        below[index] = total
+    count, most, central = len(below) - span, 0.0, -len(below)
+    for index in range(count):
+        most = max(most, below[index + span] - below[index])
+    for index in range(count):
+        if below[index + span] - below[index] >= 0.85 * most and abs(index - count / 2) < abs(central - count / 2):
+            central = index
+    return (max(central, 0) + 1) * step
 
 
 def _lock_carrier(iq: np.ndarray) -> np.ndarray:

@@ -8,11 +8,12 @@ import math
 
 import numpy as np
 
-from llmaug_edge.core.compiled import compiled
-from llmaug_edge.core.dsp import block_means, mean
-from llmaug_edge.core.fourier import rfft
+from llmaug_edge.core.compiled import compiled, inner
+from llmaug_edge.core.fourier import fft
+from llmaug_edge.core.statistics import sum_of
 from llmaug_edge.encoder.frames import loudest_start
-from llmaug_edge.measure.keying import Keyed, crossings
+from llmaug_edge.measure.keying import Keyed
+from llmaug_edge.measure.traces import crossings
 
 TIME_STEPS, _STEPS_PER_OCTAVE, _FIRST_STEP_S = 168, 12, 10e-6
 # The channels. Pulses, gaps and tones each have two: by their number, then by the time that they fill.
@@ -35,35 +36,72 @@ def timing_map(keyed: Keyed, clock_hz: float | None) -> np.ndarray:
     amplitude, frequency, width = keyed.amplitude, keyed.frequency, keyed.spectrum.width
     counts = np.zeros((TIMING_CHANNELS, TIME_STEPS), np.float32)
     origin = -_STEPS_PER_OCTAVE * math.log2(keyed.rate_hz * _FIRST_STEP_S)
-    slices = [(amplitude.rises, amplitude.falls), *(crossings(amplitude.trace, *each) for each in _OTHER_SLICES)]
-    for (rises, falls), break_ratio in zip(slices, _BREAK_RATIOS, strict=True):
-        _add_pulses(counts, rises, falls, origin, break_ratio)
-    _add_tones(counts, frequency.rises, frequency.falls, origin)
-    lone_samples = [4 / width, 4 / max(frequency.swing, 1e-6), keyed.rate_hz / clock_hz if clock_hz else 1.0]
-    for channel, samples in zip((_WIDTH, _SWING, CLOCK_CHANNEL), lone_samples, strict=True):
-        _add(counts[channel], origin + _STEPS_PER_OCTAVE * math.log2(samples), 1.0)
-    _add_rhythms(counts[_RHYTHMS : _RHYTHMS + 2], keyed, origin)
-
-    totals, weights = counts.sum(axis=1), np.ones(TIMING_CHANNELS, np.float32)
-    weights[_GAPS : _PERIODS + 1] = totals[_GAPS] / (totals[_GAPS] + _DOUBTFUL_GAPS * len(slices))
-    weights[_TONES : _CYCLES + 1] = weights[_SWING] = frequency.contrast**2
-    weights[CLOCK_CHANNEL] = bool(clock_hz)
-    counts *= (weights / (totals + 1e-12))[:, None]
-    return np.sqrt(counts, out=counts)
-
-
-def _add_rhythms(counts: np.ndarray, keyed: Keyed, origin: float) -> None:
-    """Each trace's power by period: this needs no threshold, so it outlasts noise."""
-    step = int(min(max(0.15 / keyed.spectrum.width, 1), 16))
-    padded, length = np.zeros((2, _RHYTHM_SAMPLES), np.float32), step * _RHYTHM_SAMPLES
-    firsts = loudest_start(keyed, length), max((len(keyed.frequency.trace) - length) // 2, 0)
-    for row, trace, first in zip(padded, (keyed.amplitude.trace, keyed.frequency.trace), firsts, strict=True):
-        means = block_means(trace[first : first + length], min(step, len(trace)))
-        np.subtract(means, mean(means), out=row[: len(means)])
-    _add_spectra(counts, rfft(padded), _RHYTHM_STEPS, origin + _STEPS_PER_OCTAVE * math.log2(step))
+    _add_edges(counts, amplitude.trace, amplitude.rises, amplitude.falls, frequency.rises, frequency.falls, origin)
+    # Each trace's power by period: this needs no threshold, so it outlasts noise.
+    step = int(min(max(0.15 / width, 1), 16))
+    length = step * _RHYTHM_SAMPLES
+    firsts = loudest_start(keyed, length), max((len(frequency.trace) - length) // 2, 0)
+    envelope, tones = [
+        each.trace[first : first + length] for each, first in zip((amplitude, frequency), firsts, strict=True)
+    ]
+    spectra = fft(_centred_means(envelope, tones, step))
+    _add_spectra(counts[_RHYTHMS : _RHYTHMS + 2], spectra, _RHYTHM_STEPS, origin + _STEPS_PER_OCTAVE * math.log2(step))
+    lone_samples = 4 / width, 4 / max(frequency.swing, 1e-6), keyed.rate_hz / clock_hz if clock_hz else 0.0
+    _finish(counts, lone_samples, origin, frequency.contrast)
+    return counts
 
 
 @compiled
+def _add_edges(
+    counts: np.ndarray,
+    envelope: np.ndarray,
+    rises: np.ndarray,
+    falls: np.ndarray,
+    tone_rises: np.ndarray,
+    tone_falls: np.ndarray,
+    origin: float,
+) -> None:
+    for index in range(len(_BREAK_RATIOS)):
+        if index:
+            rises, falls = crossings(envelope, _OTHER_SLICES[index - 1][0], _OTHER_SLICES[index - 1][1])
+        _add_pulses(counts, rises, falls, origin, _BREAK_RATIOS[index])
+    _add_tones(counts, tone_rises, tone_falls, origin)
+
+
+@compiled
+def _centred_means(one: np.ndarray, other: np.ndarray, step: int) -> np.ndarray:
+    """A complex row for each trace: the means of its steps, less their own mean, and then zeros."""
+    rows = np.zeros((2, _RHYTHM_SAMPLES), np.complex64)
+    for row, trace in enumerate((one, other)):
+        size, total = min(step, len(trace)), 0.0
+        means = np.zeros(len(trace) // size, np.float32)
+        for within in range(size):
+            for index in range(len(means)):
+                means[index] += trace[np.uint64(index * size + within)] * np.float32(1 / size)
+        for index in range(len(means)):
+            total += means[index]
+        for index in range(len(means)):
+            rows[row, index] = means[index] - np.float32(total / len(means))
+    return rows
+
+
+@compiled
+def _finish(counts: np.ndarray, lone_samples: tuple[float, float, float], origin: float, tone_contrast: float) -> None:
+    """Add the width, the swing and any clock. Then each channel becomes the root of its shares, times its weight."""
+    for index, channel in enumerate((_WIDTH, _SWING, CLOCK_CHANNEL)):
+        if lone_samples[index]:
+            _add(counts[channel], origin + _STEPS_PER_OCTAVE * math.log2(lone_samples[index]), 1.0)
+    gap_count = sum_of(counts[_GAPS])
+    for channel in range(TIMING_CHANNELS):
+        weight = tone_contrast**2 if _TONES <= channel <= _CYCLES or channel == _SWING else 1.0
+        if _GAPS <= channel <= _PERIODS:
+            weight = gap_count / (gap_count + _DOUBTFUL_GAPS * len(_BREAK_RATIOS))
+        scale = np.float32(weight / (sum_of(counts[channel]) + 1e-12))
+        for place in range(TIME_STEPS):
+            counts[channel, place] = np.sqrt(counts[channel, place] * scale)
+
+
+@inner
 def _add(row: np.ndarray, place: float, weight: float) -> None:
     """Share the weight between the two nearest steps."""
     below = math.floor(place)
@@ -72,12 +110,13 @@ def _add(row: np.ndarray, place: float, weight: float) -> None:
     row[(step + 1) % TIME_STEPS] += weight * (place - below)
 
 
-@compiled
-def _add_length(counts: np.ndarray, channel: int, samples: float, origin: float, is_paired: bool) -> None:
+@inner
+def _add_length(row: np.ndarray, by_time: np.ndarray, samples: float, origin: float) -> None:
+    """`by_time` may be empty."""
     place = origin + _STEPS_PER_OCTAVE * math.log2(max(samples, 0.1))
-    _add(counts[channel], place, 1.0)
-    if is_paired:
-        _add(counts[channel + 1], place, max(samples, 0.1))
+    _add(row, place, 1.0)
+    if len(by_time):
+        _add(by_time, place, max(samples, 0.1))
 
 
 @compiled
@@ -95,16 +134,16 @@ def _add_spectra(counts: np.ndarray, spectra: np.ndarray, places: np.ndarray, or
             total, moment = total + weight, moment + weight * (origin + places[index] - below)
 
 
-@compiled
+@inner
 def _add_tones(counts: np.ndarray, rises: np.ndarray, falls: np.ndarray, origin: float) -> None:
     for index in range(min(len(rises), _MAX_PULSES)):
-        _add_length(counts, _TONES, falls[index] - rises[index], origin, True)
+        _add_length(counts[_TONES], counts[_TONES + 1], falls[index] - rises[index], origin)
         if index:
-            _add_length(counts, _TONES, rises[index] - falls[index - 1], origin, True)
-            _add_length(counts, _CYCLES, rises[index] - rises[index - 1], origin, False)
+            _add_length(counts[_TONES], counts[_TONES + 1], rises[index] - falls[index - 1], origin)
+            _add_length(counts[_CYCLES], counts[0, :0], rises[index] - rises[index - 1], origin)
 
 
-@compiled
+@inner
 def _add_pulses(counts: np.ndarray, rises: np.ndarray, falls: np.ndarray, origin: float, break_ratio: float) -> None:
     """Pulses, gaps and periods; then the packets, which are the stretches between gaps longer than the data's own."""
     count = min(len(rises), _MAX_PULSES)
@@ -117,11 +156,11 @@ def _add_pulses(counts: np.ndarray, rises: np.ndarray, falls: np.ndarray, origin
         short, long = (middle, long) if under <= 0.88 * (count - 1) else (short, middle)
     first = 0
     for index in range(count):
-        _add_length(counts, _PULSES, falls[index] - rises[index], origin, True)
+        _add_length(counts[_PULSES], counts[_PULSES + 1], falls[index] - rises[index], origin)
         is_last = index == count - 1
         if not is_last:
-            _add_length(counts, _GAPS, rises[index + 1] - falls[index], origin, True)
-            _add_length(counts, _PERIODS, rises[index + 1] - rises[index], origin, False)
+            _add_length(counts[_GAPS], counts[_GAPS + 1], rises[index + 1] - falls[index], origin)
+            _add_length(counts[_PERIODS], counts[0, :0], rises[index + 1] - rises[index], origin)
         if is_last or rises[index + 1] - falls[index] > break_ratio * short:
             length = max(falls[index] - rises[first], 0.1)
             zoomed = _COUNT_ZOOM * math.log2(max((index - first + 1) / _LEAST_COUNT, 1))
@@ -129,4 +168,4 @@ def _add_pulses(counts: np.ndarray, rises: np.ndarray, falls: np.ndarray, origin
             _add(counts[PULSE_COUNT_CHANNEL], _STEPS_PER_OCTAVE * zoomed, length)
             first = index + 1
     if count:
-        _add_length(counts, _LENGTH, falls[-1] - rises[0], origin, False)
+        _add_length(counts[_LENGTH], counts[0, :0], falls[-1] - rises[0], origin)

@@ -6,7 +6,7 @@ from llmaug_edge.core.compiled import compiled
 
 
 def scaled(parts: np.ndarray, step: float, middle: float) -> np.ndarray:
-    native = np.require(parts, parts.dtype.newbyteorder("="), "CA").view()
+    native = np.require(parts, parts.dtype.newbyteorder("="), ["C", "A"]).view()
     native.setflags(write=False)  # One type for the compiled loop, wherever the samples came from.
     return _scaled(native, step, middle)
 

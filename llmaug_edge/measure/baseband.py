@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
+from llmaug_edge.core.cached import cached
 from llmaug_edge.core.compiled import compiled
 from llmaug_edge.core.dsp import (
     TINY,
@@ -22,7 +23,9 @@ from llmaug_edge.core.dsp import (
 from llmaug_edge.core.fourier import fast_length, fast_length_within, fft, ifft
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.core.spectra import frame_powers
-from llmaug_edge.measure.keying import cycles, smoothed
+from llmaug_edge.measure.keying import cycles
+from llmaug_edge.measure.spectrum import place_of
+from llmaug_edge.measure.traces import smoothed
 
 OVERSAMPLING = 4
 # The detector gives narrow signals a channel of one size. A channel wider than this follows its signal.
@@ -63,11 +66,11 @@ class Baseband:
         vars(filtered).update(bursts=self.bursts, on=self.on)
         return filtered
 
-    @cached_property
+    @cached
     def power(self) -> np.ndarray:
         return power(self.iq)
 
-    @cached_property
+    @cached
     def bursts(self) -> list[tuple[int, int]]:
         """The start and stop of each stretch in which it is on. There is at least one."""
         size = max(min(int(2 / self.width), len(self.iq) // 8), 1)
@@ -93,14 +96,14 @@ class Baseband:
     def bursts_before(self, count: int) -> list[tuple[int, int]]:
         return [(start, min(stop, count)) for start, stop in self.bursts if start < count]
 
-    @cached_property
+    @cached
     def on(self) -> np.ndarray:
         flags = np.zeros(len(self.iq), bool)
         for start, stop in self.bursts:
             flags[start:stop] = True
         return flags
 
-    @cached_property
+    @cached
     def on_s(self) -> float:
         return sum(stop - start for start, stop in self.bursts) / self.rate_hz
 
@@ -112,7 +115,7 @@ class Baseband:
             count -= stop - start
         return self.bursts[-1][1]
 
-    @cached_property
+    @cached
     def envelope(self) -> np.ndarray:
         """The power over its own slow mean, which takes out fading and the bursts' levels."""
         size = max(min(int(8 / self.width), len(self.iq)), 1)
@@ -120,26 +123,26 @@ class Baseband:
         slow /= moving_mean(block_means(self.on.astype(np.float32), size), 5) + 1e-6
         return self.power * self.on / (np.append(slow, slow[-1]).repeat(size)[: len(self.iq)] + TINY)
 
-    @cached_property
+    @cached
     def spread(self) -> float:
         """The variance of the envelope: 0 for clean FM, 0.2 for QPSK and 1 for noise or OFDM."""
         return float(mean(np.square(self.envelope[self.on] - 1)))
 
-    @cached_property
+    @cached
     def turns(self) -> np.ndarray:
         """Each sample against the one before it."""
         return np.append(np.complex64(0), self.iq[1:] * self.iq[:-1].conj())
 
-    @cached_property
+    @cached
     def frequency(self) -> np.ndarray:
         """In cycles per sample."""
         return cycles(self.turns)
 
-    @cached_property
+    @cached
     def smooth_frequency(self) -> np.ndarray:
         return cycles(smoothed(self.turns, 3))
 
-    @cached_property
+    @cached
     def phase(self) -> np.ndarray:
         """Unwrapped, in cycles."""
         return np.cumsum(self.frequency, dtype=np.float64)
@@ -161,8 +164,8 @@ def _band(cutout: Cutout, rate_hz: float, rough_width: float) -> Band:
     noise = max(cutout.noise_power / cutout.passband, (quiet + usual) / 2 if is_floor else 0)
     noise = min(noise, 0.4 * float(powers.max())) + TINY
     excess = np.maximum(powers - min(noise * (1.15 + 3 / count**0.5), 0.6 * powers.max()), 0) + TINY
-    below = np.append(0, excess.cumsum(dtype=np.float64))
-    low, high = np.interp([_TAIL_SHARE * below[-1], (1 - _TAIL_SHARE) * below[-1]], below, np.arange(bins + 1.0))
+    excess.cumsum(dtype=np.float64, out=(below := np.zeros(bins + 1))[1:])
+    low, high = place_of(below, _TAIL_SHARE), place_of(below, 1 - _TAIL_SHARE)
     snr = max(float(mean(powers[int(low) : int(high) + 1])) / noise - 1, 0.1)
     return Band(float((low + high - 1) / 2 / bins - 0.5) * rate_hz, float(max(high - low, 2)) / bins * rate_hz, snr)
 
@@ -213,7 +216,7 @@ def to_baseband(iq: np.ndarray, rate_hz: float, band: Band, oversampling: float 
 
 @compiled
 def _filtered(spectrum: np.ndarray, centre: int, flat: float, reach: int, size: int) -> np.ndarray:
-    """The bins within `reach` of the centre, as a spectrum of another size. Beyond `flat` they fall in a straight line."""
+    """The bins within `reach` of the centre, as a spectrum of another size. Beyond `flat` they slope to nothing."""
     kept, source, slope = np.zeros(size, np.complex64), (centre - reach) % len(spectrum), np.float32(1 / (0.4 * flat))
     for offset in range(-reach, reach + 1):
         value, gain = (

@@ -8,6 +8,7 @@ import numpy as np
 from llmaug_edge.core.compiled import compiled
 from llmaug_edge.core.dsp import TINY, hann, mean
 from llmaug_edge.core.spectra import frame_powers
+from llmaug_edge.core.statistics import sum_of
 from llmaug_edge.measure.baseband import Baseband
 from llmaug_edge.measure.lines import find_lines, periodogram
 
@@ -106,7 +107,7 @@ def strobes(strength: np.ndarray, on: np.ndarray, rate: float) -> np.ndarray:
     lead = knot = symbol = 0.0
     for block in range(len(sums) + 1):  # Symbols are counted along straight lines between the blocks' middles.
         if block < len(sums):
-            near = sums[max(block - width // 2, 0) : block - width // 2 + width].sum()
+            near = sum_of(sums[max(block - width // 2, 0) : block - width // 2 + width])
             turn = math.atan2(near.imag, near.real) / (2 * np.pi) - lead
             lead += turn - round(turn)
         next_knot = (block + 0.5) * size if block < len(sums) else len(on) - 1.0

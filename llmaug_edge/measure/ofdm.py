@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from llmaug_edge.core.cached import cached
 from llmaug_edge.core.dsp import TINY, block_means, power, stretched_means
 from llmaug_edge.core.fourier import fast_length, fft, ifft
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.measure.baseband import FITTED_CHANNEL_HZ, Band
+from llmaug_edge.measure.clock import values_at
 from llmaug_edge.measure.lines import Line, find_lines, floor_of, peak_place, periodogram, surprise_of
 
 _WHITENING_BANDS = 24
@@ -54,11 +55,11 @@ class Repeats:
         self.rate_hz, self._width_hz = rate_hz * kept / size, band.width_hz
         self.iq = ifft(self._spectrum)
 
-    @cached_property
+    @cached
     def _correlation(self) -> np.ndarray:
         return power(ifft(power(self._spectrum).astype(np.complex64))[: len(self.iq) // _LEAST_SYMBOLS])
 
-    @cached_property
+    @cached
     def _floor(self) -> np.ndarray:
         return floor_of(self._correlation, 1)
 
@@ -108,13 +109,12 @@ class Repeats:
 
     def at_multiple_of(self, spacing_hz: float) -> tuple[np.ndarray, int]:
         """The samples at a rate that is an even number of times `spacing_hz`, nearly, and that number."""
-        size, count = 2 * fast_length(int(self.rate_hz / spacing_hz / 2 + 0.999)), len(self.iq)
-        spectrum = np.zeros(max(round(count * size * spacing_hz / self.rate_hz), count), np.complex64)
-        spectrum[: count // 2], spectrum[-(count // 2) :] = (
-            self._spectrum[: count // 2],
-            self._spectrum[-(count // 2) :],
-        )
-        return ifft(spectrum), size
+        size = fast_length(int(self.rate_hz / spacing_hz + 0.999))
+        step = self.rate_hz / (size * spacing_hz)
+        # A transform of that very length would be slow, so this reads between the samples at twice the rate.
+        half, spectrum = len(self.iq) // 2, np.zeros(2 * len(self.iq), np.complex64)
+        spectrum[:half], spectrum[-half:] = self._spectrum[:half], self._spectrum[-half:]
+        return values_at(ifft(spectrum, out=spectrum), np.arange(0, len(spectrum), 2 * step)), size
 
     def products(self, lag: int) -> np.ndarray:
         return self.iq[lag:] * self.iq[:-lag].conj()

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from llmaug_edge.core.compiled import compiled, inner
 from llmaug_edge.core.dsp import TINY, mean, quantile
 from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.measure.baseband import Baseband
-from llmaug_edge.measure.keying import Keyed, Switching, crossings, smoothed
+from llmaug_edge.measure.keying import Keyed, Switching
+from llmaug_edge.measure.traces import crossings, smoothed
 
 _LEAST_PULSES = 8
 _LEAST_CONTRAST = 0.55
@@ -70,25 +72,41 @@ def edges_of(trace: np.ndarray, low: float, high: float) -> tuple[np.ndarray, np
 
 def shortest_element(rises: np.ndarray, falls: np.ndarray) -> float | None:
     """In samples; None unless many highs or lows have that length, and few are just shorter or longer."""
-    found = sorted(filter(None, (_shortest(falls - rises), _shortest(rises[1:] - falls[:-1]))))
-    if not found:
-        return None
+    highs, lows = falls - rises, rises[1:] - falls[:-1]
+    highs.sort()
+    lows.sort()
+    return _element(rises, highs, lows) or None
+
+
+@compiled
+def _element(rises: np.ndarray, highs: np.ndarray, lows: np.ndarray) -> float:
+    high, low = _shortest(highs), _shortest(lows)
+    shorter, longer = min(high, low), max(high, low)
     # A slicer lengthens the highs by as much as it shortens the lows.
-    element = (found[0] + found[-1]) / 2 if found[-1] < 1.5 * found[0] else found[0]
-    periods = rises[1:] - rises[:-1]
-    counts = np.rint(periods / element)
-    fits = (np.abs(periods / element - counts) < 0.25) & (counts >= 2) & (counts <= 8)
-    return float(periods[fits].sum() / counts[fits].sum()) if fits.sum() > 0.6 * len(fits) else element
+    element = (shorter + longer) / 2 if longer < 1.5 * shorter else shorter if shorter else longer
+    total, counts, fit_count = 0.0, 0.0, 0
+    for index in range(1, len(rises) if element else 0):
+        period = rises[index] - rises[index - 1]
+        count = np.rint(period / element)
+        if abs(period / element - count) < 0.25 and 2 <= count <= 8:
+            total, counts, fit_count = total + period, counts + count, fit_count + 1
+    return total / counts if fit_count > 0.6 * max(len(rises) - 1, 0) else element
 
 
-def _shortest(durations: np.ndarray) -> float | None:
-    ordered = np.sort(durations)
-    alike = np.searchsorted(ordered, _ALIKE * ordered) - np.arange(len(ordered))
-    common = np.flatnonzero(alike >= max(4, 0.12 * len(ordered)))
-    if not len(common):
-        return None
-    first = common[0] + int(alike[common[0] : common[0] + alike[common[0]]].argmax())
-    length = float(ordered[first + alike[first] // 2])
-    low, start, stop, high = np.searchsorted(ordered, length * np.array([0.55, 0.8, 1.25, 1.6])).tolist()
-    is_apart = (start - low) + (high - stop) <= 0.35 * (stop - start)
-    return float(mean(ordered[start:stop])) if is_apart and length > 0 else None
+@inner
+def _shortest(ordered: np.ndarray) -> float:
+    """The shortest common one of these durations, or 0."""
+    stop, first, most, last = 0, 0, 0, len(ordered)
+    for index in range(len(ordered)):
+        while stop < len(ordered) and ordered[stop] < _ALIKE * ordered[index]:
+            stop += 1
+        if index < last and stop - index > most and stop - index >= max(4, 0.12 * len(ordered)):
+            first, most, last = index, stop - index, last if most else stop
+    if not most:
+        return 0.0
+    length, total, count, beside = ordered[first + most // 2], 0.0, 0, 0
+    for duration in ordered:
+        is_alike = 0.8 * length <= duration < 1.25 * length
+        total, count = total + duration * is_alike, count + is_alike
+        beside += 0.55 * length <= duration < 1.6 * length and not is_alike
+    return total / count if beside <= 0.35 * count and length > 0 else 0.0

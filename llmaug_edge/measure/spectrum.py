@@ -5,9 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from llmaug_edge.core.compiled import compiled
-from llmaug_edge.core.dsp import hann, without_peaks
+from llmaug_edge.core.compiled import compiled, inner
+from llmaug_edge.core.dsp import hann
 from llmaug_edge.core.fourier import fft
+from llmaug_edge.core.statistics import running_extreme, sum_of
 
 _BINS, _MAX_SEGMENTS = 256, 64
 _RANKS = np.array([0, 0.004, 0.008, 0.016, 0.03, 0.06, 0.12, 0.25, 0.4, 0.6, 0.75, 0.9])
@@ -16,7 +17,7 @@ _SHARES = np.array([0.1, 0.5, 0.9, 0.99])
 TEXTURE_SIZE = len(_RANKS) + 5 * len(_SHARES)
 # The detector's floor may be this much too low beside a signal, and the spectrum itself then sets the noise.
 _FLOOR_ERROR = 1.6
-_STRETCH_BINS = 8
+_STRETCH_BINS, _LINE_REACH = 8, 4
 
 
 @dataclass(frozen=True)
@@ -38,13 +39,6 @@ def _taper(bins: int) -> np.ndarray:
     return (window / np.sqrt(np.mean(window**2))).astype(np.float32).repeat(2)
 
 
-@lru_cache(maxsize=512)
-def _places(count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Where the ranks lie among so many sorted values."""
-    ranks, lines, shares = ((each * (count - 1) + 0.5).astype(int) for each in (1 - _RANKS, _LINE_RANKS, _SHARES))
-    return ranks, lines, shares
-
-
 def measure_spectrum(iq: np.ndarray, gain: float, loudness: np.ndarray, noise: float, passband: float) -> Spectrum:
     """Of `iq` times `gain`, whose noise power is `noise`. `loudness` is the power of its equal blocks."""
     bins = min(_BINS, max(2 ** (len(iq).bit_length() - 3), 16))
@@ -52,23 +46,46 @@ def measure_spectrum(iq: np.ndarray, gain: float, loudness: np.ndarray, noise: f
     count = min((len(iq) - bins) // (bins // 2) + 1, _MAX_SEGMENTS)
     segments = _loud_segments(iq.view(np.float32), loudness, _taper(bins) * np.float32(gain), count).view(np.complex64)
     whole, by_bin, by_segment = _spreads(fft(segments, out=segments).view(np.float32), margin)
-    by_bin[1] = by_bin[0] / without_peaks(by_bin[0], 9)
     by_bin.sort()
     by_segment.sort()
-    ranks, lines, shares = _places(by_bin.shape[1])
-    ranked = by_bin[0, ranks]
-    ratios = [ranked / ranked[7], by_bin[1, lines], by_segment[:, _places(count)[2]].ravel(), by_bin[2, shares]]
-    floor = min(max(noise / passband, float(ranked[-3])), _FLOOR_ERROR * noise / passband)
-    low, high = _edges(whole, min(floor * (1.05 + 1.5 / count**0.5), 0.5 * float(ranked[0])))
-    return Spectrum((low + high) / 2, high - low, np.arcsinh(2 * np.log(np.concatenate(ratios) + np.float32(1e-3))))
+    low, high, ratios = _figures(whole, by_bin, by_segment, noise / passband)
+    return Spectrum((low + high) / 2, high - low, np.arcsinh(2 * np.log(ratios + np.float32(1e-3))))
 
 
-def _edges(powers: np.ndarray, floor: float) -> tuple[float, float]:
-    """A bin just above the floor counts for little: there are many, and a slight error of the floor lifts them all."""
-    excess, below = np.maximum(powers - floor, 0), np.zeros(len(powers) + 1)
-    (excess * excess / powers).cumsum(out=below[1:])
-    low, high = np.interp((0.05 * below[-1], 0.95 * below[-1]), below, np.arange(-0.5, len(powers))).tolist()
-    return low / len(powers) - 0.5, high / len(powers) - 0.5
+@inner
+def _at(ordered: np.ndarray, share: float) -> float:
+    return float(ordered[int(share * (len(ordered) - 1) + 0.5)])
+
+
+@compiled
+def _figures(
+    whole: np.ndarray, by_bin: np.ndarray, by_segment: np.ndarray, noise: float
+) -> tuple[float, float, np.ndarray]:
+    """The edges, and the ratios that make the texture. The rows of `_spreads` have been sorted."""
+    ratios, levels, done = np.empty(TEXTURE_SIZE, np.float32), by_bin[0], len(_RANKS)
+    for index in range(len(_RANKS)):
+        ratios[index] = _at(levels, 1 - _RANKS[index]) / _at(levels, 0.75)
+    for index in range(len(_SHARES)):
+        ratios[done + index] = _at(by_bin[1], _LINE_RANKS[index])
+        for row in range(4):
+            ratios[done + (row + 1) * len(_SHARES) + index] = _at(
+                by_segment[row] if row < 3 else by_bin[2], _SHARES[index]
+            )
+    floor = min(max(noise, _at(levels, 0.4)), _FLOOR_ERROR * noise)
+    floor, below = min(floor * (1.05 + 1.5 / by_segment.shape[1] ** 0.5), 0.5 * levels[-1]), np.zeros(len(whole) + 1)
+    # A bin just above the floor counts for little: there are many, and a slight error of the floor lifts them all.
+    for place in range(len(whole)):
+        below[place + 1] = below[place] + max(whole[place] - floor, 0) ** 2 / whole[place]
+    return (place_of(below, 0.05) - 0.5) / len(whole) - 0.5, (place_of(below, 0.95) - 0.5) / len(whole) - 0.5, ratios
+
+
+@compiled
+def place_of(rising: np.ndarray, share: float) -> float:
+    """Where a running sum from 0 reaches this share of its last value, by straight lines."""
+    place, wanted = 1, share * rising[-1]
+    while place < len(rising) - 1 and rising[place] < wanted:
+        place += 1
+    return place - (rising[place] - wanted) / max(rising[place] - rising[place - 1], 1e-300)
 
 
 @compiled
@@ -80,7 +97,7 @@ def _loud_segments(parts: np.ndarray, loudness: np.ndarray, taper: np.ndarray, c
         best = first = row * last // max(count - 1, 1)
         most = -1.0
         for start in range(first, min(first + max(last // count - size, 0), last) + 1, size // 2):
-            total = loudness[(start + size // 4) // block : (start + 3 * size // 4) // block].sum()
+            total = sum_of(loudness[(start + size // 4) // block : (start + 3 * size // 4) // block])
             if total > 1.5 * most:
                 best, most = start, total
         own = parts[2 * best :]
@@ -91,8 +108,8 @@ def _loud_segments(parts: np.ndarray, loudness: np.ndarray, taper: np.ndarray, c
 
 @compiled
 def _spreads(spectra: np.ndarray, margin: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The mean power of every bin. Then, inside the margins: for each bin that mean, a spare row and its unevenness
-    in time; for each segment its highest peak, its sharpest sweep and its loudness.
+    """The mean power of every bin. Then, inside the margins: for each bin that mean, how far it stands over those
+    around it, and its unevenness in time; for each segment its highest peak, its sharpest sweep and its loudness.
     """
     count, bins = len(spectra), spectra.shape[1] // 2
     kept, stretch_count = bins - 2 * margin, (bins - 2 * margin) // _STRETCH_BINS
@@ -108,7 +125,6 @@ def _spreads(spectra: np.ndarray, margin: int) -> tuple[np.ndarray, np.ndarray, 
         for k in range(kept):
             whitened[k] = own[k] / mean[k]
             total += whitened[k]
-            by_bin[0, k] = mean[k]
             by_bin[2, k] += whitened[k] ** 2 * np.float32(0.5 / count)
         for k in range(1, kept):
             peak = max(peak, whitened[k] + whitened[k - 1])
@@ -120,4 +136,7 @@ def _spreads(spectra: np.ndarray, margin: int) -> tuple[np.ndarray, np.ndarray, 
         for k in range(stretch_count):
             sweep = max(sweep, stretches[k] / max(stretches[max(k - 2, 0)], stretches[min(k + 2, stretch_count - 1)]))
         by_segment[0, row], by_segment[1, row], by_segment[2, row] = peak * kept / total / 8, sweep / 2, total / kept
+    floors = running_extreme(running_extreme(mean[:kept], _LINE_REACH, -1.0), _LINE_REACH, 1.0)
+    for k in range(kept):
+        by_bin[0, k], by_bin[1, k] = mean[k], mean[k] / floors[k]
     return whole, by_bin, by_segment

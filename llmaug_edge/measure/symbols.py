@@ -10,13 +10,14 @@ from llmaug_edge.core.fourier import fft
 from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.measure.baseband import Baseband
 from llmaug_edge.measure.clock import TONE_HOP, Clock, find_clocks, find_tone_clocks, strobes, tone_purity, values_at
-from llmaug_edge.measure.keying import smoothed
+from llmaug_edge.measure.levels import LEAST_CHANGES, fit_levels, is_periodic
 from llmaug_edge.measure.lines import is_steady
 from llmaug_edge.measure.multiples import Multiples
 from llmaug_edge.measure.pulses import edges_of, shortest_element
+from llmaug_edge.measure.traces import smoothed
 
 _LEAST_SYMBOLS, _MOST_SYMBOLS = 40, 1000
-_MOST_CLOCKS, _LEAST_CHANGES = 4, 12
+_MOST_CLOCKS = 4
 # The usual miss, over half the distance between levels. Values that are spread evenly miss by 0.6.
 _OPEN_EYE, _FAIR_EYE, _CLEAR_EYE = 0.42, 0.37, 0.25
 # A line this surprising is a symbol rate even if noise has closed the eye.
@@ -25,7 +26,6 @@ _SURE_LINE = 18.0
 _STRONG_LINE = 40.0
 # The power of PSK at its symbols, over that between them, is at least this.
 _PULSING = 1.1
-_RIDGE = 1e-6 * np.eye(3)
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def _read_real(base: Baseband, trace: np.ndarray, clocks: list[Clock], multiples
     trace = smoothed(trace, 3)
     rises, falls = edges_of(trace, 0, 0.5 * float(mean(np.abs(trace[base.on[: len(trace)]]))))
     # Two steady tones beat like BPSK of 1010.
-    if len(rises) < _LEAST_CHANGES or quantile(falls - rises, 0.96) < 1.45 * quantile(falls - rises, 0.4):
+    if len(rises) < LEAST_CHANGES or quantile(falls - rises, 0.96) < 1.45 * quantile(falls - rises, 0.4):
         return None
     element = shortest_element(rises, falls) or 0
     if clock := next((clock for clock in clocks if abs(clock.rate * element - 1) < 0.17), None):
@@ -142,49 +142,22 @@ def _read_frequencies(base: Baseband, rate: float, on: np.ndarray) -> Reading | 
 def _read_levels(base: Baseband, rate: float, frequencies: np.ndarray) -> Reading | None:
     if len(frequencies) < _LEAST_SYMBOLS:
         return None
-    levels, (miss, deviation, decided) = 2, _fit_levels(frequencies, 2)
+    values = frequencies.astype(np.float32)
+    levels, (miss, deviation, decided) = 2, fit_levels(values, 2)
     if miss > 0.2:
-        fit = _fit_levels(frequencies, 4)
-        if fit[0] < _OPEN_EYE and min(np.histogram(fit[2], 4, (-1, 1))[0]) > 0.07 * len(frequencies):
+        fit = fit_levels(values, 4)
+        if fit[0] < _OPEN_EYE and np.bincount((1.5 * fit[2] + 2).astype(int), minlength=4).min() > 0.07 * len(
+            frequencies
+        ):
             levels, (miss, deviation, decided) = 4, fit
-    lengths = np.diff(np.flatnonzero(np.diff(decided)))
     # At a multiple of the true rate no symbol stands alone.
-    if miss > _OPEN_EYE or _is_periodic(decided) or mean(lengths == 1) < 0.15:
+    if not miss <= _OPEN_EYE or is_periodic(decided) or mean(np.diff(np.flatnonzero(np.diff(decided))) == 1) < 0.15:
         return None
     # A sweep is far wider than its swing from one symbol to the next.
     if deviation + rate < 0.2 * base.width:
         return None
     rate_hz = base.rate_hz
     return Reading(Measurements("fsk", base.band.width_hz, rate * rate_hz, levels, deviation * rate_hz), miss)
-
-
-def _is_periodic(decided: np.ndarray) -> bool:
-    """A tone or a sweep falls on levels too, but bears no data."""
-    changes = np.flatnonzero(np.diff(decided))[:, None]
-    if len(changes) < _LEAST_CHANGES:
-        return True
-    later = decided.take(changes + np.arange(2, 13), mode="clip")
-    next_later = decided.take(changes + np.arange(3, 14), mode="clip")
-    return bool(((later == decided[changes]) & (next_later == decided[changes + 1])).mean(axis=0).max() > 0.88)
-
-
-def _fit_levels(values: np.ndarray, levels: int) -> tuple[float, float, np.ndarray]:
-    """The miss, the outermost level, and each symbol's level from -1 to 1. Neighbours may leak into a symbol."""
-    low, high = quantiles(values, *((0.012, 0.988) if levels == 2 else (0.05, 0.95)))
-    middle, own, leak, steps = (low + high) / 2, (high - low) / 2 + TINY, 0.0, levels - 1
-    values = values.clip(middle - 1.5 * own, middle + 1.5 * own)
-    terms = np.zeros((3, len(values)))
-    terms[0] = 1
-    for _ in range(levels):
-        places = (values - middle - leak * terms[2] if levels > 2 else values - middle) * (steps / 2 / own)
-        terms[1] = np.rint(np.minimum(np.maximum(places + steps / 2, 0), steps)) * (2 / steps) - 1
-        terms[2, 1:-1] = terms[1, 2:] + terms[1, :-2]
-        middle, own, leak = np.linalg.solve(terms @ terms.T + _RIDGE, terms @ values).tolist()
-        if own <= 2 * abs(leak):
-            return 1.0, 0.0, terms[1]
-    # Within a long run any rate fits.
-    misses = (values - np.array([middle, own, leak]) @ terms)[terms[2] != 2 * terms[1]]
-    return 1.2 * float(mean(np.abs(misses))) * steps / own, own + 2 * leak, terms[1]
 
 
 def _is_msk(found: Measurements) -> bool:
@@ -226,7 +199,7 @@ def _read_points(base: Baseband, rate: float, on: np.ndarray) -> Reading | None:
         if agreement > max(least, 0.35 if order < 8 else 0.12):
             decided = np.rint((np.angle(steps) * order - np.angle(common)) / (2 * np.pi)) % order
             # BPSK passes through zero, which no filter hides.
-            if _is_periodic(decided) or (order == 2 and base.spread < 0.17):
+            if is_periodic(decided.astype(float)) or (order == 2 and base.spread < 0.17):
                 return None
             found = Measurements("psk", base.band.width_hz, rate * base.rate_hz, constellation_order=order)
             return Reading(found, _OPEN_EYE - 0.3 * agreement ** (2 / order))

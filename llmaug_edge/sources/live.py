@@ -7,11 +7,9 @@ from typing import Protocol
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.samples import Block, Gap
 from llmaug_edge.formats.options import ReadOptions
-from llmaug_edge.sources.flowgraph_tuner import TunedFlowgraph
 from llmaug_edge.sources.pipe import PipeStream
 from llmaug_edge.sources.rtl_tcp import RtlTcpStream
 from llmaug_edge.sources.scan import Scan
-from llmaug_edge.sources.zmq_stream import ZmqStream
 
 
 class LiveSource(Protocol):
@@ -31,6 +29,10 @@ class LiveSource(Protocol):
 
 
 def live_source(address: str, options: ReadOptions) -> LiveSource:
+    # A replay has no use for ZeroMQ, which is slow to load.
+    from llmaug_edge.sources.flowgraph_tuner import TunedFlowgraph
+    from llmaug_edge.sources.zmq_stream import ZmqStream
+
     is_rtl_tcp = address.lower().startswith("rtl_tcp:")
     _check_options(address, options, is_rtl_tcp)
     if address == "-":

@@ -3,15 +3,32 @@
 from collections.abc import Sequence
 
 from llmaug_edge.catalogue.forms import catalogue_with
+from llmaug_edge.catalogue.proofs import Findings, investigate
 from llmaug_edge.catalogue.recognition import Verdict, recognise
 from llmaug_edge.core.events import Signal
 from llmaug_edge.encoder.encoder import encode
+from llmaug_edge.measure.examination import Examination
 from llmaug_edge.recipes.recipe import Recipe
+from llmaug_edge.stream.following import Follower
 
 
-def analyse(signals: Sequence[Signal], own_kinds: tuple[Recipe, ...] = ()) -> list[Verdict | None]:
-    """Fill in each signal's embedding, modulation, bits, measurements and kind. A dataset frame has no verdict."""
-    encoded = encode([signal.cutout for signal in signals], own_kinds)
+def analyse(
+    signals: Sequence[Signal], own_kinds: tuple[Recipe, ...] = (), follower: Follower | None = None
+) -> list[Verdict | None]:
+    """Fill in each signal's embedding, modulation, bits, measurements and kind. A dataset frame has no verdict.
+
+    With no `follower`, each is measured by itself.
+    """
+
+    def findings_of(index: int, examination: Examination) -> Findings:
+        catalogue = catalogue_with(own_kinds)
+        return (
+            follower.findings(signals[index], examination, catalogue)
+            if follower
+            else investigate(examination, catalogue)
+        )
+
+    encoded = encode([signal.cutout for signal in signals], findings_of)
     for signal, embedding, family in zip(signals, encoded.embeddings, encoded.families, strict=True):
         signal.embedding, signal.modulation = embedding, family
     for signal, packet in zip(signals, encoded.packets, strict=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from llmaug_edge.store import journal, models
 from llmaug_edge.store.database import Database
 from llmaug_edge.store.roster import Roster
 
+if TYPE_CHECKING:
+    from llmaug_edge.stream.following import Follower
+
 
 @dataclass(frozen=True)
 class Model:
@@ -24,12 +28,14 @@ class Model:
     roster: Roster = field(default_factory=Roster)
     stamp: int = 0
 
-    def name(self, signals: Sequence[Signal], own_kinds: tuple[Recipe, ...] = ()) -> None:
+    def name(
+        self, signals: Sequence[Signal], own_kinds: tuple[Recipe, ...] = (), follower: "Follower | None" = None
+    ) -> None:
         from llmaug_edge.stream.analysis import analyse
 
         if not signals:
             return
-        analyse([signal for signal in signals if not signal.modulation], own_kinds)
+        analyse([signal for signal in signals if not signal.modulation], own_kinds, follower)
         for signal in signals:
             signal.label, signal.model = UNKNOWN, self.version
         if self.classifier:

@@ -16,6 +16,7 @@ from llmaug_edge.store.database import Database
 from llmaug_edge.store.ignored_ranges import IgnoredRange, ignored_ranges, is_ignored
 from llmaug_edge.stream.chores import repeating
 from llmaug_edge.stream.dismissal import Dismissal, embed_dismissed
+from llmaug_edge.stream.following import Follower
 from llmaug_edge.stream.loop import Consumer
 from llmaug_edge.stream.model import Model, load_or_revise
 
@@ -55,7 +56,7 @@ class Namer(Consumer):
     def __init__(self, database: Database, summary: Summary, follows_site: bool) -> None:
         self._database, self._summary, self._follows_site = database, summary, follows_site
         self._rules = self._latest = _load_rules(database)
-        self._own_kinds = load_own_kinds(database.site)
+        self._own_kinds, self._follower = load_own_kinds(database.site), Follower()
 
     def model(self) -> Model:
         return self._rules.model
@@ -72,7 +73,7 @@ class Namer(Consumer):
         changes = self._take_up(self._latest)
         ranges, count = self._rules.ranges, len(batch)
         batch = [event for event in batch if not is_ignored(event.as_dict(), ranges)] if ranges else batch
-        self._rules.model.name([event for event in batch if isinstance(event, Signal)], self._own_kinds)
+        self._rules.model.name([event for event in batch if isinstance(event, Signal)], self._own_kinds, self._follower)
         batch = self._without_dismissed(batch) if self._rules.dismissal.kinds else batch
         self._summary.signals_ignored += count - len(batch)
         self._summary.signals += sum(isinstance(event, Signal) for event in batch)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from llmaug_edge.core.dsp import oscillator
+from llmaug_edge.core.dsp import moving_mean, oscillator
 from llmaug_edge.core.events import Signal
 from llmaug_edge.core.samples import Block, Tuning
 from llmaug_edge.detect.finders import ByDetection
+from llmaug_edge.formats.sample_types import sample_type
 from llmaug_edge.stream.analysis import analyse
 from llmaug_edge.stream.search import signals_in
 
@@ -19,10 +20,13 @@ def _band() -> np.ndarray:
     bits = rng.integers(2, size=64).repeat(1000)
     keyed, two_tones = bits, np.exp(1j * np.cumsum((bits.reshape(-1, 8).T.ravel() - 0.5) * 0.2))
     wide_pulses = rng.choice([-1, 1], 4000).repeat(3) * (np.arange(12_000) % 3000 < 300)
-    # A steady carrier, two strangers that are keyed at once, FSK, and a train of wide pulses.
+    narrow_tones = np.exp(1j * np.cumsum((rng.integers(2, size=400).repeat(417) - 0.5) * 0.0038))
+    phases = moving_mean(1j ** rng.integers(4, size=1000).repeat(50), 49)
+    # A steady carrier, two strangers that are keyed at once, wide and narrow FSK, QPSK, and a train of wide pulses.
     scene = [(np.ones(len(iq)), 0, -0.3), (keyed, 1, 0.05), (keyed[::-1], 1, 0.15), (two_tones, 2, 0.15)]
-    for wave, quarter, frequency in [*scene, (wide_pulses, 3, 0.25)]:
+    for wave, quarter, frequency in [*scene, (narrow_tones, 0, -0.1), (phases, 2, -0.15), (wide_pulses, 3, 0.25)]:
         iq[quarter * len(iq) // 4 :][: len(wave)] += 0.1 * wave * oscillator(frequency, len(wave))
+    iq[len(iq) // 4 + len(keyed) // 2 :] *= 1.6  # The gain steps within a burst.
     return iq
 
 
@@ -32,4 +36,6 @@ def rehearse_detection() -> list[Signal]:
 
 
 def rehearse() -> None:
+    for name in ("cu8", "cs8", "cs16"):
+        sample_type(name, "").decode(bytes(4))
     analyse(rehearse_detection())

@@ -20,7 +20,9 @@ class Transmissions(Consumer):
 
     def take(self, batch: list[Event]) -> list[Event]:
         for signal in (event for event in batch if isinstance(event, Signal)):
-            earlier = max(self._open, key=lambda other: _shared_band(other, signal), default=None)
+            lower_hz, upper_hz = signal.freq_lower_hz, signal.freq_upper_hz
+            near = [each for each in self._open if each.freq_lower_hz < upper_hz and lower_hz < each.freq_upper_hz]
+            earlier = max(near, key=lambda other: _shared_band(other, signal), default=None)
             if earlier and _shared_band(earlier, signal):
                 signal.transmission = earlier.transmission
                 self._open = [other for other in self._open if other is not earlier]
@@ -28,7 +30,9 @@ class Transmissions(Consumer):
                 signal.transmission = next(self._numbers)
             if signal.continues and signal.rate_hz:
                 oldest = signal.sample_start - _WAIT_S * signal.rate_hz
-                self._open = [o for o in self._open if o.source == signal.source and o.sample_stop > oldest] + [signal]
+                while self._open and (self._open[0].source != signal.source or self._open[0].sample_stop <= oldest):
+                    del self._open[0]
+                self._open.append(signal)
         return batch
 
 

@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import fft, ndimage, signal
+from scipy import ndimage, signal
 
 from llmaug_edge.core.dsp import moving_mean, without_peaks
-from llmaug_edge.core.fourier import fast_length
 from llmaug_edge.detect.channel import Channel, tune
 from llmaug_edge.detect.parts.patches import find_patches
 from llmaug_edge.synth.channel import smooth_noise
@@ -26,11 +25,6 @@ def test_moving_mean(width):
 def test_without_peaks(width, count):
     expected = ndimage.grey_opening(VALUES[:count], width, mode="nearest")
     np.testing.assert_array_equal(without_peaks(VALUES[:count], width), expected)
-
-
-@given(st.integers(1, 10**8))
-def test_fast_length(least):
-    assert fast_length(least) == fft.next_fast_len(least)
 
 
 @pytest.mark.parametrize("decimation", [1, 2, 4, 8, 16, 64])

@@ -22,7 +22,9 @@ rehearse()
 before = ready()
 for band in bands:
     analyse(list(signals_in("test", [band], ByDetection())))
-print(len(before) > 10, ready() - before)
+every = [m for name, m in sys.modules.items() if name.startswith("llmaug_edge.")]
+unused = {f.__name__ for m in every for f in vars(m).values() if is_jitted(f) and not f.signatures}
+print(len(before) > 10, ready() - before | unused)
 """
 
 

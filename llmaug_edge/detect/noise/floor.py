@@ -7,13 +7,13 @@ import numpy as np
 
 from llmaug_edge.core.compiled import compiled
 from llmaug_edge.core.dsp import mean, quantile, runs
-from llmaug_edge.core.ranks import at_share, highest
+from llmaug_edge.core.statistics import at_share, highest, running_extreme
 from llmaug_edge.detect.grid import SLOT_FRAMES
 from llmaug_edge.detect.history import History
 from llmaug_edge.detect.noise.filling import is_broad, is_filled, noise_share
 from llmaug_edge.detect.noise.level import BURST_RATIO, Level, slot_levels
 from llmaug_edge.detect.noise.plateaus import noise_ceiling
-from llmaug_edge.detect.noise.shape import gentle_curve, noise_of, quiet_spectrum, running_extreme, without_lines
+from llmaug_edge.detect.noise.shape import gentle_curve, noise_of, quiet_spectrum, without_lines
 from llmaug_edge.detect.noise.spurs import Lines, Spurs
 from llmaug_edge.detect.noise.structure import stretch_of, tested_frames
 

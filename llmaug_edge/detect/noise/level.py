@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.compiled import compiled, inner
 from llmaug_edge.core.dsp import runs, without_peaks
-from llmaug_edge.core.ranks import at_share
+from llmaug_edge.core.statistics import at_share
 from llmaug_edge.detect.grid import SLOT_FRAMES, TILE_SLOTS, Grid
 
 # A rise of the whole band by this factor, for less than this time, is a burst and not a gain step.
@@ -23,7 +23,7 @@ _NOISE_RATIO, _FAINT_RATIO = 1.4, 1.13
 _STEP_RATIO = 1.2
 
 
-@compiled
+@inner
 def _levels(powers: np.ndarray, bins: np.ndarray, shape: np.ndarray) -> np.ndarray:
     """Arrays here are (block, slot), with a border of zeros, so that the inner loops are long and plain."""
     block_bins, slot_count = min(_BLOCK_BINS, len(bins)), len(powers)
@@ -69,7 +69,7 @@ def _levels(powers: np.ndarray, bins: np.ndarray, shape: np.ndarray) -> np.ndarr
     return levels * _means_where(blocks, around, np.float32(_FAINT_RATIO) * ones, ones)
 
 
-@compiled
+@inner
 def _means_where(values: np.ndarray, tests: np.ndarray, limits: np.ndarray, otherwise: np.ndarray) -> np.ndarray:
     """By slot, of the values whose tests are within the limit, if a fifth of them are."""
     totals, counts = np.zeros(len(limits), np.float32), np.zeros(len(limits), np.float32)

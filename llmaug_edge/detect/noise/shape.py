@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.compiled import compiled, inner
 
 MEDIAN_BINS = 7
 # What stands this far over the gentle curve is a hump.
@@ -64,7 +64,7 @@ def without_lines(spectrum: np.ndarray) -> np.ndarray:
     return medians
 
 
-@compiled
+@inner
 def _under_domes(bands: np.ndarray) -> np.ndarray:
     """Between the edge bands, the highest of all the domes that fit under these logarithms."""
     curve = bands.copy()
@@ -93,28 +93,16 @@ def gentle_curve(spectrum: np.ndarray, smooth: np.ndarray) -> np.ndarray:
         curve[place] = bands[int(position)] + (bands[int(position) + 1] - bands[int(position)]) * (position % 1)
     # From the inner bands outward the floor falls. It is followed bin by bin, as it may plunge.
     count = (_EDGE_BANDS + 1) * width
-    for inner, step in ((count, -1), (len(curve) - 1 - count, 1)):
-        level = lowest = start = curve[inner]
-        for place in range(inner, inner + step * (count + 1), step):
+    for first, step in ((count, -1), (len(curve) - 1 - count, 1)):
+        level = lowest = start = curve[first]
+        for place in range(first, first + step * (count + 1), step):
             level = min(level, smooth[place] / _LOWEST_OVER_MEAN)
             curve[place] = level
         # Aliasing may lift the very edge again, but then it never comes back down.
-        for place in range(inner + step * count, inner, -step):
+        for place in range(first + step * count, first, -step):
             lowest = min(lowest, smooth[place] / _LOWEST_OVER_MEAN, start)
             curve[place] = max(curve[place], lowest)
     return curve
-
-
-@compiled
-def running_extreme(values: np.ndarray, reach: int, sign: float) -> np.ndarray:
-    """The highest within `reach` of each; or with a sign of -1, the lowest."""
-    extremes, factor = values.copy(), np.float32(sign)
-    for step in range(1, reach + 1):
-        for place in range(len(values) - step):
-            extremes[place] = factor * max(factor * extremes[place], factor * values[place + step])
-        for place in range(len(values) - step):
-            extremes[place + step] = factor * max(factor * extremes[place + step], factor * values[place])
-    return extremes
 
 
 def noise_of(smooth: np.ndarray, ceiling: np.ndarray) -> np.ndarray:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from llmaug_edge.core.dsp import TINY, block_means, mean, moving_mean, neighbourhoods, without_peaks
+from llmaug_edge.core.statistics import running_extreme
 from llmaug_edge.detect.history import History
-from llmaug_edge.detect.noise.shape import running_extreme
 from llmaug_edge.detect.parts.zoom import fine_spectra
 
 _MAX_WIDTH_BINS = 4

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from llmaug_edge.core.cached import cached
 from llmaug_edge.core.dsp import TINY, block_means, mean, moving_mean, neighbourhoods, power, quantile, stretched_means
 from llmaug_edge.core.fourier import fast_length, fft, ifft, irfft, rfft
 from llmaug_edge.detect.grid import SLOT_FRAMES, Grid
@@ -30,8 +30,9 @@ _LINE_RATIO, _SURROUNDING_BINS = 28.0, 256
 _LEAST_CLOCK_DEPTH, _SLOWEST_CLOCK = 0.01, 0.2
 # The power of the squared signal's strongest stretch over its median, for sidebands that mirror each other.
 _MIRROR_RATIO, _MIRROR_STRETCHES = 4.0, 256
-# Pilots and frame repeats may echo more strongly than the prefix does, so several lags are tried.
-_LAGS_TRIED, _LEAST_LAG, _LEAST_SYMBOLS, _LAG_RATIO = 12, 24, 8, 9.0
+# Pilots and frame repeats may echo more strongly than the prefix does, so several lags are tried, and short ones
+# are favoured.
+_LAGS_TRIED, _LEAST_LAG, _LEAST_SYMBOLS, _LAG_RATIO = 12, 48, 8, 9.0
 # The shortest prefix echoes with this share of the power, at 0 dB.
 _LEAST_ECHO = 0.015
 # A symbol is longer than the lag by a share within these bounds: a prefix's lag is nearly all of it, and pilots' a
@@ -52,27 +53,35 @@ class Band:
     first: int
     size: int
 
-    @cached_property
+    @cached
     def sample_count(self) -> int:
         """Of independent samples."""
         return int(np.count_nonzero(self.spectrum))
 
-    @cached_property
+    @cached
     def iq(self) -> np.ndarray:
-        iq = ifft(self.spectrum, fast_length(len(self.spectrum)))
-        levels = stretched_means(power(iq), max(len(iq) // _GAIN_SAMPLES, 1))
+        return self._evened(len(self.spectrum))
+
+    @cached
+    def _fine_iq(self) -> np.ndarray:
+        """At twice the rate, since an echo that falls between two samples loses most of its power."""
+        return self._evened(2 * len(self.spectrum))
+
+    def _evened(self, least_count: int) -> np.ndarray:
+        iq = ifft(self.spectrum, fast_length(least_count))
+        levels = stretched_means(power(iq), max(len(self.spectrum) // _GAIN_SAMPLES, 1))
         # A pause is left faint, not raised to the level of the signal.
         gains = (np.maximum(levels, 0.02 * levels.max()) + TINY) ** -0.5
         return iq * gains.astype(np.float32).repeat(np.diff(np.arange(len(gains) + 1) * len(iq) // len(gains)))
 
-    @cached_property
+    @cached
     def fade_excess(self) -> float:
         """Below zero if it fades less often than noise, as PSK and FM do; above, if it is keyed. Else zero."""
         powers = power(self.iq)
         excess = np.count_nonzero(powers < 0.25 * np.sort(powers)[len(powers) // 2]) / len(powers) - _NOISE_FADE_SHARE
         return excess if abs(excess) > max(_LEAST_FADE_CHANGE, _FADE_SIGMAS * 0.4 / self.sample_count**0.5) else 0.0
 
-    @cached_property
+    @cached
     def has_clock(self) -> bool:
         """Its power beats at a symbol rate, which is a good share of its width. Hum beats far more slowly."""
         size, rates = 2 * len(self.iq), slice(int(_SLOWEST_CLOCK * len(self.spectrum)), len(self.spectrum))
@@ -83,7 +92,7 @@ class Band:
         is_sharp = beats > _LINE_RATIO * np.maximum(_surroundings(beats), quantile(beats, 0.75))
         return bool((is_sharp & (lines[rates] > _LEAST_CLOCK_DEPTH**2 * lines[0])).any())
 
-    @cached_property
+    @cached
     def mirror_place(self) -> float | None:
         """Twice the place in `spectrum` about which its sidebands mirror each other, as in AM and BPSK."""
         lines = power(fft(self.iq * self.iq))
@@ -98,27 +107,27 @@ class Band:
         return bool(abs((miss + 0.5) % 1 - 0.5) < 4 / _MIRROR_STRETCHES)
 
     def prefix_lags(self) -> Iterator[int]:
-        """The lags, in samples of `iq`, at which it echoes as OFDM's cyclic prefix and pilots do."""
-        everywhere = power(rfft(power(fft(self.iq))))
-        echoes = everywhere[_LEAST_LAG : len(self.iq) // _LEAST_SYMBOLS]
+        """The lags, in samples of `_fine_iq`, at which it echoes as OFDM's cyclic prefix and pilots do."""
+        everywhere = power(rfft(power(fft(self._fine_iq))))
+        echoes = everywhere[_LEAST_LAG : len(self._fine_iq) // _LEAST_SYMBOLS]
         if len(echoes) < _LEAST_LAG:
             return
         peaks = echoes * (echoes > _LAG_RATIO * _surroundings(echoes))
         peaks[1:][echoes[1:] < echoes[:-1]] = peaks[:-1][echoes[:-1] < echoes[1:]] = 0
         found = np.flatnonzero(peaks)
-        for lag in (found[np.argsort(-peaks[found])[:_LAGS_TRIED]] + _LEAST_LAG).tolist():
+        for lag in (found[np.argsort(-peaks[found] / (found + _LEAST_LAG))[:_LAGS_TRIED]] + _LEAST_LAG).tolist():
             # What repeats, as hum does, echoes at twice the lag too.
             if everywhere[2 * lag - 1 : 2 * lag + 2].max() < 0.4 * everywhere[lag] and self._echo_comes_and_goes(lag):
                 yield lag
 
     def has_symbols_over(self, sample_count: float) -> bool:
         """It is OFDM whose symbols are longer than so many samples of the stream."""
-        return any(lag * self.size > sample_count * len(self.iq) for lag in self.prefix_lags())
+        return any(lag * self.size > sample_count * len(self._fine_iq) for lag in self.prefix_lags())
 
     def _echo_comes_and_goes(self, lag: int) -> bool:
         """A prefix echoes for part of each symbol; a reflection or a comb of spurs, all the time."""
         step = max(lag // _STEPS_PER_SYMBOL, 1)
-        products = block_means(self.iq[lag:] * self.iq[:-lag].conj(), step)
+        products = block_means(self._fine_iq[lag:] * self._fine_iq[:-lag].conj(), step)
         size = min(_SYMBOLS_PER_LOOK * lag // step, len(products))
         looks = products[: len(products) // size * size].reshape(-1, size)
         spectrum = mean(power(fft(looks, 2 * size)), 0)
@@ -130,7 +139,7 @@ class Band:
 
     def _echo_fills_band(self, lag: int) -> bool:
         """The prefix echoes in most of the band, not in one signal among noise."""
-        turns = np.exp(2j * np.pi * lag / len(self.iq) * np.arange(len(self.spectrum)))
+        turns = np.exp(2j * np.pi * lag / len(self._fine_iq) * np.arange(len(self.spectrum)))
         used = self.spectrum != 0
         echoes = np.sort(np.abs(stretched_means((power(self.spectrum) * turns)[used], 8)))
         return bool(echoes[3] > max(0.15 * echoes[-1], 2.5 * (8 / self.sample_count) ** 0.5, _LEAST_ECHO))

@@ -6,7 +6,8 @@ four quarters, of which only the stronger are marked, or every signal would swel
 
 import numpy as np
 
-from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.compiled import compiled, inner
+from llmaug_edge.core.statistics import sum_of
 from llmaug_edge.detect.history import History
 
 CELL_BINS = 2
@@ -37,7 +38,7 @@ def _active_cells(
     return active
 
 
-@compiled
+@inner
 def _weighted(ring: np.ndarray, first: int, count: int, weights: np.ndarray, columns: int) -> np.ndarray:
     """The means of each one or two bins."""
     means = np.empty((count, columns), np.float32)
@@ -53,7 +54,7 @@ def _weighted(ring: np.ndarray, first: int, count: int, weights: np.ndarray, col
     return means
 
 
-@compiled
+@inner
 def _wider(means: np.ndarray) -> np.ndarray:
     wider = np.empty((len(means), means.shape[1] // 2), np.float32)
     flat, out = means.reshape(-1), wider.reshape(-1)
@@ -62,7 +63,7 @@ def _wider(means: np.ndarray) -> np.ndarray:
     return wider
 
 
-@compiled
+@inner
 def _longer(means: np.ndarray) -> np.ndarray:
     longer = np.empty((len(means) // 2, means.shape[1]), np.float32)
     for row in range(len(longer)):
@@ -71,7 +72,7 @@ def _longer(means: np.ndarray) -> np.ndarray:
     return longer
 
 
-@compiled
+@inner
 def _with_next(means: np.ndarray) -> np.ndarray:
     """The mean of each row and the one after it."""
     both = means.copy()
@@ -81,7 +82,7 @@ def _with_next(means: np.ndarray) -> np.ndarray:
     return both
 
 
-@compiled
+@inner
 def _capped(means: np.ndarray, cap: float) -> np.ndarray:
     flat = means.reshape(-1)
     for place in range(len(flat)):
@@ -89,7 +90,7 @@ def _capped(means: np.ndarray, cap: float) -> np.ndarray:
     return means
 
 
-@compiled
+@inner
 def _mark_all(active: np.ndarray, pairs: np.ndarray, slots: np.ndarray) -> None:
     """`pairs` has the mean of each two bins by frame, and `slots` each bin by slot."""
     fours = _wider(pairs)
@@ -110,7 +111,7 @@ def _mark_all(active: np.ndarray, pairs: np.ndarray, slots: np.ndarray) -> None:
         parts = _longer(parts)
 
 
-@compiled
+@inner
 def _mark(active: np.ndarray, quarters: np.ndarray, row_count: float, ratio: float, quarter_ratio: float) -> None:
     """`row_count` quarters would span all the slots. Rows are taken end to end, which makes for long, quick loops."""
     columns, flat, limit = quarters.shape[1], quarters.reshape(-1), np.float32(4 * ratio)
@@ -138,7 +139,7 @@ def _mark(active: np.ndarray, quarters: np.ndarray, row_count: float, ratio: flo
             _spread(together, active[first:stop].view(np.uint8))
 
 
-@compiled
+@inner
 def _spread(marks: np.ndarray, active: np.ndarray) -> None:
     """Move the marks to the cells under them, in each of these slots."""
     cell_count = active.shape[1]
@@ -157,7 +158,7 @@ def _spread(marks: np.ndarray, active: np.ndarray) -> None:
     marks[:] = 0
 
 
-@compiled
+@inner
 def _mark_flashes(active: np.ndarray, halves: np.ndarray, length: int) -> None:
     """Bursts shorter than a frame are diluted until they are as faint as ripple, but unlike ripple they come and go.
 
@@ -176,12 +177,12 @@ def _mark_flashes(active: np.ndarray, halves: np.ndarray, length: int) -> None:
                 flags = active[index // columns // slot_frames, place * cells : (place + 2) * cells]
                 # A strong narrow pulse lifts the box too, but only one half of it, and must not be widened.
                 is_wide = min(left, right) > 0.15 * max(left, right) and max(left, right) < _FLASH_CAP - 1
-                if is_wide or not flags.any():
+                if is_wide or not sum_of(flags):
                     flags[:] = True
         halves = _wider(halves)
 
 
-@compiled
+@inner
 def _flashes(halves: np.ndarray, columns: int, distance: int, ratio: float) -> np.ndarray:
     """Whether each and the next stand over the floor, and over the rows at that distance. Empty if none does."""
     reach = distance * columns

@@ -1,16 +1,16 @@
 """A band over a stretch of frames, which may be a signal, one part of one, or a by-product of one."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from llmaug_edge.core.dsp import is_clipped, mean, on_level
+from llmaug_edge.core.cached import cached
+from llmaug_edge.core.dsp import is_clipped, mean
 from llmaug_edge.detect.grid import SLOT_FRAMES, WIDE_HZ
 from llmaug_edge.detect.history import History
 from llmaug_edge.detect.parts.activity import CELL_BINS
 from llmaug_edge.detect.parts.dissection import LOBE, ON_SHARE, Field, dissect
-from llmaug_edge.detect.parts.lobes import Lobe, Span, lobe_from
+from llmaug_edge.detect.parts.lobes import Lobe, Span, lobe_from, on_level
 from llmaug_edge.detect.parts.patches import Patch
 
 # Whether a candidate starts or stops is judged from this many frames beyond it, and no fewer than that.
@@ -29,7 +29,7 @@ class Candidate:
 
     `energy` is its power above the floor, summed over bins and frames. `lit_count` of its frames hold that energy.
     `hole` is the band of another signal, which was on the air within its own. With `has_tones`, its parts were
-    shown to be one FM or FSK signal's.
+    shown to be one FM or FSK signal's. `followed_count` pieces in a row have gone on from one that the rules judged.
     """
 
     history: History
@@ -46,6 +46,9 @@ class Candidate:
     is_zoomed: bool = False
     has_tones: bool = False
     continues: bool = False
+    followed_count: int = 0
+    # Its edges before any closer look, by which its next piece is known.
+    coarse_edges: Span | None = None
 
     @property
     def frame_count(self) -> int:
@@ -77,17 +80,17 @@ class Candidate:
         """In frames."""
         return min(self.stop, other.stop) - max(self.start, other.start)
 
-    @cached_property
+    @cached
     def keying(self) -> np.ndarray:
         """The power in its core, frame by frame."""
         return self.history.excess(self.start, self.stop, self.core)
 
-    @cached_property
+    @cached
     def loudness(self) -> np.ndarray:
         """Like `keying`, but over its whole band: a swing in frequency does not look like a pause."""
         return self.history.excess(self.start, self.stop, self.edges.bins)
 
-    @cached_property
+    @cached
     def usual_loudness(self) -> float:
         """While it is on."""
         return on_level(self.loudness)
@@ -96,17 +99,17 @@ class Candidate:
     def lit(self) -> np.ndarray:
         return self.loudness > ON_SHARE * self.usual_loudness
 
-    @cached_property
+    @cached
     def clipped(self) -> bool:
         return _is_clipped_near(self.history, self.start + int(self.keying.argmax()))
 
-    @cached_property
+    @cached
     def band_share(self) -> float:
         """Of all the power above the floor during its time."""
         bins = self.history.grid.bins
         return self.strength / max((self.excess_in(Span(0, bins)) or 0) * bins, self.strength)
 
-    @cached_property
+    @cached
     def levels_beyond(self) -> list[float]:
         """Its core's power just before and just after it, where known, as shares of its own."""
         history, own = self.history, max(float(mean(self.keying)), 1e-3)

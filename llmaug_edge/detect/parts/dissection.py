@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.compiled import compiled, inner
+from llmaug_edge.core.statistics import sum_of
 from llmaug_edge.detect.parts.lobes import LOBE_FIGURES, extent, lobe_figures, peak_of, smoothed, valleys
 
 # A lobe's core, by which it is timed, is what stands over this share of its peak.
@@ -67,7 +68,7 @@ class Box(NamedTuple):
     high: int
 
 
-@compiled
+@inner
 def _own_powers(field: Field, first: int, stop: int, low: int, high: int) -> np.ndarray:
     """By slot, the power above the floor in the patch's own cells."""
     powers, ring = np.empty(stop - first, np.float32), field.slot_ratios
@@ -80,7 +81,7 @@ def _own_powers(field: Field, first: int, stop: int, low: int, high: int) -> np.
     return powers
 
 
-@compiled
+@inner
 def _frame_levels(field: Field, box: Box, is_on: np.ndarray) -> np.ndarray:
     """By frame, the mean power above the floor in the slots that are on."""
     ring, per_slot = field.ratios, len(field.ratios) // len(field.slot_ratios)
@@ -96,7 +97,7 @@ def _frame_levels(field: Field, box: Box, is_on: np.ndarray) -> np.ndarray:
     return levels
 
 
-@compiled
+@inner
 def _spectrum(field: Field, box: Box, levels: np.ndarray, least: float, hole: Box) -> tuple[np.ndarray, int]:
     """Above the floor and the spurs, over the slots or frames whose `levels` reach `least`; and their frame count.
 
@@ -120,7 +121,7 @@ def _spectrum(field: Field, box: Box, levels: np.ndarray, least: float, hole: Bo
     return sums, count * (len(field.ratios) // len(ring))
 
 
-@compiled
+@inner
 def _next_stretch(levels: np.ndarray, least: float, first: int, pause: int) -> tuple[int, int]:
     """From `first` on, the ends of the first stretch that stands over `least` and has no longer pause."""
     while first < len(levels) and levels[first] <= least:
@@ -134,7 +135,7 @@ def _next_stretch(levels: np.ndarray, least: float, first: int, pause: int) -> t
     return first, stop
 
 
-@compiled
+@inner
 def _count_over(levels: np.ndarray, least: float) -> int:
     count = 0
     for level in levels:
@@ -142,7 +143,7 @@ def _count_over(levels: np.ndarray, least: float) -> int:
     return count
 
 
-@compiled
+@inner
 def _level_over_flanks(field: Field, lobe: Box, low: int, high: int) -> np.ndarray:
     """By slot, the power of the core. A wide burst lifts its flanks as much, and so does not lengthen a narrow lobe."""
     levels, near, far = (
@@ -158,16 +159,19 @@ def _level_over_flanks(field: Field, lobe: Box, low: int, high: int) -> np.ndarr
     return levels
 
 
-@compiled
+@inner
 def _calm_frames(field: Field, box: Box, levels: np.ndarray, least: float, is_on: np.ndarray) -> np.ndarray:
     """`levels`, with none in the frames in which the box has far more power for its core's than it mostly has."""
-    shares = np.log(
-        np.maximum(_frame_levels(field, box, is_on), np.float32(1e-3)) / np.maximum(levels, np.float32(least))
-    )
-    return levels * (shares < shares[levels >= least].mean() + np.float32(np.log(_BURST_RATIO)))
+    shares, calm, total, count = _frame_levels(field, box, is_on), levels.copy(), 0.0, 0
+    for index in range(len(levels)):
+        shares[index] = np.log(max(shares[index], 1e-3) / max(levels[index], least))
+        total, count = total + shares[index] * (levels[index] >= least), count + (levels[index] >= least)
+    for index in range(len(levels)):
+        calm[index] *= shares[index] < total / count + np.log(_BURST_RATIO)
+    return calm
 
 
-@compiled
+@inner
 def _measure(field: Field, box: Box, core: Box, is_on: np.ndarray, hole: Box, row: np.ndarray) -> bool:
     """Fill in the row, and say whether it is more than a few stray cells."""
     levels, per_slot = _frame_levels(field, core, is_on), len(field.ratios) // len(field.slot_ratios)
@@ -198,7 +202,7 @@ def _measure(field: Field, box: Box, core: Box, is_on: np.ndarray, hole: Box, ro
     return (high - low) * lit_count * (excess - np.log(1 + excess)) > _LEAST_SIGMAS**2 / 2
 
 
-@compiled
+@inner
 def _busy_spectrum(field: Field, box: Box, busy: np.ndarray, hole: Box) -> tuple[np.ndarray, int]:
     if _count_over(busy, 0.0) > 2:
         return _spectrum(field, box, busy, 1e-6, hole)
@@ -207,7 +211,7 @@ def _busy_spectrum(field: Field, box: Box, busy: np.ndarray, hole: Box) -> tuple
     return _spectrum(field, box, levels, max(_CORE_SHARE * peak_of(levels), 1e-6), hole)
 
 
-@compiled
+@inner
 def _split(field: Field, whole: Box, hole: Box, rows: np.ndarray) -> int:
     """Fill the rows with its parts, as long as there is room, and give their number."""
     pending, count = [(whole, True)], 0
@@ -238,7 +242,7 @@ def _split(field: Field, whole: Box, hole: Box, rows: np.ndarray) -> int:
     return count
 
 
-@compiled
+@inner
 def _with_margins(field: Field, row: np.ndarray) -> Box:
     per_slot, low, high = len(field.ratios) // len(field.slot_ratios), row[LOW] + row[LOBE], row[LOW] + row[LOBE + 1]
     margin = max((high - low) / 8, 2)
@@ -246,7 +250,7 @@ def _with_margins(field: Field, row: np.ndarray) -> Box:
     return Box(first, stop, int(max(low - margin, row[LOW])), int(min(high + margin, row[HIGH])))
 
 
-@compiled
+@inner
 def _explain(field: Field, row: np.ndarray, explained: np.ndarray) -> None:
     """Flag a part's own band, and its skirts for as long as they keep their usual share of its power."""
     box, low, high = _with_margins(field, row), int(row[LOW]), int(row[HIGH])
@@ -263,7 +267,7 @@ def _explain(field: Field, row: np.ndarray, explained: np.ndarray) -> None:
                     logs + inside[slot] * np.log(max(skirt[slot] / inside[slot], 1e-4)),
                     weight + inside[slot],
                 )
-        if skirt.sum() > _ONE_SIDED_RATIO * opposite.sum() + _LEAST_SKIRT_SHARE * weight:
+        if sum_of(skirt) > _ONE_SIDED_RATIO * sum_of(opposite) + _LEAST_SKIRT_SHARE * weight:
             continue
         share = max(_SKIRT_RATIO * np.exp(logs / weight), _LEAST_SKIRT_SHARE)
         for slot in range(len(inside)):
@@ -271,7 +275,7 @@ def _explain(field: Field, row: np.ndarray, explained: np.ndarray) -> None:
                 explained[box.first + slot, side_low:side_high] = True
 
 
-@compiled
+@inner
 def _peel(field: Field, rows: np.ndarray) -> tuple[Box, Box]:
     """Hide what these parts explain. Give the bounds of what is left, and the hole that the strongest leaves."""
     explained, strongest, most = np.zeros(field.own.shape, np.bool_), 0, 0.0

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.compiled import compiled, inner
+from llmaug_edge.core.statistics import sum_of
 
 # A valley parts two lobes when both stand this many times higher. No valley counts as lower than the floor's ripple.
 _VALLEY_RATIO, _RIPPLE = 13.0, 0.08
@@ -86,7 +87,7 @@ def smoothed(spectrum: np.ndarray, reach: int) -> np.ndarray:
     return means
 
 
-@compiled
+@inner
 def extent(spectrum: np.ndarray, level: float) -> tuple[int, int]:
     """From the first bin that reaches `level` to just past the last."""
     low, high = 0, len(spectrum)
@@ -97,7 +98,7 @@ def extent(spectrum: np.ndarray, level: float) -> tuple[int, int]:
     return low, high
 
 
-@compiled
+@inner
 def _summit(spectrum: np.ndarray) -> int:
     best = 0
     for place in range(len(spectrum)):
@@ -106,9 +107,19 @@ def _summit(spectrum: np.ndarray) -> int:
     return best
 
 
-@compiled
+@inner
 def peak_of(values: np.ndarray) -> float:
     return float(values[_summit(values)])
+
+
+@compiled
+def on_level(powers: np.ndarray) -> float:
+    """The power of something keyed while it is on, however seldom that is: their mean, each weighted by itself."""
+    total = squares = 0.0
+    for index in range(len(powers)):
+        value = np.float64(max(powers[index], np.float32(0)))
+        total, squares = total + value, squares + value * value
+    return squares / max(total, 1e-30)
 
 
 @compiled
@@ -130,7 +141,7 @@ def valleys(spectrum: np.ndarray, count: int) -> np.ndarray:
     return bounds[: found + 1]
 
 
-@compiled
+@inner
 def _clear_spectrum(spectrum: np.ndarray, count: int) -> tuple[np.ndarray, float]:
     """Smoothed no more than its peak needs to stand clear, with the standard deviation of the noise that is left."""
     reach = min(_SMOOTH_COUNT // count // 4, len(spectrum) // 8)
@@ -144,7 +155,7 @@ def _clear_spectrum(spectrum: np.ndarray, count: int) -> tuple[np.ndarray, float
     return best, best_sigma
 
 
-@compiled
+@inner
 def _edges_by_level(smooth: np.ndarray, peak: float, sigma: float, share: float) -> tuple[int, int]:
     level = min(max(share * peak, _LEAST_EDGE_EXCESS + _EDGE_SIGMAS * sigma), _HIGHEST_EDGE_SHARE * peak)
     low, high = extent(smooth, min(max(_TALL_SHARE * peak, 1.5 * level), peak))
@@ -155,7 +166,7 @@ def _edges_by_level(smooth: np.ndarray, peak: float, sigma: float, share: float)
     return low, high
 
 
-@compiled
+@inner
 def _edges_by_power(spectrum: np.ndarray, summit: int, count: int, skirt_share: float) -> tuple[int, int, float]:
     """Those that hold nearly all of the modulation, and the carrier's share of the power."""
     reach = max(len(spectrum) // 32, 1)
@@ -192,7 +203,7 @@ def lobe_figures(spectrum: np.ndarray, count: int, is_clipped: bool, figures: np
     low, high = _edges_by_level(smooth, peak, sigma, share)
     if peak > _CLEAR_SIGMAS * sigma:
         low, high = min(low, wide_low), max(high, wide_high)
-    power = max(float(spectrum[low:high].sum()), peak)
+    power = max(float(sum_of(spectrum[low:high])), peak)
     figures[0], figures[1] = low, high
     figures[2], figures[3] = extent(smooth, peak / 2)
     figures[4], figures[5], figures[6], figures[7] = summit + 0.5, peak, power, carrier_share

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.compiled import compiled, inner
 from llmaug_edge.detect.grid import SLOT_FRAMES
 from llmaug_edge.detect.parts.activity import CELL_BINS
 
@@ -54,7 +54,7 @@ def find_patches(active: np.ndarray, first_slot: int, pause_slots: int) -> list[
     ]
 
 
-@compiled
+@inner
 def _leader(leaders: np.ndarray, number: int) -> int:
     while leaders[number] != number:
         leaders[number] = leaders[leaders[number]]
@@ -62,7 +62,7 @@ def _leader(leaders: np.ndarray, number: int) -> int:
     return number
 
 
-@compiled
+@inner
 def _runs_of(active: np.ndarray) -> np.ndarray:
     """A row for each run of active cells: its slot, and its bounds. Eight cells that are alike are passed at once."""
     runs, count, words = np.empty((active.size // 2 + len(active), 3), np.int32), 0, active.view(np.uint64)
@@ -79,7 +79,7 @@ def _runs_of(active: np.ndarray) -> np.ndarray:
     return runs[:count]
 
 
-@compiled
+@inner
 def _leaders_of(runs: np.ndarray, width: int, pause_slots: int) -> np.ndarray:
     """For each run, counted from 1, the last run of its patch."""
     # By cell, with one spare at each end: the run that was last active there.

@@ -66,5 +66,6 @@ class Zoom:
         if (start_frame, frame_count) not in self._windows:
             iq = self.history.iq(start_frame, start_frame + frame_count)
             spectrum = fft(iq, out=iq) * np.float32(self.history.grid.bins**-0.5)
-            self._windows[start_frame, frame_count] = np.roll(spectrum, (len(iq) + frame_count) // 2)
+            middle = (len(iq) - frame_count + 1) // 2
+            self._windows[start_frame, frame_count] = np.concatenate([spectrum[middle:], spectrum[:middle]])
         return self._windows[start_frame, frame_count]

@@ -34,7 +34,7 @@ _ON_SHARE = 0.15
 def channels_in(signal: Candidate, zoom: Zoom) -> list[Candidate]:
     """The signal itself, unless a closer look finds several channels in it."""
     factor = signal.history.grid.zoom
-    if factor == 1 or signal.hole or signal.has_tones or signal.lobe.peak < _LEAST_PEAK:
+    if factor == 1 or signal.hole or signal.has_tones or signal.followed_count or signal.lobe.peak < _LEAST_PEAK:
         return [signal]
     margin = _RESOLVED_BINS if signal.width < _RESOLVED_BINS else 4 * _RESOLVED_BINS
     bins = slice(

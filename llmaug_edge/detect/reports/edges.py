@@ -34,10 +34,10 @@ def refine_edges(signal: Candidate, neighbours: list[Candidate], zoom: Zoom) -> 
     is_steady = signal.lit_count > _ON_SHARE * signal.frame_count and not signal.clipped
     is_steady = is_steady and signal.usual_loudness < _STEADY_RATIO * float(mean(signal.loudness))
     is_line = signal.lobe.top.width <= _LINE_BINS and (is_steady or grid.rate_hz < _SLOW_RATE_HZ)
-    has_carrier = is_steady and signal.lobe.carrier_share > _CARRIER_SHARE and signal.lobe.peak > _LEAST_CARRIER_PEAK
+    may_have_sidebands = is_steady and has_carrier(signal) and signal.lobe.peak > _LEAST_CARRIER_PEAK
     if signal.width < _RESOLVED_BINS and (is_line or grid.zoom > 1) and not signal.is_zoomed:
         _look_closer(signal, zoom, max(grid.zoom, _LINE_ZOOM * is_line))
-    if has_carrier:
+    if may_have_sidebands:
         _take_in_sidebands(signal, neighbours, zoom)
 
 
@@ -55,9 +55,9 @@ def _take_in_sidebands(signal: Candidate, neighbours: list[Candidate], zoom: Zoo
     grid, carrier = signal.history.grid, signal.lobe.peak_place
     factor = grid.zoom if grid.zoom > 1 else _LINE_ZOOM if signal.frame_count > 2 * _LINE_ZOOM**2 else 2
     gaps = [
-        Span(carrier, carrier).gap_to(other.edges)
+        max(carrier - other.edges.high, other.edges.low - carrier)
         for other in neighbours
-        if other is not signal and other.overlap(signal) > 0
+        if other.start < signal.stop and signal.start < other.stop and other is not signal
     ]
     patch_reach = min(carrier - signal.patch.bins.start, signal.patch.bins.stop - carrier)
     reach = int(min(2 * patch_reach + _RESOLVED_BINS, carrier, grid.bins - carrier, *(0.5 * gap for gap in gaps)))
@@ -81,7 +81,11 @@ def _take_in_sidebands(signal: Candidate, neighbours: list[Candidate], zoom: Zoo
             signal.widen(Span(middle - half, middle + half))
 
 
+def has_carrier(signal: Candidate) -> bool:
+    return signal.lobe.carrier_share > _CARRIER_SHARE
+
+
 def inherit_edges(signal: Candidate, earlier: Span) -> None:
-    """A transmission is no narrower for a pause in its speech."""
-    if signal.lobe.carrier_share > _CARRIER_SHARE and earlier.overlap(signal.edges) >= _ON_SHARE * signal.width:
+    """A transmission that `has_carrier` is no narrower for a pause in its speech."""
+    if earlier.overlap(signal.edges) >= _ON_SHARE * signal.width:
         signal.widen(earlier)

@@ -4,6 +4,7 @@ import numpy as np
 
 from llmaug_edge.core.compiled import compiled
 from llmaug_edge.core.dsp import block_means, power, quantile
+from llmaug_edge.core.statistics import sum_of
 from llmaug_edge.detect.channel import Channel
 from llmaug_edge.detect.grid import SLOT_FRAMES
 from llmaug_edge.detect.history import History
@@ -34,7 +35,7 @@ def even_out_gain(iq: np.ndarray, history: History, channel: Channel) -> None:
     on = np.flatnonzero(is_loud[:-2] & is_loud[1:-1] & is_loud[2:]) + 1
     if len(on) < _LEAST_BLOCKS:
         return
-    cut, own_step = _greatest_step(powers[on])
+    cut, own_step = _greatest_step(np.log(powers[on]))
     if step / _AGREEMENT < own_step < step * _AGREEMENT and not 1 / _LEAST_STEP < own_step < _LEAST_STEP:
         iq[(on[cut - 1] + on[cut] + 1) * _SMOOTHING_SAMPLES // 2 :] *= own_step**-0.5
 
@@ -49,12 +50,12 @@ def _floor_step(history: History, channel: Channel) -> float:
 
 
 @compiled
-def _greatest_step(levels: np.ndarray) -> tuple[int, float]:
+def _greatest_step(logs: np.ndarray) -> tuple[int, float]:
     """The cut that leaves the least variance on its two sides, and the ratio of their geometric means."""
-    total, before, best, best_cut, best_step = np.log(levels).sum(), 0.0, 0.0, 0, 0.0
-    for cut in range(1, len(levels)):
-        before += np.log(levels[cut - 1])
-        step = (total - before) / (len(levels) - cut) - before / cut
-        if step**2 * cut * (len(levels) - cut) > best:
-            best, best_cut, best_step = step**2 * cut * (len(levels) - cut), cut, step
+    total, before, best, best_cut, best_step = sum_of(logs), 0.0, 0.0, 0, 0.0
+    for cut in range(1, len(logs)):
+        before += logs[cut - 1]
+        step = (total - before) / (len(logs) - cut) - before / cut
+        if step**2 * cut * (len(logs) - cut) > best:
+            best, best_cut, best_step = step**2 * cut * (len(logs) - cut), cut, step
     return best_cut, np.exp(best_step)

@@ -23,6 +23,8 @@ _LEAST_EXCESS = 0.27
 # A spur stands no higher than this, with that share of its power in its line.
 # A comb of them, or one that wanders, averages less than that.
 _SPUR_PEAK, _LINE_SHARE, _COMB_EXCESS = 30.0, 0.6, 2.0
+# A line that stands so high for so many frames, with this many times the variance of a tone, is a transmitter's.
+_LEAST_KEYED_PEAK, _LEAST_KEYED_FRAMES, _KEYED_RATIO = 8.0, 256, 2.0
 # A spur's usual level is at least this share of what AGC makes of it.
 _SPUR_SHARE = 0.15
 # A remnant is clear at this mean power over the floor if it starts or stops, and at that if it does not.
@@ -39,6 +41,14 @@ def is_scattered(candidate: Candidate) -> bool:
     return _mean_excess(candidate) < _LEAST_EXCESS
 
 
+def _is_keyed(candidate: Candidate) -> bool:
+    """Its power changes from one frame to the next far more than that of a tone in noise."""
+    keying, bins = candidate.keying, candidate.core.stop - candidate.core.start
+    if len(keying) < _LEAST_KEYED_FRAMES or candidate.lobe.peak < _LEAST_KEYED_PEAK or candidate.width > LINE_BINS / 2:
+        return False
+    return bool(mean(np.square(keying[2:] - keying[:-2])) > 2 * _KEYED_RATIO * (2 * mean(keying) + 1) / bins)
+
+
 def is_spur(candidate: Candidate) -> bool:
     """A faint pure line, or a comb of them, that was there before and after, however AGC moved its level."""
     lobe, history = candidate.lobe, candidate.history
@@ -46,7 +56,7 @@ def is_spur(candidate: Candidate) -> bool:
         candidate.width <= LINE_BINS * 0.75 or _mean_excess(candidate) < _COMB_EXCESS
     )
     is_modulated = history.is_broad_line[int(lobe.peak_place)] and _mean_excess(candidate) > _COMB_EXCESS
-    if not is_lines or lobe.peak > _SPUR_PEAK or is_modulated:
+    if not is_lines or lobe.peak > _SPUR_PEAK or is_modulated or _is_keyed(candidate):
         return False
     is_known = history.spur_excess[candidate.core].max() > _SPUR_SHARE * lobe.peak
     return bool(max(candidate.levels_beyond, default=1) > _FLICKER_SHARE / 2 if is_known else not candidate.has_edge)

@@ -70,7 +70,11 @@ def _swings_joined(candidates: list[Candidate], zoom: Zoom) -> list[Candidate]:
     for lead, *others in by_patch.values():
         least = kinship.FAINTEST_SHARE * lead.energy
         parts = [each for each in others if each.energy > least and each.overlap(lead) > each.frame_count / 2]
-        if len(parts) < _MOST_LINES and _first_that_holds([kinship.swing_as_one], ([lead, *parts], zoom), lead):
+        if (
+            len(parts) < _MOST_LINES
+            and not lead.followed_count
+            and _first_that_holds([kinship.swing_as_one], ([lead, *parts], zoom), lead)
+        ):
             lead.has_tones, others = True, [each for each in others if each not in parts]
             for part in parts:
                 lead.absorb(part)
@@ -86,18 +90,22 @@ def _folded(
     tried: set[Candidate],
 ) -> list[Candidate]:
     """Any two of those `tried` have met all but the suspicions already."""
-    signals: list[Candidate] = []
+    signals, unfollowed = list[Candidate](), list[Candidate]()
 
     def is_new(pair: Pair) -> bool:
         return pair.weak not in tried or (pair.strong not in tried and pair.strong not in parents)
 
     def is_by_product(pair: Pair) -> bool:
-        return _is_by_product(pair, (*suspicions, *byproducts.PROOFS * is_new(pair)), nearest[:1])
+        # A signal that is followed needs no more parts to be whole, so what is slight beside it need not wait.
+        slight = byproducts.SUSPICIONS if pair.strong.followed_count else suspicions
+        return _is_by_product(pair, (*slight, *byproducts.PROOFS * is_new(pair)), nearest[:1])
 
     for candidate in sorted(candidates, key=lambda each: -each.energy):
-        concurrent = [other for other in signals if other.start <= candidate.stop and candidate.start <= other.stop]
-        nearest = sorted(concurrent, key=lambda other: other.edges.gap_to(candidate.edges))[:_KIN_TRIED]
-        others = concurrent[:_PARENTS_TRIED] + nearest + [o for o in parents if o.overlap(candidate) > 0]
+        start, stop, (low, high) = candidate.start, candidate.stop, candidate.edges
+        stronger = unfollowed if candidate.followed_count else signals
+        concurrent = [other for other in stronger if other.start <= stop and start <= other.stop]
+        nearest = sorted(concurrent, key=lambda other: max(other.edges[0] - high, low - other.edges[1]))[:_KIN_TRIED]
+        others = concurrent[:_PARENTS_TRIED] + nearest + [o for o in parents if o.start < stop and start < o.stop]
         pairs = {
             other: Pair(other, candidate, zoom) for other in dict.fromkeys(others) if not _stands_out(candidate, other)
         }
@@ -109,6 +117,7 @@ def _folded(
             or any(is_by_product(pair) for pair in pairs.values() if not _looms(pair))
         ):
             signals.append(candidate)
+            unfollowed += [candidate] * (not candidate.followed_count)
     return signals
 
 

@@ -5,11 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from llmaug_edge.core.compiled import compiled
-from llmaug_edge.core.dsp import TINY, moving_mean, on_level, quantile, runs
+from llmaug_edge.core.compiled import compiled, inner
+from llmaug_edge.core.dsp import moving_mean, quantile
 from llmaug_edge.detect.parts.candidates import Candidate
 from llmaug_edge.detect.parts.lobes import Span
 from llmaug_edge.detect.parts.zoom import Zoom
+from llmaug_edge.detect.rules.interplay import TONE_BALANCE
 from llmaug_edge.detect.rules.pairs import Pair, correlation
 from llmaug_edge.detect.rules.waves import Waves, waves_of
 
@@ -30,8 +31,6 @@ _STEADIER_SHARE = 0.55
 # Tones are on together less than this share as often as strangers would be, and by this many standard deviations.
 # Hardly ever being on together needs less proof.
 _TURN_BOUNDS, _SHIFTS = ((0.62, 4.5), (0.08, 2.5)), 24
-# Slow tones hand over at least this often, with levels within this ratio, in this share of the bursts.
-_LEAST_HANDOVERS, _TONE_BALANCE, _BURSTS_WITH_BOTH, _MOST_SLOW_COINCIDENCE = 4, 8.0, 0.75, 0.4
 # Halves of one spectrum have peaks within this ratio.
 _HALVES_BALANCE = 10.0
 # A null is under this share of either half; a guard band is more. A receiver's DC notch may widen it to that share.
@@ -67,7 +66,9 @@ def _are_close(pair: Pair) -> bool:
 def _may_be_tones(pair: Pair) -> bool:
     spacing_hz = pair.gap * pair.strong.history.grid.bin_hz
     is_together = pair.covers(pair.strong, _SHARED_TIME) or pair.covers(pair.weak, _SHARED_TIME)
-    return 0 <= spacing_hz <= _MOST_TONE_SPACING_HZ and pair.share >= FAINTEST_SHARE and is_together
+    is_placed = 0 <= spacing_hz <= _MOST_TONE_SPACING_HZ and pair.share >= FAINTEST_SHARE and is_together
+    # The closer looks are short, and in a crowd some keyed strangers take turns for that long by chance.
+    return is_placed and not pair.interplay.is_independent
 
 
 def _may_be_halves(pair: Pair) -> bool:
@@ -95,19 +96,7 @@ def lies_within(pair: Pair) -> bool:
 
 def tones_hand_over(pair: Pair) -> bool:
     """Slow FSK: within each burst, one tone comes on in the frame in which the other goes off."""
-    if not _may_be_tones(pair):
-        return False
-    one, other = pair.powers
-    total = one + other
-    is_on, leads = total > 0.3 * on_level(total), one > other
-    if np.count_nonzero((leads[1:] != leads[:-1]) & is_on[1:] & is_on[:-1]) < _LEAST_HANDOVERS:
-        return False
-    starts, stops = runs(is_on)
-    led = np.add.reduceat(leads & is_on, starts, dtype=int)
-    have_both = (stops - starts)[(led > 0) & (led < stops - starts)].sum() >= _BURSTS_WITH_BOTH * is_on.sum()
-    one, other, leads = one[is_on], other[is_on], leads[is_on]
-    is_balanced = 1 / _TONE_BALANCE < one[leads].mean() / max(other[~leads].mean(), TINY) < _TONE_BALANCE
-    return bool(have_both and is_balanced and one @ other * len(one) < _MOST_SLOW_COINCIDENCE * one.sum() * other.sum())
+    return _may_be_tones(pair) and pair.interplay.hands_over
 
 
 def tones_take_turns(pair: Pair) -> bool:
@@ -115,9 +104,11 @@ def tones_take_turns(pair: Pair) -> bool:
     if not _may_be_tones(pair):
         return False
     waves = pair.waves
-    one, other = waves.powers - waves.noise[:, None].astype(np.float32)
-    on_levels = np.einsum("bt,bt->b", waves.powers, waves.powers) / waves.powers.sum(axis=1)
-    if on_levels.max() > _TONE_BALANCE * on_levels.min():
+    (one_level, other_level), (one, other) = (
+        waves.on_levels.tolist(),
+        waves.powers - waves.noise[:, None].astype(np.float32),
+    )
+    if max(one_level, other_level) > TONE_BALANCE * min(one_level, other_level):
         return False
     # In a clipping receiver two strangers suppress each other, though never altogether.
     bounds = _TURN_BOUNDS[int(pair.strong.clipped) :]
@@ -129,32 +120,36 @@ def tones_take_turns(pair: Pair) -> bool:
     return False
 
 
+@inner
+def _dot(one: np.ndarray, other: np.ndarray) -> float:
+    """Over the length of the shorter."""
+    total = np.float32(0)
+    for place in range(min(len(one), len(other))):
+        total += one[place] * other[place]
+    return float(total)
+
+
 @compiled
 def _coincidences(one: np.ndarray, other: np.ndarray, shift_count: int) -> tuple[float, float, float]:
     """Their product as they are, and its mean and standard deviation over shifts that wrap around."""
-    together = total = squares = 0.0
-    for index in range(shift_count + 1):
-        shift, product = int(len(one) * (0.05 + 0.9 * (index * 0.618034 % 1))) * (index > 0), np.float32(0)
-        for place in range(len(one) - shift):
-            product += one[place] * other[place + shift]
-        for place in range(shift):
-            product += one[len(one) - shift + place] * other[place]
-        if index:
-            total, squares = total + float(product), squares + float(product) ** 2
-        else:
-            together = float(product)
-    return together, total / shift_count, max(squares / shift_count - (total / shift_count) ** 2, 0) ** 0.5
+    total = squares = 0.0
+    for index in range(1, shift_count + 1):
+        shift = int(len(one) * (0.05 + 0.9 * (index * 0.618034 % 1)))
+        product = _dot(one, other[shift:]) + _dot(one[len(one) - shift :], other)
+        total, squares = total + product, squares + product**2
+    return _dot(one, other), total / shift_count, max(squares / shift_count - (total / shift_count) ** 2, 0) ** 0.5
 
 
 def _are_steadier(waves: Waves) -> bool:
-    return waves.is_heard and waves.joint_unsteadiness < min(_STEADIER_SHARE * waves.unsteadiness_of_strangers, _STEADY)
+    most = min(_STEADIER_SHARE * waves.unsteadiness_of_strangers, _STEADY)
+    return waves.is_heard and waves.joint_unsteadiness + waves.bias < most
 
 
 def are_steadier_together(pair: Pair) -> bool:
     """Lobes of one FM or FSK signal add up to an even envelope, where strangers would beat."""
     if not (_may_be_tones(pair) and pair.covers(pair.weak, _SHARED_TIME) and pair.covers(pair.strong, _SHARED_TIME)):
         return False
-    if not (pair.strong.has_edge and pair.weak.has_edge) and pair.total_unevenness > _MOST_TONE_UNEVENNESS:
+    if not (pair.strong.has_edge and pair.weak.has_edge) and pair.interplay.unevenness > _MOST_TONE_UNEVENNESS:
         return False
     strengths = pair.waves.strengths
     return bool(strengths.min() > FAINTEST_SHARE * strengths.max()) and _are_steadier(pair.waves)

@@ -1,63 +1,38 @@
 """What two candidates on the air together have to do with each other: the evidence that the rules weigh."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, mean, on_level
+from llmaug_edge.core.cached import cached
+from llmaug_edge.core.dsp import TINY, mean
 from llmaug_edge.detect.parts.candidates import Candidate
 from llmaug_edge.detect.parts.lobes import Span
 from llmaug_edge.detect.parts.zoom import Zoom
+from llmaug_edge.detect.rules.interplay import Interplay, interplay_of
 from llmaug_edge.detect.rules.waves import Waves, waves_of
 
 # A keyed signal is off while it has less than this share of its usual power.
 _OFF_SHARE = 0.05
-# Two together are on while they have this share of theirs.
-_ON_SHARE = 0.2
 
 
 def correlation(one: np.ndarray, other: np.ndarray) -> float:
-    one, other = one - mean(one), other - mean(other)
+    one, other = (each - np.float64(mean(each)) for each in (one, other))
     return float(one @ other) / max((float(one @ one) * float(other @ other)) ** 0.5, TINY)
 
 
-@dataclass(frozen=True)
 class Pair:
-    """`strong` has the more energy. They overlap in time."""
+    """`strong` has the more energy. They share `overlap` `frames`, and lie `gap` bins apart.
 
-    strong: Candidate
-    weak: Candidate
-    zoom: Zoom
+    `share` is the weak one's power over the strong one's, and `density_share` the same of their peaks.
+    """
 
-    @cached_property
-    def frames(self) -> slice:
-        """Those that they share."""
-        return slice(max(self.strong.start, self.weak.start), min(self.strong.stop, self.weak.stop))
-
-    @cached_property
-    def overlap(self) -> int:
-        return self.frames.stop - self.frames.start
-
-    @cached_property
-    def gap(self) -> float:
-        """In bins."""
-        return self.strong.edges.gap_to(self.weak.edges)
-
-    @cached_property
-    def share(self) -> float:
-        """The weak one's power over the strong one's."""
-        return self.weak.strength / self.strong.strength * self._floor_ratio
-
-    @cached_property
-    def density_share(self) -> float:
-        return self.weak.density / self.strong.density * self._floor_ratio
-
-    @cached_property
-    def _floor_ratio(self) -> float:
-        """Each is measured against its own floor, which falls towards the band's edges."""
-        floor = self.weak.history.floor(self.weak.start)
-        return float(floor[int(self.weak.lobe.peak_place)] / floor[int(self.strong.lobe.peak_place)])
+    def __init__(self, strong: Candidate, weak: Candidate, zoom: Zoom) -> None:
+        self.strong, self.weak, self.zoom = strong, weak, zoom
+        self.frames = slice(max(strong.start, weak.start), min(strong.stop, weak.stop))
+        self.overlap, self.gap = self.frames.stop - self.frames.start, strong.edges.gap_to(weak.edges)
+        # Each is measured against its own floor, which falls towards the band's edges.
+        floor = weak.history.floor(weak.start).item
+        ratio = floor(int(weak.lobe.peak_place)) / floor(int(strong.lobe.peak_place))
+        self.share, self.density_share = weak.strength / strong.strength * ratio, weak.density / strong.density * ratio
 
     @property
     def in_one_patch(self) -> bool:
@@ -70,25 +45,25 @@ class Pair:
     def during(self, candidate: Candidate, values: np.ndarray) -> np.ndarray:
         return values[self.frames.start - candidate.start : self.frames.stop - candidate.start]
 
-    @cached_property
+    @cached
     def lead(self) -> np.ndarray:
         """The strong one's power in the frames that they share."""
         return self.during(self.strong, self.strong.loudness)
 
-    @cached_property
+    @cached
     def follow(self) -> np.ndarray:
         return self.during(self.weak, self.weak.keying)
 
-    @cached_property
+    @cached
     def is_off(self) -> np.ndarray:
         """For each of those frames, whether the strong one is."""
         return self.lead < _OFF_SHARE * self.strong.usual_loudness + 1
 
-    @cached_property
+    @cached
     def is_keyed(self) -> bool:
         return 3 <= int(np.count_nonzero(self.is_off)) <= self.overlap - 3
 
-    @cached_property
+    @cached
     def mirror_share(self) -> float:
         """The power on the far side of the strong one, where the weak one's twin would lie, over the weak one's."""
         middle, edges = self.strong.lobe.top.middle, self.weak.edges
@@ -102,24 +77,16 @@ class Pair:
         miss = (self.weak.edges.middle - 0.5 - multiple * offset) % bins - bins / 2
         return abs(miss) <= (abs(multiple) * self.strong.width + self.weak.width) / 2
 
-    @cached_property
+    @cached
     def powers(self) -> tuple[np.ndarray, np.ndarray]:
         """Each one's whole power, in the frames that they share."""
         return self.lead * self.strong.width, self.during(self.weak, self.weak.loudness) * self.weak.width
 
-    @cached_property
-    def total_unevenness(self) -> float:
-        """How their joint power varies from frame to frame while it is on, beyond noise: variance over squared mean."""
-        total = np.add(*self.powers, dtype=np.float64)
-        is_on = total > _ON_SHARE * on_level(total)
-        # The frames in which a burst starts and stops are only partly filled.
-        inner = total[1:-1][is_on[:-2] & is_on[1:-1] & is_on[2:]]
-        if not len(inner):
-            return 0.0
-        usual = float(mean(inner))
-        return (float(inner.var()) - 2 * usual - self.strong.width - self.weak.width) / usual**2
+    @cached
+    def interplay(self) -> Interplay:
+        return Interplay(*interplay_of(*self.powers, float(self.strong.width), float(self.weak.width)))
 
-    @cached_property
+    @cached
     def waves(self) -> Waves:
         # Tones far apart may take turns faster than their own widths show.
         reach = min(max(self.gap, 0) / 4, 2 * max(self.strong.width, self.weak.width))

@@ -1,14 +1,13 @@
 """Several bands' samples side by side, each filtered alone, to see what they have to do with each other."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, mean, on_level, power, runs
+from llmaug_edge.core.compiled import compiled, inner
 from llmaug_edge.core.fourier import fast_length, ifft
-from llmaug_edge.detect.parts.lobes import Span
+from llmaug_edge.core.statistics import sum_of
+from llmaug_edge.detect.parts.lobes import Span, on_level
 from llmaug_edge.detect.parts.zoom import Zoom
 
 # Bands are compared over about this many samples of their joint width, and at most so many frames.
@@ -17,42 +16,18 @@ _COMPARED_SAMPLES, _MOST_COMPARED_FRAMES = 4096, 64
 _BURST_SHARE, _CLEAR_EXCESS = 0.25, 4.0
 
 
-@dataclass(frozen=True)
 class Waves:
-    """`iq` is (band, sample), and `noise` the noise power in each. `step` samples make one of the narrowest's own."""
+    """`iq` is (band, sample), and `noise` the noise power in each. `step` samples make one of the narrowest's own.
 
-    iq: np.ndarray
-    noise: np.ndarray
-    step: int
+    `strengths` are their mean powers less the noise. Unsteadiness is the variance of a power over its squared mean,
+    with the noise taken out: 0 for FM, 1 for OFDM. `bias` is what too high a floor has taken from the joint one.
+    """
 
-    @cached_property
-    def powers(self) -> np.ndarray:
-        return power(self.iq)
-
-    @cached_property
-    def strengths(self) -> np.ndarray:
-        """Each one's mean power, less the noise."""
-        return np.maximum(mean(self.powers, 1) - self.noise, 0.1 * self.noise + TINY)
-
-    @property
-    def is_heard(self) -> bool:
-        """Well enough over the noise for its unsteadiness to be measured."""
-        return bool(self.strengths.sum() > 2 * self.noise.sum())
-
-    @cached_property
-    def unsteadiness(self) -> np.ndarray:
-        """The variance of each one's power over its squared mean, with the noise taken out: 0 for FM, 1 for OFDM."""
-        return _unsteadiness(self.powers, self.strengths, self.noise)
-
-    @cached_property
-    def joint_unsteadiness(self) -> float:
-        return float(_unsteadiness(power(self.iq.sum(axis=0)), self.strengths.sum(), self.noise.sum()))
-
-    @property
-    def unsteadiness_of_strangers(self) -> float:
-        """What the joint one would be if they had nothing to do with each other."""
-        shares = self.strengths / self.strengths.sum()
-        return float(1 + (self.unsteadiness.clip(0) - 1) @ shares**2)
+    def __init__(self, iq: np.ndarray, noise: np.ndarray, step: int) -> None:
+        self.iq, self.noise, self.step = iq, noise, step
+        self.powers, figures, joint = _moments(iq.view(np.float32), noise)
+        self.strengths, self.unsteadiness, self.on_levels = figures
+        self.joint_unsteadiness, self.unsteadiness_of_strangers, self.bias, self.is_heard = joint
 
     def sides(self, least_share: float) -> list["Waves"]:
         """For each place between the bands, the sums of those below and above it, if both have this share."""
@@ -65,15 +40,50 @@ class Waves:
         ]
 
 
-def _unsteadiness(powers: np.ndarray, strengths: np.ndarray, noise: np.ndarray) -> np.ndarray:
-    squares = np.einsum("...t,...t->...", powers, powers) / powers.shape[-1]
-    return (squares - 4 * strengths * noise - 2 * noise**2) / strengths**2 - 1
+@inner
+def _unsteadiness(mean_square: float, strength: float, noise: float) -> float:
+    return (mean_square - 4 * strength * noise - 2 * noise**2) / strength**2 - 1
+
+
+@compiled
+def _moments(parts: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray, tuple[float, float, float, bool]]:
+    """The figures of `Waves`. The last says that they stand well enough over the noise for the rest to hold."""
+    count = parts.shape[1] // 2
+    powers, figures = np.empty((len(parts), count), np.float32), np.empty((3, len(parts)))
+    together, strength, all_noise, joint = np.zeros(2 * count, np.float32), 0.0, 0.0, 0.0
+    for band in range(len(parts)):
+        own, total, squares = parts[band], 0.0, 0.0
+        for place in range(count):
+            value = powers[band, place] = own[2 * place] ** 2 + own[2 * place + 1] ** 2
+            total, squares = total + value, squares + np.float64(value) ** 2
+        for place in range(len(own)):
+            together[place] += own[place]
+        figures[0, band] = max(total / count - noise[band], 0.1 * noise[band] + 1e-30)
+        figures[1, band], figures[2, band] = (
+            _unsteadiness(squares / count, figures[0, band], noise[band]),
+            squares / total,
+        )
+        strength, all_noise = strength + figures[0, band], all_noise + noise[band]
+    for place in range(count):
+        joint += np.float64(together[2 * place] ** 2 + together[2 * place + 1] ** 2) ** 2
+    of_strangers, bias = 1.0, 0.0
+    for band in range(len(parts)):
+        weight = (figures[0, band] / strength) ** 2
+        of_strangers, bias = (
+            of_strangers + (max(figures[1, band], 0) - 1) * weight,
+            bias - min(figures[1, band], 0) * weight,
+        )
+    return (
+        powers,
+        figures,
+        (_unsteadiness(joint / count, strength, all_noise), of_strangers, bias, strength > 2 * all_noise),
+    )
 
 
 def waves_of(zoom: Zoom, bands: Sequence[Span], start: int, powers: np.ndarray) -> Waves:
     """`powers` has each band's power by frame, from `start` on."""
     lowest, highest = min(band.low for band in bands), max(band.high for band in bands)
-    first_frame, count = _window(start, powers, highest - lowest, sum(band.width for band in bands))
+    first_frame, count = _window(start, powers, float(highest - lowest), float(sum(band.width for band in bands)))
     spectrum, floor = zoom.transform(first_frame, count), zoom.history.floor(first_frame)
     low, high = max(int(lowest * count), 0), min(int(highest * count) + 1, len(spectrum))
     parts, sizes, noises = np.zeros((len(bands), fast_length(int(1.5 * (high - low)))), np.complex64), [], []
@@ -87,20 +97,32 @@ def waves_of(zoom: Zoom, bands: Sequence[Span], start: int, powers: np.ndarray) 
     return Waves(ifft(parts, out=parts), np.array(noises), max(parts.shape[1] // min(sizes), 1))
 
 
+@compiled
 def _window(start: int, powers: np.ndarray, joint_width: float, used_width: float) -> tuple[int, int]:
     """The first and the number of some frames within their longest burst, in which all are well heard."""
-    total, first, stop = powers.sum(axis=0), 0, powers.shape[1]
-    if (top := on_level(total)) > _CLEAR_EXCESS * used_width:
-        starts, stops = runs(total >= _BURST_SHARE * top)
-        longest = int((stops - starts).argmax())
-        first, stop = int(starts[longest]), int(stops[longest])
+    total, first, stop = np.zeros(powers.shape[1], np.float32), 0, powers.shape[1]
+    for band in range(len(powers)):
+        for frame in range(len(total)):
+            total[frame] += powers[band, frame]
+    top = on_level(total)
+    if top > _CLEAR_EXCESS * used_width:
+        stop = length = 0
+        for frame in range(len(total)):
+            length = length + 1 if total[frame] >= _BURST_SHARE * top else 0
+            if length > stop - first:
+                first, stop = frame + 1 - length, frame + 1
     if stop - first >= 3:  # Its first and last frames are only partly filled.
         first, stop = first + 1, stop - 1
-    count = 2 ** int(np.log2(max(min(stop - first, _COMPARED_SAMPLES / joint_width, _MOST_COMPARED_FRAMES), 1)))
+    count = 1 << int(np.log2(max(min(stop - first, _COMPARED_SAMPLES / joint_width, _MOST_COMPARED_FRAMES), 1)))
     # Windows at round numbers are the likeliest to serve other bands too.
     step = max(count // 2, 1) if stop - first >= 2 * count else 1
-    firsts = np.arange(first + -(start + first) % step, stop - count + 1, step)
-    sums = np.zeros((len(powers), powers.shape[1] + 1))
-    np.cumsum(powers, axis=1, out=sums[:, 1:])
-    heard = (sums[:, firsts + count] - sums[:, firsts]).clip(0).prod(axis=0) ** (1 / len(powers))
-    return start + int(firsts[(heard >= 0.75 * heard.max()).argmax()]), count
+    first += -(start + first) % step
+    heard, most = np.ones(max((stop - count - first) // step + 1, 1)), 0.0
+    for index in range(len(heard)):
+        for band in range(len(powers)):
+            heard[index] *= max(sum_of(powers[band, first + index * step :][:count]), 0) / (count * top + 1e-30)
+        most = max(most, heard[index])
+    index = 0
+    while heard[index] < 0.75 ** len(powers) * most:
+        index += 1
+    return start + first + index * step, count

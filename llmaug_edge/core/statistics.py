@@ -1,11 +1,13 @@
-"""Order statistics for compiled code, where a sort is slow to compile and to run."""
+"""Sums and order statistics for compiled code. Numba's own are slow to compile, to load and to run."""
+
+from typing import Any
 
 import numpy as np
 
-from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.compiled import compiled, inner
 
 
-@compiled
+@inner
 def ranked(values: np.ndarray, rank: int) -> np.float32:
     """The float32 that a sort would put at this place, found by halving: counting has no branches to mispredict."""
     keys, bits = np.empty(len(values), np.int32), values.view(np.int32)
@@ -22,7 +24,7 @@ def ranked(values: np.ndarray, rank: int) -> np.float32:
     return keys.view(np.float32)[0]
 
 
-@compiled
+@inner
 def thinned(values: np.ndarray, step: int) -> np.ndarray:
     kept = np.empty(-(-len(values) // step), np.float32)
     for index in range(len(kept)):
@@ -30,13 +32,13 @@ def thinned(values: np.ndarray, step: int) -> np.ndarray:
     return kept
 
 
-@compiled
+@inner
 def at_share(values: np.ndarray, share: float) -> float:
     """The nearest-rank quantile."""
     return float(ranked(values, int(share * (len(values) - 1) + 0.5)))
 
 
-@compiled
+@inner
 def highest(values: np.ndarray) -> float:
     """Of float32, or 0 if that is higher. Their bits rise as they do, and integers can be compared side by side."""
     bits, top = values.view(np.int32), np.zeros(1, np.int32)
@@ -45,3 +47,22 @@ def highest(values: np.ndarray) -> float:
         most = max(most, bits[index])
     top[0] = most
     return float(top.view(np.float32)[0])
+
+
+@compiled
+def running_extreme(values: np.ndarray, reach: int, sign: float) -> np.ndarray:
+    """The highest within `reach` of each; or with a sign of -1, the lowest."""
+    extremes, factor = values.copy(), np.float32(sign)
+    for step in range(1, reach + 1):
+        for own, others in ((extremes, values[step:]), (extremes[step:], values)):
+            for place in range(len(values) - step):
+                own[place] = factor * max(factor * own[place], factor * others[place])
+    return extremes
+
+
+@inner
+def sum_of(values: np.ndarray) -> Any:
+    total = np.float32(0)
+    for index in range(len(values)):
+        total += values[index]
+    return total
