@@ -84,7 +84,13 @@ class Site:
         return load_own_kinds(self.folder)
 
     def labelled_files(
-        self, paths: Samples, name: Names, by_folder: bool, options: ReadOptions, allows_unknown: bool = False
+        self,
+        paths: Samples,
+        name: Names,
+        by_folder: bool,
+        options: ReadOptions,
+        allows_unknown: bool = False,
+        jobs: int = 1,
     ) -> "LabelledFiles":
         from llmaug_edge.detect.finders import method_for
         from llmaug_edge.site.labelled_files import LabelledFiles, NameRule
@@ -97,8 +103,8 @@ class Site:
             ignored = ignored_ranges(db)
         inputs, method = _inputs(paths, labels, options), method_for(self.settings.window)
         if allows_unknown:  # A score takes one signal from each capture, whatever was taught from it.
-            return LabelledFiles(inputs, rule, options, method, ignored)
-        return LabelledFiles(inputs, rule, options, method, ignored, taught_already(self.database))
+            return LabelledFiles(inputs, rule, options, method, ignored, jobs=jobs)
+        return LabelledFiles(inputs, rule, options, method, ignored, taught_already(self.database), jobs)
 
     def draft(self, *, recipe: str | Path | None = None, text: str | Path | None = None) -> Report:
         """What `label` would make of a recipe or a text, and the unknown groups that fit it. Nothing is taught."""
@@ -116,11 +122,12 @@ class Site:
         recipe: str | Path | None = None,
         text: str | Path | None = None,
         options: ReadOptions = AS_FOUND,
+        jobs: int = 1,
     ) -> Report:
         """Add examples. Without `name` or `by_folder`, names come from SigMF annotations or a dataset's labels.
 
         With `unit`, each class is one transmitter, and not its model. A `recipe` or a `text` takes the place of
-        `paths`; it is a string, or the `Path` of a file.
+        `paths`; it is a string, or the `Path` of a file. `jobs` processes share a large number of captures.
         """
         from llmaug_edge.site.teacher import teach
 
@@ -131,7 +138,7 @@ class Site:
                 raise InputError("a recipe or a text takes `name=` alone; label captures in a call of their own")
             return teach_recipe(self.database, name, make_draft(self.settings, recipe, text).recipe)
         description = f"labelled examples as {name}" if isinstance(name, str) else "labelled examples"
-        return teach(self.database, self.labelled_files(paths, name, by_folder, options), description, unit)
+        return teach(self.database, self.labelled_files(paths, name, by_folder, options, jobs=jobs), description, unit)
 
     def retrain(self, **settings: object) -> Report:
         """Make the next model and activate it. Keyword arguments, such as `augmenter`, hold for this call."""
@@ -146,11 +153,12 @@ class Site:
         *,
         by_folder: bool = False,
         options: ReadOptions = AS_FOUND,
+        jobs: int = 1,
     ) -> Report:
         """Score the active model on files that are labelled as for `label`."""
         from llmaug_edge.site.evaluation import evaluate
 
-        return evaluate(self.database, self.labelled_files(paths, name, by_folder, options, allows_unknown=True))
+        return evaluate(self.database, self.labelled_files(paths, name, by_folder, options, True, jobs))
 
     def embed(
         self, paths: Samples, out: PathLike | None = None, *, options: ReadOptions = AS_FOUND, jobs: int = 1

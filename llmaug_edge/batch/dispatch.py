@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import TypeVar
@@ -10,7 +9,8 @@ from typing import TypeVar
 import numpy as np
 
 from llmaug_edge.batch.shards import Batch, Shard
-from llmaug_edge.core.errors import InputError, WorkerError
+from llmaug_edge.batch.workers import cluster_workers, local_workers, worker_errors
+from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.events import Signal
 from llmaug_edge.core.samples import Cutout, Frames
 from llmaug_edge.encoder.version import encoder_id
@@ -63,20 +63,9 @@ def _findings(shard: Shard, job: _Job) -> _Findings:
     return findings
 
 
-@contextmanager
-def _worker_errors() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        raise WorkerError(
-            f"a worker failed or was lost ({error!r:.120}); "
-            "check its memory, its version of llmaug-edge and any scheduler, or do without workers"
-        ) from error
-
-
 def _received(job: Callable[[], list[_Findings]], index: int, shard: Shard) -> Iterator[Batch]:
     """As `shard.search()` would have gone here."""
-    with _worker_errors():
+    with worker_errors():
         findings = job()[index]
     if findings.has_zeroed and isinstance(shard.samples, Recording):
         shard.samples.clean.note_zeroing()
@@ -123,8 +112,6 @@ class Dispatcher:
             for tag, shard in chain.from_iterable(groups):
                 yield tag, shard, shard.search(kinds, self.jobs > 1) if shard else ()
             return
-        from llmaug_edge.batch.workers import cluster_workers, local_workers
-
         shards = (shard for group in leading for _, shard in group if shard)
         if not self.scheduler and any(isinstance(shard.samples, Recording) for shard in shards):
             rehearse_detection()  # Forked workers inherit the compiled code.
@@ -132,7 +119,7 @@ class Dispatcher:
             ahead: deque[list[tuple[Tag, Shard | None, Iterable[Batch]]]] = deque()
             for group in groups:
                 sent = [shard for _, shard in group if shard and not shard.stays_here]
-                with _worker_errors():
+                with worker_errors():
                     job = submit(_run, _Job(sent, self.keeps_cutouts, encoder_id(), kinds))
                 awaited = iter([_received(job, index, shard) for index, shard in enumerate(sent)])
                 ahead.append([])

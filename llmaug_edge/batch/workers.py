@@ -24,6 +24,17 @@ Submit = Callable[[Callable[[Any], Any], Any], Callable[[], Any]]
 _CONNECT_S, _CHECK_S = 10, 0.5
 
 
+@contextmanager
+def worker_errors() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise WorkerError(
+            f"a worker failed or was lost ({error!r:.120}); "
+            "check its memory, its version of llmaug-edge and any scheduler, or do without workers"
+        ) from error
+
+
 def _serve(parent: Connection) -> None:
     """Ctrl-C is the parent's to deal with, and a worker does not outlive a parent that is killed."""
 

@@ -12,6 +12,7 @@ import click
 from llmaug_edge.cli import options as shared
 from llmaug_edge.cli.drafts import label_from_words
 from llmaug_edge.cli.reports import Report, grid, show, table
+from llmaug_edge.core.cores import usual_jobs
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.packet import short_code
 from llmaug_edge.core.units import format_hz
@@ -85,7 +86,7 @@ def label(
     if recipe is None and text is None:
         if not paths:
             raise click.UsageError("Missing argument 'PATH...'; or give --recipe or --text.")
-        report = site.label(paths, name, by_folder=by_folder, unit=unit, options=options)
+        report = site.label(paths, name, by_folder=by_folder, unit=unit, options=options, jobs=usual_jobs())
     elif paths or by_folder or unit:
         raise InputError("--recipe and --text go with --as alone; label captures in a command of their own")
     elif not (report := label_from_words(site, name, recipe, text)):
@@ -179,6 +180,6 @@ def evaluate(site: Site, paths: list[Path], options: ReadOptions, name: str | No
 
     They are labelled as for `label`. For a class that was never taught, "unknown" is the right answer.
     """
-    report = site.evaluate(paths, name, by_folder=by_folder, options=options)
+    report = site.evaluate(paths, name, by_folder=by_folder, options=options, jobs=usual_jobs())
     show(site.settings.format, report, _evaluate_text)
     return int(bool(report["failed"]))

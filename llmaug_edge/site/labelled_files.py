@@ -17,13 +17,13 @@ from llmaug_edge.detect.finders import Method
 from llmaug_edge.formats.options import ReadOptions
 from llmaug_edge.formats.recording import Annotation, Dataset, Recording
 from llmaug_edge.site.annotated_cutouts import annotated_cutouts
+from llmaug_edge.site.captures import Captures
 from llmaug_edge.site.choice import WANTED_EXAMPLES, Candidates, choose
 from llmaug_edge.site.figures import figures_of
 from llmaug_edge.site.rendered import plain_recipe, rendered_examples
 from llmaug_edge.sources.files import Input, expand, recordings_in
-from llmaug_edge.sources.inputs import Inputs
 from llmaug_edge.store.examples import Example
-from llmaug_edge.store.ignored_ranges import IgnoredRange, is_ignored
+from llmaug_edge.store.ignored_ranges import IgnoredRange
 from llmaug_edge.stream.search import signals_in
 
 log = logging.getLogger(__name__)
@@ -62,6 +62,7 @@ class LabelledFiles:
         method: Method,
         ignored: Sequence[IgnoredRange] = (),
         is_taught: Callable[[Signal], bool] = lambda signal: False,
+        jobs: int = 1,
     ) -> None:
         if rule.name is not None and rule.by_folder:
             raise InputError("--as and --by-folder both name the class; give only one")
@@ -71,14 +72,15 @@ class LabelledFiles:
                 self._names |= _folder_names(folder, rule, options)
         else:
             self._names = dict.fromkeys(expand(paths, options), None if rule.name is None else rule.checked(rule.name))
-        self._inputs, self._method = Inputs(list(self._names), options), method
+        self._inputs = Captures(list(self._names), options, method, list(ignored), self._is_capture)
+        self._method, self._jobs = method, jobs
         self.failed, self.failed_sources = self._inputs.failed, self._inputs.failed_sources
         self.silent: list[str] = []
         self._rule, self._ignored, self._is_taught = rule, list(ignored), is_taught
         self._file_counts = Counter(self._names.values())
 
     def __iter__(self) -> Iterator[Example]:
-        with progress("reading", None, " examples") as advance:
+        with self._inputs.shared_by(self._jobs), progress("reading", None, " examples") as advance:
             for example in self._chosen(self._inputs.each(self._examples)):
                 advance(1)
                 yield example
@@ -117,27 +119,29 @@ class LabelledFiles:
                 names = {label: name or self._rule.checked(label) for label in set(frames.names)}
                 for index, label, iq in zip(frames.indices.tolist(), frames.names, frames.iq, strict=True):
                     yield Example(names[label], Cutout(iq), source.source, index * len(iq))
-        elif name and not any(note.ready_cut for note in source.annotations):
+        elif name and self._is_capture(path, source):
             yield from self._captured(source, name)
         elif notes := [note for note in source.annotations if name or self._is_label(note)]:
             yield from self._annotated(source, notes, name)
         else:
             raise InputError(f"{source.source} has no labels of its own; name it with --as NAME or --by-folder")
 
+    def _is_capture(self, path: Input, source: Recording | Dataset) -> bool:
+        is_whole = isinstance(source, Recording) and not any(note.ready_cut for note in source.annotations)
+        return is_whole and bool(self._names[path])
+
     def _is_label(self, note: Annotation) -> bool:
         return not note.is_guess and (self._rule.allows_unknown or not is_unknown(note.name))
 
     def _captured(self, recording: Recording, name: str) -> Iterator[Example | _Capture]:
-        signals, is_silent = signals_in(recording.source, recording.read(), self._method), True
+        is_silent = True
         if self._method.takes_everything:
-            for signal in signals:
+            for signal in signals_in(recording.source, recording.read(), self._method):
                 is_silent = False
                 yield Example(name, signal.cutout, recording.source, signal.sample_start)
-        else:
-            heeded = (each for each in signals if not is_ignored(each.as_dict(), self._ignored))
-            if (candidates := Candidates.of(heeded, recording.sample_count)).signals:
-                is_silent = False
-                yield _Capture(name, candidates)
+        elif (candidates := self._inputs.candidates(recording)).signals:
+            is_silent = False
+            yield _Capture(name, candidates)
         if is_silent:
             wanted = "whole window" if self._method.takes_everything else "signal"
             log.warning(
