@@ -18,12 +18,13 @@ from llmaug_edge.formats.recording import ENDLESS, Dataset, Recording
 from llmaug_edge.recipes.recipe import Recipe
 from llmaug_edge.stream.analysis import analyse
 from llmaug_edge.stream.following import Follower
+from llmaug_edge.stream.rehearsal import rehearse
 from llmaug_edge.stream.search import find_signals
 
 # A shard is long enough for its margins, which are searched twice, to cost little.
-_LEAST_SHARD_TILES, _MARGINS_PER_SHARD = 128, 32
+_LEAST_SHARD_TILES, _MARGINS_PER_SHARD = 384, 48
 # A second core is worth more than that.
-_MARGINS_TO_HALVE = 16
+_TILES_TO_HALVE, _MARGINS_TO_HALVE = 192, 16
 # A worker holds all that it finds in a shard, and every window is a signal.
 _MOST_WINDOWS = 4096
 # The networks are fastest on many signals at once.
@@ -66,6 +67,8 @@ class Shard:
     def search(self, own_kinds: tuple[Recipe, ...] = (), has_spare_core: bool = False) -> Iterator[Batch]:
         """With a spare core, signals are found in a thread while earlier ones are analysed. A pipe could block it."""
         is_long = self.stop - self.start > _BATCH_SAMPLES and self.stop < ENDLESS
+        if self.stop >= ENDLESS:  # A radio may be at the other end, and cannot wait for the compiler.
+            rehearse()
         follower, batches = Follower(), self._found()
         for batch in prefetched(batches, _BATCHES_AHEAD) if has_spare_core and is_long else batches:
             analyse([event for event in batch.events if isinstance(event, Signal)], own_kinds, follower)
@@ -116,9 +119,11 @@ def shards_of(source: Recording | Dataset, method: Method) -> Iterator[Shard]:
     unit, margin = method.seams(rate_hz)
     tile, detector_margin = ByDetection().seams(rate_hz)
     needed = (stop - first) // unit // _MOST_WINDOWS + 1 if method.takes_everything else 1
-    by_tiles, margin_count = (stop - first) / (_LEAST_SHARD_TILES * tile), (stop - first) / detector_margin
-    by_margins = max(margin_count / _MARGINS_PER_SHARD, 2 * (margin_count >= _MARGINS_TO_HALVE))
-    count = max(round(min(by_tiles, by_margins)), needed)
+    length = stop - first
+    is_halved = length >= max(_TILES_TO_HALVE * tile, _MARGINS_TO_HALVE * detector_margin)
+    count = max(
+        round(length / max(_LEAST_SHARD_TILES * tile, _MARGINS_PER_SHARD * detector_margin)), 2 * is_halved, needed
+    )
     # Windows are counted afresh from each retune, so a seam could fall within one.
     if count < 2 or not source.can_seek or (method.takes_everything and len(source.segments) > 1):
         stays_here = stop >= ENDLESS or needed > 1

@@ -28,7 +28,7 @@ _INNER: set[int] = set()
 def inner(function: Function) -> Function:
     """For what only compiled code calls. It needs no way in from Python, which saves much of the compiler's time."""
     _INNER.add(id(function))
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    return register_jitable(**_OPTIONS)(function)
 
 
 def compiled(function: Function) -> Function:

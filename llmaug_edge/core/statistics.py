@@ -7,7 +7,7 @@ import numpy as np
 from llmaug_edge.core.compiled import compiled, inner
 
 
-@inner
+@compiled
 def ranked(values: np.ndarray, rank: int) -> np.float32:
     """The float32 that a sort would put at this place, found by halving: counting has no branches to mispredict."""
     keys, bits = np.empty(len(values), np.int32), values.view(np.int32)
@@ -38,15 +38,13 @@ def at_share(values: np.ndarray, share: float) -> float:
     return float(ranked(values, int(share * (len(values) - 1) + 0.5)))
 
 
-@inner
+@compiled
 def highest(values: np.ndarray) -> float:
     """Of float32, or 0 if that is higher. Their bits rise as they do, and integers can be compared side by side."""
-    bits, top = values.view(np.int32), np.zeros(1, np.int32)
-    most = top[0]
-    for index in range(len(bits)):
-        most = max(most, bits[index])
-    top[0] = most
-    return float(top.view(np.float32)[0])
+    most = np.int32(0)
+    for index in range(len(values)):
+        most = max(most, np.float32(values[index]).view(np.int32))
+    return float(np.int32(most).view(np.float32))
 
 
 @compiled

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 import numpy as np
 
 from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.statistics import highest
 from llmaug_edge.detect.grid import SLOT_FRAMES, TILE_SLOTS, Grid
 
 _REUSED_BYTES = 31 * 2**20
@@ -45,22 +46,21 @@ class Rows:
 
 @compiled
 def _band_means(ring: np.ndarray, start: int, stop: int, low: int, high: int) -> np.ndarray:
-    means = np.empty(stop - start, np.float32)
+    means, row = np.empty(stop - start, np.float32), start % len(ring)
     for index in range(stop - start):
-        band, total = ring[(start + index) % len(ring), low:high], np.float32(0)
-        for place in range(len(band)):
-            total += band[place]
-        means[index] = total / len(band)
+        total = np.float32(0)
+        for place in range(low, high):
+            total += ring[np.uint64(row), np.uint64(place)]
+        means[index], row = total / (high - low), row + 1 if row + 1 < len(ring) else 0
     return means
 
 
 @compiled
 def _band_peak(ring: np.ndarray, start: int, stop: int, low: int, high: int) -> float:
-    peak = np.float32(0)
+    peak = 0.0
     for index in range(start, stop):
-        for value in ring[index % len(ring), low:high]:
-            peak = value if value > peak else peak
-    return float(peak)
+        peak = max(peak, highest(ring[index % len(ring), low:high]))
+    return peak
 
 
 @compiled
@@ -90,7 +90,7 @@ class Ring:
         return self.rows[start % len(self.rows) :][:count]
 
     def band_means(self, start: int, stop: int, bins: slice) -> np.ndarray:
-        return _band_means(self.rows, start, stop, bins.start, bins.stop)
+        return _band_means(self.rows, start, stop, *bins.indices(self.rows.shape[1])[:2])
 
     def band_peak(self, start: int, stop: int, bins: slice) -> float:
         return _band_peak(self.rows, start, stop, bins.start, bins.stop)

@@ -146,7 +146,8 @@ class Tracker:
         signal.coarse_edges = None if signal.is_zoomed else signal.edges
         refine_edges(signal, neighbours, zoom)
         for earlier in self._reported if has_carrier(signal) else ():
-            if earlier.continues and abs(signal.start - earlier.stop) <= SLOT_FRAMES:
+            is_beneath = earlier.edges.low < signal.edges.high and signal.edges.low < earlier.edges.high
+            if is_beneath and earlier.continues and abs(signal.start - earlier.stop) <= SLOT_FRAMES:
                 inherit_edges(signal, earlier.edges)
 
     def _goes_on(self, signal: Candidate, cut_slot: int) -> bool:

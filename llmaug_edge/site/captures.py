@@ -25,7 +25,7 @@ _LEAST_FILES, _FILES_AHEAD_PER_WORKER = 24, 8
 class _Search:
     recording: Recording
     method: Method
-    ignored: Sequence[IgnoredRange]
+    ignored: list[IgnoredRange]
 
 
 def _candidates(search: _Search) -> Candidates | InputError | OSError:
@@ -47,7 +47,7 @@ class Captures(Inputs):
         files: Sequence[Input],
         options: ReadOptions,
         method: Method,
-        ignored: Sequence[IgnoredRange],
+        ignored: list[IgnoredRange],
         is_capture: Callable[[Input, Recording | Dataset], bool],
     ) -> None:
         super().__init__(files, options)

@@ -9,8 +9,8 @@ from llmaug_edge.core.events import Signal
 from llmaug_edge.measure.examination import Examination
 from llmaug_edge.measure.keying import Keyed
 
-# A piece is measured afresh after at most so many. Without a proof the wait starts at none, and grows while they agree.
-_MOST_WAITED_PIECES = 7
+# It is measured afresh after this long. Without a proof, the next piece is too, and then the wait grows while they agree.
+_LONGEST_WAIT_S, _FIRST_WAIT_S = 8.0, 2.5
 # The next piece starts this soon, and shares this much of their joint band.
 _LONGEST_BREAK_S, _LEAST_SHARED_BAND = 0.05, 0.7
 # Another modulation, or another sender, moves the width or the SNR by more than these ratios, or a contrast by more.
@@ -43,12 +43,12 @@ class _Looks:
 
 @dataclass
 class _Track:
-    """`looks` are those of the piece that the `findings` came from, `waited` pieces ago."""
+    """`looks` are those of the piece that the `findings` came from. `waited_s` has been heard since."""
 
     findings: Findings
     looks: _Looks
-    wait: int
-    waited: int = 0
+    wait_s: float
+    waited_s: float = 0.0
 
 
 class Follower:
@@ -60,12 +60,12 @@ class Follower:
 
     def findings(self, signal: Signal, examination: Examination, catalogue: Catalogue) -> Findings:
         track, looks = self._track_of(signal), _Looks.of(examination.keyed)
-        if track and track.waited < track.wait and looks.is_like(track.looks):
-            track.waited += 1
+        if track and track.waited_s + signal.duration_s < track.wait_s and looks.is_like(track.looks):
+            track.waited_s += signal.duration_s
         else:
             found = investigate(examination, catalogue)
-            wait = 2 * track.wait + 1 if track and _agree(found, track.findings) else 0
-            track = _Track(found, looks, _MOST_WAITED_PIECES if found.proofs else min(wait, _MOST_WAITED_PIECES))
+            wait_s = max(4 * track.wait_s, _FIRST_WAIT_S) if track and _agree(found, track.findings) else 0
+            track = _Track(found, looks, _LONGEST_WAIT_S if found.proofs else min(wait_s, _LONGEST_WAIT_S))
         if signal.continues:
             self._open.append((signal.source, signal.sample_stop, signal.freq_lower_hz, signal.freq_upper_hz, track))
         return track.findings

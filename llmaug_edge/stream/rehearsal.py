@@ -5,6 +5,7 @@ import numpy as np
 from llmaug_edge.core.dsp import moving_mean, oscillator
 from llmaug_edge.core.events import Signal
 from llmaug_edge.core.samples import Block, Tuning
+from llmaug_edge.detect.decimation import decimated
 from llmaug_edge.detect.finders import ByDetection
 from llmaug_edge.formats.sample_types import sample_type
 from llmaug_edge.stream.analysis import analyse
@@ -38,4 +39,5 @@ def rehearse_detection() -> list[Signal]:
 def rehearse() -> None:
     for name in ("cu8", "cs8", "cs16"):
         sample_type(name, "").decode(bytes(4))
+    decimated([np.zeros(64, np.complex64)], 0.0, 16, 0j)  # Only far faster streams need it.
     analyse(rehearse_detection())

@@ -86,14 +86,18 @@ def _frame_levels(field: Field, box: Box, is_on: np.ndarray) -> np.ndarray:
     """By frame, the mean power above the floor in the slots that are on."""
     ring, per_slot = field.ratios, len(field.ratios) // len(field.slot_ratios)
     levels = np.zeros((box.stop - box.first) * per_slot, np.float32)
-    for index in range(min(len(levels), field.frame_count - box.first * per_slot)):
-        if is_on[index // per_slot]:
-            frame = (field.first_slot + box.first) * per_slot + index
-            row, total = ring[frame % len(ring), field.first_bin + box.low : field.first_bin + box.high], np.float32(0)
-            flags = field.visible[box.first + index // per_slot, box.low : box.high]
-            for place in range(len(row)):
-                total += (row[place] - np.float32(1)) * flags[place]
-            levels[index] = total / len(row)
+    left, width = np.uint64(field.first_bin + box.low), box.high - box.low
+    for slot in range(len(is_on)):
+        first = (field.first_slot + box.first + slot) % len(field.slot_ratios) * per_slot
+        flags, count = (
+            field.visible[box.first + slot, box.low : box.high],
+            field.frame_count - (box.first + slot) * per_slot,
+        )
+        for frame in range(min(per_slot, count) * is_on[slot]):
+            total = np.float32(0)
+            for place in range(width):
+                total += (ring[np.uint64(first + frame), left + np.uint64(place)] - np.float32(1)) * flags[place]
+            levels[slot * per_slot + frame] = total / width
     return levels
 
 
@@ -106,12 +110,16 @@ def _spectrum(field: Field, box: Box, levels: np.ndarray, least: float, hole: Bo
     per_slot = len(levels) // (box.stop - box.first)
     ring = field.ratios if per_slot > 1 else field.slot_ratios
     sums, count, left = np.zeros(box.high - box.low, np.float32), 0, field.first_bin + box.low
-    for index in range(len(levels)):
-        if levels[index] >= least:
-            row = ring[((field.first_slot + box.first) * per_slot + index) % len(ring), left : left + len(sums)]
-            flags, count = field.visible[box.first + index // per_slot, box.low : box.high], count + 1
-            for place in range(len(sums)):
-                sums[place] += (row[place] - np.float32(1)) * flags[place]
+    for slot in range(box.stop - box.first):
+        first = (field.first_slot + box.first + slot) % len(field.slot_ratios) * per_slot
+        flags = field.visible[box.first + slot, box.low : box.high]
+        for frame in range(per_slot):
+            if levels[slot * per_slot + frame] >= least:
+                count += 1
+                for place in range(len(sums)):
+                    sums[place] += (ring[np.uint64(first + frame), np.uint64(left + place)] - np.float32(1)) * flags[
+                        place
+                    ]
     for place in range(len(sums)):
         sums[place] = sums[place] / max(count, 1) - field.spur_excess[left + place]
     if box.low < hole.low and hole.high < box.high and box.first < hole.stop and hole.first < box.stop:

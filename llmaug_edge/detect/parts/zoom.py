@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from llmaug_edge.core.dsp import hann
+from llmaug_edge.core.dsp import equal_weights, hann
 from llmaug_edge.core.fourier import fft
 from llmaug_edge.core.spectra import frame_powers
 from llmaug_edge.detect.history import History
@@ -39,17 +39,15 @@ class Zoom:
         """(look, fine bin) power above the floor in the frames that `lit` flags, if those come in long enough runs."""
         lit, skipped = lit[: self.history.samples.stop - start_frame], -start_frame % zoom
         whole = lit[skipped : skipped + max(len(lit) - skipped, 0) // zoom * zoom].reshape(-1, zoom)
-        numbers = np.flatnonzero(whole.sum(axis=1) >= 0.5 * zoom) + (start_frame + skipped) // zoom
+        numbers = (
+            np.flatnonzero(whole.astype(np.float32) @ equal_weights(zoom) >= 0.5) + (start_frame + skipped) // zoom
+        )
         if len(numbers) < _LEAST_LOOKS or len(numbers) * zoom < 0.5 * np.count_nonzero(lit):
             return None
         # Looks at round numbers are the likeliest to serve other signals too.
         numbers = numbers[np.argsort(-(numbers & -numbers), kind="stable")[:_LOOKS]]
-        return (
-            np.array(
-                [self._look(frame, zoom)[bins.start * zoom : bins.stop * zoom] for frame in (numbers * zoom).tolist()]
-            )
-            - 1
-        )
+        own = slice(bins.start * zoom, bins.stop * zoom)
+        return np.array([self._look(frame, zoom)[own] for frame in (numbers * zoom).tolist()]) - 1
 
     def _look(self, frame: int, zoom: int) -> np.ndarray:
         if (frame, zoom) not in self._fine:

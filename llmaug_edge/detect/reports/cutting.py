@@ -5,6 +5,7 @@ import numpy as np
 from llmaug_edge.core.dsp import mean, power
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.detect.channel import MAX_CUTOUT_SAMPLES, MIN_CHANNEL_HZ, Channel, decimation_for, tune
+from llmaug_edge.detect.decimation import decimated
 from llmaug_edge.detect.history import History
 from llmaug_edge.detect.parts.candidates import Candidate
 from llmaug_edge.detect.reports.bursts import Train
@@ -18,6 +19,8 @@ _NEIGHBOUR_SHARE = 0.01
 _WHOLE_SHARE = 0.9
 # Around a wide burst, this many samples of its channel show the noise and the burst's ends.
 _MARGIN_SAMPLES = 32
+# Up to so many channels of this decimation are thinned one by one, until that much of it is left for the transform.
+_MOST_THINNED, _LEAST_THINNED_DECIMATION, _LAST_DECIMATION = 3, 256, 8
 
 
 def cut_out(trains: list[Train], floors: list[float], neighbours: list[Candidate]) -> list[Cutout]:
@@ -86,7 +89,15 @@ def _concurrent(channels: list[Channel]) -> list[list[int]]:
             groups.append([])
         groups[-1].append(index)
         stop = max(stop, channels[index].stop)
-    return groups
+    return [part for group in groups for part in _without_few_narrow(group, channels)]
+
+
+def _without_few_narrow(group: list[int], channels: list[Channel]) -> list[list[int]]:
+    """Each of those is quicker to tune alone."""
+    narrow = [index for index in group if channels[index].decimation >= _LEAST_THINNED_DECIMATION]
+    if len(narrow) > _MOST_THINNED:
+        return [group]
+    return [*([index] for index in narrow), *filter(None, [[index for index in group if index not in narrow]])]
 
 
 def _samples(group: list[Channel], history: History) -> list[np.ndarray]:
@@ -96,7 +107,12 @@ def _samples(group: list[Channel], history: History) -> list[np.ndarray]:
     dc = history.dc_offset(min(first + 1, last - 1))
     if group[0].share == 1:
         return [history.samples.get(first, last).ravel()[moved[0].start : moved[0].stop] - dc]
-    return tune(history.samples.parts(first, last), moved, dc)
+    parts, (offset, share, decimation, start, stop) = history.samples.parts(first, last), moved[0]
+    if len(group) > 1 or decimation < _LEAST_THINNED_DECIMATION:
+        return tune(parts, moved, dc)
+    factor = decimation // _LAST_DECIMATION
+    rest = Channel(0.0, share * factor, _LAST_DECIMATION, start // factor, stop // factor)
+    return tune([decimated(parts, offset, factor, dc)], [rest])
 
 
 def _hush_strangers(iq: np.ndarray, train: Train, channel: Channel, noise_power: float) -> None:

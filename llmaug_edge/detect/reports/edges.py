@@ -37,7 +37,7 @@ def refine_edges(signal: Candidate, neighbours: list[Candidate], zoom: Zoom) -> 
     may_have_sidebands = is_steady and has_carrier(signal) and signal.lobe.peak > _LEAST_CARRIER_PEAK
     if signal.width < _RESOLVED_BINS and (is_line or grid.zoom > 1) and not signal.is_zoomed:
         _look_closer(signal, zoom, max(grid.zoom, _LINE_ZOOM * is_line))
-    if may_have_sidebands:
+    if may_have_sidebands and signal.lobe.carrier_share > _CARRIER_SHARE / 2:  # The closer look may have found none.
         _take_in_sidebands(signal, neighbours, zoom)
 
 

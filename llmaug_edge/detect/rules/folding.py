@@ -134,6 +134,8 @@ def _take_in(pair: Pair) -> None:
 
 
 def _looms(pair: Pair) -> bool:
+    if pair.strong.followed_count and pair.weak.energy < _LOBE_SHARE * pair.strong.energy:
+        return True
     if pair.density_share >= _LOBE_SHARE:
         return False
     is_far = pair.gap >= _LOBE_WIDTHS * pair.strong.width
