@@ -9,7 +9,7 @@ from llmaug_edge.core.events import Signal
 from llmaug_edge.measure.examination import Examination
 from llmaug_edge.measure.keying import Keyed
 
-# It is measured afresh after this long. Without a proof, the next piece is too, and then the wait grows while they agree.
+# It is measured afresh after this long. With no proof the next piece is too, and the wait grows while they agree.
 _LONGEST_WAIT_S, _FIRST_WAIT_S = 8.0, 2.5
 # The next piece starts this soon, and shares this much of their joint band.
 _LONGEST_BREAK_S, _LEAST_SHARED_BAND = 0.05, 0.7

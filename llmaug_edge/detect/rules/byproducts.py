@@ -30,6 +30,8 @@ _HARMONICS = (-3, 5, -7, 9, 3, -5)
 _SPLATTER = 0.003
 # A sideband's twin has at least this share of its power.
 _MIRROR_SHARE = 0.2
+# A swing is not on for this share of its time and for so many frames.
+_LASTING_SHARE, _LASTING_FRAMES = 0.9, 32
 
 
 def is_during(pair: Pair) -> bool:
@@ -115,7 +117,11 @@ def is_swing(pair: Pair) -> bool:
     is_slight = pair.weak.energy < _WEAK * pair.strong.energy and not pair.covers(pair.strong, 0.5)
     is_outer_line = pair.strong.has_tones and pair.strong.width > 2 * pair.weak.width and pair.weak.lobe.is_line
     is_peak = (pair.weak.lit_count <= SLOT_FRAMES or is_outer_line) and pair.gap < pair.strong.width / 2
-    return is_near and is_slight and (is_peak or pair.mirror_share > _MIRROR_SHARE)
+    if not (is_near and is_slight and (is_peak or pair.mirror_share > _MIRROR_SHARE)):
+        return False
+    # In a crowd the far side is seldom empty, so a neighbour that comes on must be known by its even envelope.
+    is_lasting = pair.weak.lit_count > max(_LASTING_SHARE * pair.weak.frame_count, _LASTING_FRAMES)
+    return is_peak or not (is_lasting and is_even(pair, pair.weak))
 
 
 def is_sidelobe(pair: Pair) -> bool:

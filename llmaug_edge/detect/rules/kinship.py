@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from llmaug_edge.core.compiled import compiled, inner
-from llmaug_edge.core.dsp import moving_mean, quantile
+from llmaug_edge.core.dsp import mean, moving_mean, quantile
 from llmaug_edge.detect.parts.candidates import Candidate
 from llmaug_edge.detect.parts.lobes import Span
 from llmaug_edge.detect.parts.zoom import Zoom
@@ -47,6 +47,8 @@ _CARRIER_SHARE, _SIDEBAND_BALANCE = 0.4, 1.5
 _BARE_SHARE = 0.97
 # Parts swell together if their powers correlate so well, over at least so many frames.
 _SWELL_CORRELATION, _LEAST_SWELL_FRAMES = 0.7, 24
+# They must also miss their means by this share: chance in the floor's level moves all strong signals by less.
+_SWELL_SHARE = 0.065
 # Rare bursts in two bands come at the same moments if their powers correlate so well.
 _SCATTER_CORRELATION = 0.4
 # A flash lasts no longer than this.
@@ -209,10 +211,13 @@ def swell_together(pair: Pair) -> bool:
     """The formants of a voice, and the carriers of a lightly loaded cell, grow loud and soft together."""
     if not (_may_be_halves(pair) and pair.in_one_patch and pair.density_share > 0.1):
         return False
-    is_alike = (
-        pair.overlap >= _LEAST_SWELL_FRAMES and correlation(*(each[1:-1] for each in pair.powers)) > _SWELL_CORRELATION
-    )
-    return is_alike and _neither_is_whole(pair)
+    if pair.overlap < _LEAST_SWELL_FRAMES or correlation(*(each[1:-1] for each in pair.powers)) <= _SWELL_CORRELATION:
+        return False
+    return all(_swells(each[1:-1]) for each in pair.powers) and _neither_is_whole(pair)
+
+
+def _swells(powers: np.ndarray) -> bool:
+    return bool(mean(np.abs(powers - mean(powers))) > _SWELL_SHARE * mean(powers))
 
 
 def flash_together(pair: Pair) -> bool:

@@ -1,4 +1,4 @@
-"""Synthetic bands that are hard on the detector, each a second or two long, and a way to save them."""
+"""Synthetic bands that are hard on the detector, each a second long, and a way to save them."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -27,7 +27,7 @@ def places(count: int) -> np.ndarray:
     return np.linspace(-0.41, 0.4, count)
 
 
-def _stations(signals: list[np.ndarray], rate_hz: float, rng: np.random.Generator) -> np.ndarray:
+def stations(signals: list[np.ndarray], rate_hz: float, rng: np.random.Generator) -> np.ndarray:
     """One second of each, evenly spread, at 15 to 35 dB over the floor."""
     spectrum = channel.noise(rng, round(rate_hz))
     for iq, place in zip(signals, places(len(signals)), strict=True):
@@ -40,7 +40,7 @@ def fm_broadcast(rng: np.random.Generator) -> np.ndarray:
     """Forty stations in 20 MS/s."""
     rate_hz = 400_000
     programmes = (channel.smooth_noise(rng, rate_hz, 30e3 / rate_hz).real for _ in range(40))
-    return _stations([frequency_modulate(audio * 45e3 / rate_hz) for audio in programmes], WIDE_RATE_HZ, rng)
+    return stations([frequency_modulate(audio * 45e3 / rate_hz) for audio in programmes], WIDE_RATE_HZ, rng)
 
 
 def lte(rng: np.random.Generator) -> np.ndarray:
@@ -56,7 +56,7 @@ def narrow(rng: np.random.Generator) -> np.ndarray:
     """Two hundred on-off keyed devices that never pause for long, 40 kHz apart in 10 MS/s."""
     rate_hz = 25_000
     protocols = (Protocol("pwm", rng.uniform(3e-4, 6e-4), 24, 3, identity=index) for index in range(NARROW_COUNT))
-    return _stations([np.resize(each.render(rate_hz, rng), rate_hz) for each in protocols], NARROW_RATE_HZ, rng)
+    return stations([np.resize(each.render(rate_hz, rng), rate_hz) for each in protocols], NARROW_RATE_HZ, rng)
 
 
 def _transmitter(kind: str, rng: np.random.Generator, **changes: Any) -> Transmitter:
@@ -67,7 +67,7 @@ def _transmitter(kind: str, rng: np.random.Generator, **changes: Any) -> Transmi
 def trunked(rng: np.random.Generator) -> np.ndarray:
     """A hundred and twenty steady P25 channels, 68 kHz apart in 10 MS/s."""
     channels = [_transmitter("p25", rng).transmit(24_000, 1, rng) for _ in range(TRUNKED_COUNT)]
-    return _stations(channels, NARROW_RATE_HZ, rng)
+    return stations(channels, NARROW_RATE_HZ, rng)
 
 
 def _shared(kind: str, rate_hz: float, count: int, rng: np.random.Generator, **changes: Any) -> np.ndarray:

@@ -7,6 +7,8 @@ import threading
 import time
 import urllib.request
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -14,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import zmq
 
-from llmaug_edge import Site
+from llmaug_edge import Signal, Site
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.encoder.encoder import encode
 from llmaug_edge.store.examples import Example, editing
@@ -25,7 +27,7 @@ from tools.bench import captures as real
 from tools.bench.speed import bands
 from tools.bench.speed.timing import COMMAND, Run, called, in_turn, report, run_once
 
-_LARGE_SAMPLES = 200_000_000
+_LARGE_SAMPLES, _CROWDED_S = 600_000_000, 20
 _CUTOUT_RATE_HZ, _CUTOUT_SAMPLES = 62.5e3, 2048
 
 
@@ -91,10 +93,26 @@ def types(bench: Bench) -> None:
 
 
 def crowded(bench: Bench) -> None:
-    for title, make in (("FM broadcast", bands.fm_broadcast), ("LTE", bands.lte), ("200 narrow", bands.narrow)):
+    """`reported` is the share of the stations that have a report of their own, in the middle of the recording."""
+    for title, make, count in (
+        ("FM broadcast", bands.fm_broadcast, 40),
+        ("LTE", bands.lte, 0),
+        ("200 keyed", bands.narrow, bands.NARROW_COUNT),
+        ("120 4FSK", bands.trunked, bands.TRUNKED_COUNT),
+        ("ADS-B", bands.adsb, 0),
+        ("Wi-Fi", bands.wifi, 0),
+    ):
         second = make(bench.rng)
         path = bench.work / f"band_{len(second) // 1000}k.cu8"
-        bench.replay(title, bands.looped(path, [bands.encoded(second, "cu8")], 10 * len(second)), [path])
+        bands.looped(path, [bands.encoded(second, "cu8")], 2 * _CROWDED_S * len(second))
+        bench.replay(title, path, [path], one_process_too=True)
+        if count:
+            middle, places_hz = (_CROWDED_S + 1) * len(second) // 2, bands.places(count) * len(second)
+            events = bench.site.replay(path, jobs=2, cutouts=False)
+            now = [e for e in events if isinstance(e, Signal) and e.sample_start <= middle < e.sample_stop]
+            holds = np.array([(e.freq_lower_hz < places_hz) & (places_hz < e.freq_upper_hz) for e in now])
+            print(json.dumps({"work": title, "reported": holds[holds.sum(axis=1) == 1].any(axis=0).mean()}))
+        path.unlink()
 
 
 def tiny(bench: Bench) -> None:
@@ -194,13 +212,53 @@ def commands(bench: Bench) -> None:
     report("install-blocks", run_once([*COMMAND, "install-blocks", "--into", bench.work / "blocks"]))
     report("demo", run_once([*COMMAND, "demo"]))
     started_s = time.perf_counter()
-    with subprocess.Popen(list(map(str, bench.command("review", "--port", 0))), stdout=subprocess.PIPE) as server:
+    with _page(bench, bench.site.folder) as address:
+        _fetch(address)
+    report("review, to its first page", Run(time.perf_counter() - started_s))
+
+
+def growth(bench: Bench) -> None:
+    """The commands that read captures, and the page's requests: on every capture, and on ten times as many."""
+    for times in (1, 10):
+        folder, site = bench.work / f"captures {times}", Site(bench.work / f"site {times}", augmenter="gaussian")
+        for name, captures in real.by_device(bench.captures).items():
+            (folder / name).mkdir(parents=True)
+            for number, capture in enumerate(captures * times):  # Fresh noise makes each copy a new example.
+                iq = capture.iq + channel.noise(bench.rng, len(capture.iq), 1e-4)
+                (folder / name / f"{number}_250k.cu8").write_bytes(bands.encoded(iq, "cu8"))
+        for arguments in (
+            ["label", folder, "--by-folder"],
+            ["retrain", "--augmenter", "gaussian"],
+            ["evaluate", folder, "--by-folder"],
+            ["describe", folder],
+            ["embed", folder, "--out", bench.work / "rows.npz"],
+            ["survey", folder],
+            ["replay", folder, "--collect"],
+            ["status"],
+        ):
+            report(f"{arguments[0]}, {times}x", run_once(bench.command(*arguments, site=site.folder)))
+        with _page(bench, site.folder) as address:
+            for path in ("", "api/status", "api/groups", "api/map", "survey"):
+                fetch = partial(_fetch, address + path)
+                report(
+                    f"page /{path}, {times}x", called(fetch, 1), again_s=round(called(fetch, bench.rounds).seconds, 3)
+                )
+
+
+def _fetch(address: str) -> None:
+    with urllib.request.urlopen(address) as reply:
+        reply.read()
+
+
+@contextmanager
+def _page(bench: Bench, site: Path) -> Iterator[str]:
+    command = bench.command("review", "--port", 0, site=site)
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE) as server:
         try:
             assert server.stdout
-            urllib.request.urlopen(server.stdout.readline().split()[-1].decode()).read()
+            yield server.stdout.readline().split()[-1].decode()
         finally:
             server.terminate()
-    report("review, to its first page", Run(time.perf_counter() - started_s))
 
 
 def _add_classes(site: Site, numbers: range, each: int) -> None:
@@ -229,4 +287,4 @@ def large(bench: Bench) -> None:
         report(f"status, {count} classes", in_turn([bench.command("status", site=site.folder)], bench.rounds)[0])
 
 
-ALL = (devices, types, crowded, tiny, frames, api, streams, commands, large)
+ALL = (devices, types, crowded, tiny, frames, api, streams, commands, growth, large)
