@@ -69,7 +69,11 @@ def product(one: Lanes, other: Lanes) -> Lanes:
 
 
 @inner
-def _butterfly(a: Lanes, b: Lanes, c: Lanes, d: Lanes, signs: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+def _butterfly(source: np.ndarray, at: int, signs: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """The transform of the values at this place in each quarter."""
+    quarter = len(source) // 4
+    a, b = load(source, at), load(source, at + quarter)
+    c, d = load(source, at + 2 * quarter), load(source, at + 3 * quarter)
     turned = _swapped(b - d, b - d) * signs
     return (a + c) + (b + d), (a - c) + turned, (a + c) - (b + d), (a - c) - turned
 
@@ -79,13 +83,7 @@ def _first_pass(source: np.ndarray, target: np.ndarray, plan: np.ndarray) -> Non
     """Later passes do several short transforms side by side. This has one, so it turns each block on its side."""
     quarter, signs, scale = len(target) // 4, load(plan, 0), load(plan, _SCALE)
     for at in range(0, quarter, LANE_COUNT):
-        a, b, c, d = _butterfly(
-            load(source, at),
-            load(source, at + quarter),
-            load(source, at + 2 * quarter),
-            load(source, at + 3 * quarter),
-            signs,
-        )
+        a, b, c, d = _butterfly(source, at, signs)
         own = _TURNS + 3 * at
         a, b = a * scale, product(b, load(plan, own))
         c, d = product(c, load(plan, own + 8)), product(d, load(plan, own + 16))
@@ -98,7 +96,7 @@ def _first_pass(source: np.ndarray, target: np.ndarray, plan: np.ndarray) -> Non
 
 @inner
 def _pass_of_four(source: np.ndarray, target: np.ndarray, plan: np.ndarray, done: int, count: int) -> None:
-    quarter, stride, signs = len(target) // 4, len(target) // count, load(plan, 0)
+    stride, signs = len(target) // count, load(plan, 0)
     for place in range(count // 4):
         own = np.uint64(done + 6 * place)
         u0, u1 = repeated(plan[own]), repeated(plan[own + np.uint64(1)])
@@ -106,13 +104,7 @@ def _pass_of_four(source: np.ndarray, target: np.ndarray, plan: np.ndarray, done
         w0, w1 = repeated(plan[own + np.uint64(4)]), repeated(plan[own + np.uint64(5)])
         at, stop, shift = place * stride, (place + 1) * stride, 3 * place * stride
         while at < stop:
-            a, b, c, d = _butterfly(
-                load(source, at),
-                load(source, at + quarter),
-                load(source, at + 2 * quarter),
-                load(source, at + 3 * quarter),
-                signs,
-            )
+            a, b, c, d = _butterfly(source, at, signs)
             if place:
                 b, c, d = _times(b, u0, u1), _times(c, v0, v1), _times(d, w0, w1)
             store(target, at + shift, a)

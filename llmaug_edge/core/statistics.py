@@ -7,7 +7,7 @@ import numpy as np
 from llmaug_edge.core.compiled import compiled, inner
 
 
-@compiled
+@inner
 def ranked(values: np.ndarray, rank: int) -> np.float32:
     """The float32 that a sort would put at this place, found by halving: counting has no branches to mispredict."""
     keys, bits = np.empty(len(values), np.int32), values.view(np.int32)
@@ -38,7 +38,7 @@ def at_share(values: np.ndarray, share: float) -> float:
     return float(ranked(values, int(share * (len(values) - 1) + 0.5)))
 
 
-@compiled
+@inner
 def highest(values: np.ndarray) -> float:
     """Of float32, or 0 if that is higher. Their bits rise as they do, and integers can be compared side by side."""
     most = np.int32(0)

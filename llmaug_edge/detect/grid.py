@@ -17,6 +17,8 @@ PIECE_S = 1.2
 PIECE_SAMPLES = 9_000_000
 # No remote control or sensor is this wide. What is has bursts too short for the grid, and gets a closer look in time.
 WIDE_HZ = 280e3
+# The grid measures a signal of this many bins well enough, and parts channels so far apart by itself.
+RESOLVED_BINS = 14
 # Bins this narrow part voice channels 12.5 kHz apart. Wider ones get a closer look in frequency.
 _FINE_BIN_HZ = 1250.0
 _LEAST_BINS, _LEAST_FRAMES = 64, 96

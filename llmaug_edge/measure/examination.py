@@ -190,8 +190,3 @@ def _usual(lengths: np.ndarray, least_count: int) -> float | None:
         return None
     alike = lengths[np.abs(lengths / np.sort(lengths)[len(lengths) // 2] - 1) < 0.08]
     return float(alike.mean()) if len(alike) > 0.6 * len(lengths) else None
-
-
-def measure(cutout: Cutout) -> Measurements:
-    """A dataset frame has no rate, and so no measurements."""
-    return Examination(cutout).measurements if cutout.rate_hz else Measurements()

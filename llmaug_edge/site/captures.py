@@ -14,7 +14,7 @@ from llmaug_edge.site.choice import Candidates
 from llmaug_edge.sources.files import Input
 from llmaug_edge.sources.inputs import Inputs, OpenFile
 from llmaug_edge.store.ignored_ranges import IgnoredRange, is_ignored
-from llmaug_edge.stream.rehearsal import rehearse_detection
+from llmaug_edge.stream.rehearsal import rehearse_compiled
 from llmaug_edge.stream.search import signals_in
 
 # Fewer files than this are done before workers would have started.
@@ -61,7 +61,7 @@ class Captures(Inputs):
         if jobs < 2 or len(self.files) < _LEAST_FILES or self._method.takes_everything:
             yield
             return
-        rehearse_detection()  # Forked workers inherit the compiled code.
+        rehearse_compiled()  # Forked workers inherit the compiled code.
         with local_workers(jobs) as (self._submit, count):
             self._ahead_count = _FILES_AHEAD_PER_WORKER * count
             yield

@@ -2,12 +2,17 @@
 
 import numpy as np
 
+from llmaug_edge.bits.slicer import read_packet
+from llmaug_edge.catalogue.forms import catalogue_with
+from llmaug_edge.catalogue.proofs import investigate
 from llmaug_edge.core.dsp import moving_mean, oscillator
 from llmaug_edge.core.events import Signal
 from llmaug_edge.core.samples import Block, Tuning
 from llmaug_edge.detect.decimation import decimated
 from llmaug_edge.detect.finders import ByDetection
+from llmaug_edge.encoder.views import compute_views
 from llmaug_edge.formats.sample_types import sample_type
+from llmaug_edge.measure.examination import Examination
 from llmaug_edge.stream.analysis import analyse
 from llmaug_edge.stream.search import signals_in
 
@@ -31,13 +36,17 @@ def _band() -> np.ndarray:
     return iq
 
 
-def rehearse_detection() -> list[Signal]:
+def rehearse_compiled() -> list[Signal]:
     """Loads no network, so a process may fork afterwards."""
-    return list(signals_in("rehearsal", [Block(_band(), 0, Tuning(_RATE_HZ))], ByDetection()))
-
-
-def rehearse() -> None:
     for name in ("cu8", "cs8", "cs16"):
         sample_type(name, "").decode(bytes(4))
     decimated([np.zeros(64, np.complex64)], 0.0, 16, 0j)  # Only far faster streams need it.
-    analyse(rehearse_detection())
+    signals = list(signals_in("rehearsal", [Block(_band(), 0, Tuning(_RATE_HZ))], ByDetection()))
+    for examination in (Examination(signal.cutout) for signal in signals):
+        compute_views(examination.keyed, investigate(examination, catalogue_with(())).measurements)
+        read_packet(examination.keyed)
+    return signals
+
+
+def rehearse() -> None:
+    analyse(rehearse_compiled()[:1])

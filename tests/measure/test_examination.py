@@ -9,7 +9,7 @@ from llmaug_edge.catalogue.forms import catalogue_with
 from llmaug_edge.catalogue.proofs import investigate
 from llmaug_edge.catalogue.recognition import recognise
 from llmaug_edge.core.samples import Cutout
-from llmaug_edge.measure.examination import Examination, measure
+from llmaug_edge.measure.examination import Examination
 from llmaug_edge.recipes.recipe import Recipe
 from llmaug_edge.synth import channel
 from llmaug_edge.synth.transmitter import Transmitter
@@ -33,6 +33,10 @@ SIGNALS = [
     ({"family": "fm", "content": "speech", "deviation_hz": 3e3, "pilot_hz": 123}, {"deviation_hz": ...}),
     ({"family": "am", "content": "speech", "audio_hz": 3e3}, {}),
 ]
+
+
+def measure(cutout):
+    return Examination(cutout).measurements
 
 
 def cutout_of(keys, seed=0, snr_db=20):
@@ -66,10 +70,6 @@ def test_noise_and_bare_carriers_have_only_a_width(keys, seed):
 @pytest.mark.parametrize("keys", [keys for keys, _ in SIGNALS[:7]])
 def test_noise_takes_a_rate_away_but_does_not_change_it(keys, snr_db):
     assert measure(cutout_of(keys, 1, snr_db)).symbol_rate_hz in (None, pytest.approx(keys["symbol_rate_hz"], rel=0.02))
-
-
-def test_a_dataset_frame_has_no_measurements():
-    assert not measure(Cutout(np.ones(128, np.complex64))).known()
 
 
 @given(

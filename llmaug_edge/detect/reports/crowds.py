@@ -7,15 +7,13 @@ from itertools import pairwise
 import numpy as np
 
 from llmaug_edge.core.dsp import mean, moving_mean, quantile, runs
-from llmaug_edge.detect.grid import PAUSE_S, SLOT_FRAMES
+from llmaug_edge.detect.grid import PAUSE_S, RESOLVED_BINS, SLOT_FRAMES
 from llmaug_edge.detect.parts.candidates import Candidate
 from llmaug_edge.detect.parts.lobes import Lobe, Span, read_lobe, valleys
 from llmaug_edge.detect.parts.zoom import Zoom
 from llmaug_edge.detect.rules.folding import fold
 from llmaug_edge.detect.rules.waves import waves_of
 
-# The grid measures a lobe of this many bins well enough, and parts channels so far apart by itself.
-_RESOLVED_BINS = 14
 # A fainter lobe than this is lost in the noise of a few looks, and so is one with less than that share of the
 # strongest.
 _LEAST_PEAK, _LEAST_SHARE = 4.0, 0.002
@@ -36,7 +34,7 @@ def channels_in(signal: Candidate, zoom: Zoom) -> list[Candidate]:
     factor = signal.history.grid.zoom
     if factor == 1 or signal.hole or signal.has_tones or signal.followed_count or signal.lobe.peak < _LEAST_PEAK:
         return [signal]
-    margin = _RESOLVED_BINS if signal.width < _RESOLVED_BINS else 4 * _RESOLVED_BINS
+    margin = RESOLVED_BINS if signal.width < RESOLVED_BINS else 4 * RESOLVED_BINS
     bins = slice(
         max(signal.territory.start, signal.edges.bins.start - margin),
         min(signal.territory.stop, signal.edges.bins.stop + margin),
@@ -92,7 +90,7 @@ def _bursts_of(crowd: Candidate, lobe: Lobe, span: Span) -> Iterator[Candidate]:
 def _are_channels(zoom: Zoom, lobes: list[Lobe], start: int, frame_count: int) -> bool:
     """Whole signals that have nothing to do with each other, unlike the lines and lobes of one signal."""
     widths, weights = [lobe.edges.width for lobe in lobes], [lobe.power for lobe in lobes]
-    if len(lobes) < 2 or np.average(widths, weights=weights) > _RESOLVED_BINS:
+    if len(lobes) < 2 or np.average(widths, weights=weights) > RESOLVED_BINS:
         return False
     if sum(lobe.carrier_share > _BARE_SHARE for lobe in lobes) >= max(_COMB_LINES, 0.7 * len(lobes)):
         return False

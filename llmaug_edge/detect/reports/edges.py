@@ -3,12 +3,11 @@
 import numpy as np
 
 from llmaug_edge.core.dsp import mean
+from llmaug_edge.detect.grid import RESOLVED_BINS
 from llmaug_edge.detect.parts.candidates import Candidate
 from llmaug_edge.detect.parts.lobes import Span, read_lobe, smoothed
 from llmaug_edge.detect.parts.zoom import Zoom
 
-# The grid measures a signal of this many bins well enough.
-_RESOLVED_BINS = 14
 # A signal whose top is this narrow, if it is steady or slowly sampled, is looked at so many times more closely.
 _LINE_BINS, _LINE_ZOOM, _SLOW_RATE_HZ = 2, 8, 100e3
 # A fainter signal than this is lost in the noise of a few looks.
@@ -35,7 +34,7 @@ def refine_edges(signal: Candidate, neighbours: list[Candidate], zoom: Zoom) -> 
     is_steady = is_steady and signal.usual_loudness < _STEADY_RATIO * float(mean(signal.loudness))
     is_line = signal.lobe.top.width <= _LINE_BINS and (is_steady or grid.rate_hz < _SLOW_RATE_HZ)
     may_have_sidebands = is_steady and has_carrier(signal) and signal.lobe.peak > _LEAST_CARRIER_PEAK
-    if signal.width < _RESOLVED_BINS and (is_line or grid.zoom > 1) and not signal.is_zoomed:
+    if signal.width < RESOLVED_BINS and (is_line or grid.zoom > 1) and not signal.is_zoomed:
         _look_closer(signal, zoom, max(grid.zoom, _LINE_ZOOM * is_line))
     if may_have_sidebands and signal.lobe.carrier_share > _CARRIER_SHARE / 2:  # The closer look may have found none.
         _take_in_sidebands(signal, neighbours, zoom)
@@ -60,7 +59,7 @@ def _take_in_sidebands(signal: Candidate, neighbours: list[Candidate], zoom: Zoo
         if other.start < signal.stop and signal.start < other.stop and other is not signal
     ]
     patch_reach = min(carrier - signal.patch.bins.start, signal.patch.bins.stop - carrier)
-    reach = int(min(2 * patch_reach + _RESOLVED_BINS, carrier, grid.bins - carrier, *(0.5 * gap for gap in gaps)))
+    reach = int(min(2 * patch_reach + RESOLVED_BINS, carrier, grid.bins - carrier, *(0.5 * gap for gap in gaps)))
     bins = slice(int(carrier) - reach, int(carrier) + reach)
     if reach * factor <= 2 * _LINE_REACH or (looks := zoom.looks(signal.start, signal.lit, bins, factor)) is None:
         return
