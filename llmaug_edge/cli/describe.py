@@ -68,7 +68,7 @@ def _lines(report: Report) -> Iterator[str]:
         f"{PurePath(report['source']).name} {report['start_s']:.3f} s  {place}"
         f"  {format_hz(upper_hz - lower_hz, 3)} wide  {length}  {level}"
     )
-    yield from (f"  {heading:<19}{text}" for heading, text in _rows(report))
+    yield from (f"  {heading:<18} {text}" for heading, text in _rows(report))
     yield ""
 
 

@@ -118,6 +118,9 @@ window = click.option(
     metavar="S",
     help="Take the whole band in windows of this length, with no detection.",
 )
+gain = click.option(
+    "--gain", "gain_db", type=click.FloatRange(-20, 100), metavar="DB", help="For rtl_tcp. Default: automatic."
+)
 duration = click.option(
     "--duration",
     "duration_s",

@@ -40,9 +40,7 @@ _outputs = shared.combine(
 )
 # These reach their command in its `options`.
 _radio = shared.combine(
-    click.option(
-        "--gain", "gain_db", type=click.FloatRange(-20, 100), metavar="DB", help="For rtl_tcp. Default: automatic."
-    ),
+    shared.gain,
     click.option(
         "--scan", metavar="HZ,LOW:HIGH", multiple=True, help="Visit these frequencies or ranges in turn; repeatable."
     ),

@@ -120,7 +120,7 @@ def survey(
     jobs: int | None,
     **asked: Any,
 ) -> int:
-    """List the transmitters in recordings, or those that the site has heard.
+    """List the transmitters in recordings, or heard by the site.
 
     Surveying recordings changes nothing in the site.
     """

@@ -58,6 +58,7 @@ def demo(keep: Path | None, augmenter: str | None, **settings: object) -> None:
 @click.command()
 @click.argument("address", required=False)
 @shared.samples
+@shared.gain
 @shared.llm
 @shared.site_folder
 @shared.output_format

@@ -15,6 +15,7 @@ from llmaug_edge.augment.ollama_client import Llm
 from llmaug_edge.core.dsp import decibels, is_clipped, power
 from llmaug_edge.core.errors import InputError, LlmaugError, SiteError
 from llmaug_edge.core.samples import Block
+from llmaug_edge.core.wording import counted
 from llmaug_edge.formats.options import ReadOptions
 from llmaug_edge.install import companion
 from llmaug_edge.sources.live import live_source
@@ -45,11 +46,12 @@ def _stream(address: str, options: ReadOptions) -> str:
     stream, stop = live_source(address, options), threading.Event()
     timer = threading.Timer(_STREAM_WAIT_S, stop.set)
     timer.start()
-    latest, is_silent, lost = None, True, 0
+    latest, is_silent, has_clipped, lost = None, True, False, 0
     try:
         for item in stream.read(stop, _STREAM_LOOK_S):
             if isinstance(item, Block):
                 latest, is_silent = item, is_silent and not np.any(item.iq)
+                has_clipped = has_clipped or is_clipped(item.iq)
             else:
                 lost += item.sample_count
     finally:
@@ -61,7 +63,7 @@ def _stream(address: str, options: ReadOptions) -> str:
     if lost:
         raise InputError(f"{lost} samples from {address} were lost in {_STREAM_LOOK_S} s; lower the sample rate")
     level = f"{decibels(float(power(latest.iq).mean())):.0f} dBFS"
-    level += " and clipping; lower the gain" if is_clipped(latest.iq) else ""
+    level += " and clipping; lower the gain" if has_clipped else ""
     lacks_tags = isinstance(stream, ZmqStream) and latest.flowgraph_sample is None
     tags = "; set Pass Tags on the sink, so that losses can be counted" if lacks_tags else ""
     return f"{rate_text(latest.tuning.rate_hz)} at {level}{tags}"
@@ -84,7 +86,8 @@ def _site(site: Site) -> str:
         raise SiteError(f"the disk that holds {nearest} is nearly full; free some space")
     status = site.status()
     next_step = "; run `llmaug-edge retrain`" if status["needs_retrain"] else ""
-    return f"{site.folder} has {len(status['classes'])} classes and {len(status['models'])} models{next_step}"
+    classes, models = counted(len(status["classes"]), "class"), counted(len(status["models"]), "model")
+    return f"{site.folder} has {classes} and {models}{next_step}"
 
 
 def examine(folder: Path | None, address: str | None, options: ReadOptions, **overrides: Any) -> list[dict[str, str]]:

@@ -33,7 +33,8 @@ def summary_text(summary: Summary) -> str:
         for word, count in (("skipped", summary.signals_skipped), ("ignored", summary.signals_ignored))
         if count
     ]
-    return f"{summary.samples:,} samples ({lost}); {summary.signals:,} signals{''.join(extras)}"
+    signals = f"{summary.signals:,} signal{'s' * (summary.signals != 1)}"
+    return f"{summary.samples:,} samples ({lost}); {signals}{''.join(extras)}"
 
 
 class _Printer:

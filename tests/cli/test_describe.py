@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from llmaug_edge import Site
-from llmaug_edge.recipes.files import load_kinds
+from llmaug_edge.recipes.files import load_kinds, parse_recipes
 from llmaug_edge.recipes.recipe import Recipe
 from llmaug_edge.synth.transmitter import Transmitter
 from tests.support import RATE_HZ, band, hiss, of_type, place, refusal, run, run_json, save
@@ -34,6 +34,12 @@ def test_it_gives_the_measurements_the_evidence_and_the_near_misses(dmr, tmp_pat
     assert run_json("describe", dmr, "--site", tmp_path) == [report]
     (row,) = csv.DictReader(run("describe", dmr, "--site", tmp_path, "--format", "csv").stdout.splitlines())
     assert json.loads(row["measurements"]) == report["measurements"]
+
+
+def test_the_longest_heading_stands_apart_from_its_value(tmp_path):
+    (recipe,) = parse_recipes("{family: psk, symbol_rate_hz: 9000, levels: 2, pulse_shape: rrc}")
+    path = recording(tmp_path / "modem_250k.cf32", recipe)
+    assert "constellation order 2" in run("describe", path, "--site", tmp_path).stdout
 
 
 def test_replay_shows_the_kind_and_annotates_it_once(dmr, tmp_path):

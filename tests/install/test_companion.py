@@ -3,11 +3,13 @@
 import os
 import subprocess
 
+import numpy as np
 import pytest
 import yaml
 
 from llmaug_edge import Site
 from llmaug_edge.install.companion import FLOWS
+from tests.sources.dongle import serving
 from tests.stream.flowgraph import listening
 from tests.support import COMMAND, KNOWN, SYSTEM_PYTHON, band, free_address, run, run_json, running, save, wait_until
 
@@ -108,3 +110,10 @@ def test_doctor_says_how_to_mend_each_part(tmp_path):
         strict=True,
     ):
         assert cure in detail
+
+
+def test_doctor_sets_a_dongles_gain_and_sees_it_clip(tmp_path):
+    with serving(lambda _: np.full(4096, 2, np.complex64)) as dongle:
+        checks = run_json("doctor", dongle.address, "--freq", "433.92M", "--gain", 30, "--site", tmp_path)
+    assert (4, 300) in dongle.commands
+    assert "lower the gain" in next(check["detail"] for check in checks if check["check"] == "stream")

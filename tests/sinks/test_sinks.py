@@ -14,7 +14,7 @@ import soundfile
 from llmaug_edge import Drift, LlmaugError, Loss, Silence, Site, Summary
 from llmaug_edge.sinks.gnuradio import PmtSink
 from llmaug_edge.sinks.mqtt import PASSWORD_VARIABLE, USERNAME_VARIABLE, MqttSink
-from llmaug_edge.sinks.printers import PRINTERS
+from llmaug_edge.sinks.printers import PRINTERS, summary_text
 from llmaug_edge.sinks.snippets import SnippetSink
 from tests.support import (
     KNOWN,
@@ -158,3 +158,7 @@ def test_annotating_again_keeps_what_people_wrote_or_corrected(taught, tmp_path)
     assert [each["name"] for each in Site(tmp_path / "new").label(meta)["classes"]] == ["corrected"]
     with pytest.raises(LlmaugError, match="is an input"):
         list(taught.replay(meta, annotate=tmp_path))
+
+
+def test_one_signal_is_counted_in_the_singular():
+    assert summary_text(Summary(signals=1)).endswith("; 1 signal")

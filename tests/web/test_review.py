@@ -160,6 +160,7 @@ def test_it_says_what_is_missing(browser, tmp_path):
     with review_page(browser, site) as page:
         expect(page.locator("#state")).to_have_text("listen is not running")
         expect(page.locator("#no-band")).to_contain_text(f"--site '{site.folder}'")
+        expect(page.locator("#no-band")).to_contain_text("listen rtl_tcp://")
         look(page, "empty")
         with listening(free_address(), site, *TUNING):
             expect(page.locator("#state")).to_have_text("no samples are arriving")
