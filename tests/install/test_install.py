@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 import zmq
 
+from tests.sources.dongle import serving
 from tests.support import KNOWN, ROOT, band, captures, free_address, require, running
 
 MOST_INSTALLED_BYTES = 500e6
@@ -48,7 +49,7 @@ def wheel(clone, tmp_path_factory):
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_a_clean_install_runs_the_readme(clone, wheel, origin, tmp_path, monkeypatch):
-    venv, address = tmp_path / "venv", free_address()
+    venv = tmp_path / "venv"
     monkeypatch.delenv("PYTHONPATH")
     monkeypatch.chdir(tmp_path)
     call(sys.executable, "-m", "venv", venv)
@@ -61,20 +62,27 @@ def test_a_clean_install_runs_the_readme(clone, wheel, origin, tmp_path, monkeyp
     call("llmaug-edge", "install-blocks", "--into", "blocks", "--examples", "flows")
     assert len(list((tmp_path / "blocks").glob("*.yml"))) == 3
     assert (tmp_path / "flows/simulated_band.grc").exists()
+    follow_the_readme(tmp_path)
 
-    block = (ROOT / "README.md").read_text().split("```sh\n")[2].split("```")[0]
-    commands = (shlex.split(line, comments=True) for line in block.splitlines())
-    survey, describe, label, retrain, replay, listen, review = commands
-    captures(tmp_path / "captures")
+
+def follow_the_readme(folder):
+    lines = re.findall(r"^(?:\$ )?(llmaug-edge .*)", (ROOT / "README.md").read_text(), re.MULTILINE)
+    survey, label, retrain, replay, listen_to_dongle, listen, review = (shlex.split(each, True) for each in lines)
+    captures(folder / "captures")
     iq = band(KNOWN, 9).iq
     (iq.view(np.float32) * 127.5 + 128).astype(np.uint8).tofile(replay[-1])
-    assert "3 emitters" in call(*survey) and (tmp_path / survey[-1]).exists()
-    assert call(*describe)
+    (folder / "recordings").mkdir()
+    shutil.copy(replay[-1], folder / "recordings")
+    assert "3 emitters" in call(*survey) and (folder / survey[-1]).exists()
     call(*label)
     call(*retrain)
     assert re.findall("|".join(KNOWN), call(*replay)) == list(KNOWN)
 
     # A free port stands in for each usual one.
+    with serving(lambda _: iq) as dongle:
+        listen_to_dongle[2] = dongle.address
+        assert set(re.findall("|".join(KNOWN), call(*listen_to_dongle, "--duration", 3))) == set(KNOWN)
+    address = free_address()
     with zmq.Context() as context, context.socket(zmq.PUSH) as socket:
         socket.sndtimeo = 60_000
         socket.bind(address)
