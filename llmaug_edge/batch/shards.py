@@ -66,7 +66,7 @@ class Shard:
 
     def search(self, own_kinds: tuple[Recipe, ...] = (), has_spare_core: bool = False) -> Iterator[Batch]:
         """With a spare core, signals are found in a thread while earlier ones are analysed. A pipe could block it."""
-        is_long = self.stop - self.start > _BATCH_SAMPLES and self.stop < ENDLESS
+        is_long = self.start + _BATCH_SAMPLES < self.stop < ENDLESS
         if self.stop >= ENDLESS:  # A radio may be at the other end, and cannot wait for the compiler.
             rehearse()
         follower, batches = Follower(), self._found()

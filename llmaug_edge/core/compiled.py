@@ -47,9 +47,8 @@ def compiled(function: Function) -> Function:
 @cache
 def _modules_under(module: str) -> frozenset[str]:
     """Those from which it has imported compiled functions, however indirectly."""
-    imported = {
-        each.__module__ for each in vars(sys.modules[module]).values() if is_jitted(each) or id(each) in _INNER
-    } - {module}
+    callees = (each for each in vars(sys.modules[module]).values() if is_jitted(each) or id(each) in _INNER)
+    imported = {each.__module__ for each in callees} - {module}
     return frozenset(imported).union(*map(_modules_under, imported))
 
 

@@ -19,6 +19,9 @@ MIN_CHANNEL_HZ = 44e3
 _SKIRT_SHARE = 0.3
 # Blocks overlap by a sixteenth at each end and hold at least so many samples at the lowest rate, and at the highest.
 _OVERLAP_PARTS, _LEAST_OUTPUT_SAMPLES, _LEAST_BLOCK_SAMPLES = 16, 256, 1024
+# A channel, for compiled code: its middle bin, its samples in a block, its first and stop blocks, and where its output
+# and its factors begin. Those are its response, and then its plan.
+_SHIFT, _SIZE, _FIRST, _STOP, _OUT, _FACTORS = range(6)
 
 
 class Channel(NamedTuple):
@@ -51,7 +54,7 @@ def tune(parts: Sequence[np.ndarray], channels: Sequence[Channel], dc: complex =
         own = size // decimation
         factors += [_response(round(share * decimation, 3), own, decimation), plan(own, BACK)]
         rows.append((round(offset * size), own, start // hop, -(-stop // hop), done, factor_count))
-        done += (rows[-1][3] - rows[-1][2]) * hop // decimation
+        done += (rows[-1][_STOP] - rows[-1][_FIRST]) * hop // decimation
         factor_count += len(factors[-2]) + len(factors[-1])
     out, block = np.empty(done, np.complex64), np.zeros(size, np.complex64)
     table, every_factor, forward, heard = np.array(rows), np.concatenate(factors), plan(size, FORWARD), 0
@@ -59,7 +62,7 @@ def tune(parts: Sequence[np.ndarray], channels: Sequence[Channel], dc: complex =
         _tune_blocks(frozen_parts(part).reshape(-1), heard, complex(dc), block, forward, table, every_factor, out)
         heard += part.size
     return [
-        out[row[4] + each.start % hop // each.decimation :][: (each.stop - each.start) // each.decimation].copy()
+        out[row[_OUT] + each.start % hop // each.decimation :][: (each.stop - each.start) // each.decimation].copy()
         for each, row in zip(channels, rows, strict=True)
     ]
 
@@ -75,7 +78,7 @@ def _tune_blocks(
     factors: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """`block` is filled from one call to the next; `heard` samples came before these. See `tune` for the table."""
+    """`block` is filled from one call to the next; `heard` samples came before these. `table` has the channels."""
     size, margin = len(block), len(block) // _OVERLAP_PARTS
     hop, filled, offset = size - 2 * margin, block.view(np.float32), np.complex64(dc)
     work = np.empty((4, 2 * size), np.float32)
@@ -97,9 +100,9 @@ def _tune_blocks(
         _copy(filled, 2 * hop, filled, 0, 4 * margin)
         spectrum = transform(values, spare, forward)
         for row in range(len(table)):
-            shift, own, first, stop = table[row, 0], table[row, 1], table[row, 2], table[row, 3]
+            shift, own, first, stop = table[row, _SHIFT], table[row, _SIZE], table[row, _FIRST], table[row, _STOP]
             if first <= number < stop:
-                gains, at = factors[table[row, 5] :], table[row, 4] + (number - first) * hop * own // size
+                gains, at = factors[table[row, _FACTORS] :], table[row, _OUT] + (number - first) * hop * own // size
                 _gather(spectrum, shift, gains, one[: 2 * own])
                 iq = transform(one[: 2 * own], other[: 2 * own], gains[2 * own :]).view(np.complex64)
                 # The phase runs on from each block to the next.

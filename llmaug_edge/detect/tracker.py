@@ -62,10 +62,11 @@ class Tracker:
     def collect(self, final: bool) -> tuple[list[Candidate], list[Candidate]]:
         """The signals that are complete, and others that were on the air with them."""
         due = self._due(final) if self._pending.any() else None
-        finished, others = self._settle(due) if due and (due.ended or due.pieces or due.looks) else ([], [])
+        is_due = bool(due and (due.ended or due.pieces or due.looks))
+        finished, others = self._settle(due) if due and is_due else ([], [])
         self._drop_quiet_slots()
         self._reported = [s for s in self._reported + finished if s.stop >= (self.first_slot - 1) * SLOT_FRAMES]
-        for signal in self._reported[-len(finished) :] if finished else ():
+        for signal in self._reported if is_due else ():
             signal.keep_measurements()
         return finished, others
 
