@@ -46,7 +46,9 @@ def _is_keyed(candidate: Candidate) -> bool:
     keying, bins = candidate.keying, candidate.core.stop - candidate.core.start
     if len(keying) < _LEAST_KEYED_FRAMES or candidate.lobe.peak < _LEAST_KEYED_PEAK or candidate.width > LINE_BINS / 2:
         return False
-    return bool(mean(np.square(keying[2:] - keying[:-2])) > 2 * _KEYED_RATIO * (2 * mean(keying) + 1) / bins)
+    return bool(
+        mean(np.square(keying[2:] - keying[:-2], dtype=float)) > 2 * _KEYED_RATIO * (2 * mean(keying) + 1) / bins
+    )
 
 
 def is_spur(candidate: Candidate) -> bool:
@@ -78,7 +80,10 @@ def is_dc_offset(candidate: Candidate) -> bool:
     frames = history.samples.get(candidate.start, min(candidate.stop, candidate.start + _DC_FRAMES))
     means = frames.mean(axis=1) - history.dc_offset(candidate.start)
     keyed = 0.5 * mean(power(np.diff(means, prepend=means[0]))) - 1.5 * history.floor(candidate.start)[middle]
-    return bool(keyed < _DC_KEYING_SHARE * mean(power(means)) and candidate.keying.std() < candidate.keying.mean() + 1)
+    return bool(
+        keyed < _DC_KEYING_SHARE * mean(power(means))
+        and candidate.keying.std(dtype=float) < candidate.keying.mean() + 1
+    )
 
 
 def is_swell(candidate: Candidate) -> bool:

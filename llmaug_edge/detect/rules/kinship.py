@@ -247,7 +247,7 @@ def swing_as_one(group: tuple[list[Candidate], Zoom]) -> bool:
         [lead.history.excess(start, stop, slice(round(band.low), round(band.high))) * band.width for band in bands]
     )
     # Slow swings show from frame to frame, and fast ones from sample to sample.
-    below = powers[:, 1:-1].cumsum(axis=0)
+    below = powers[:, 1:-1].cumsum(axis=0, dtype=float)
     if below.shape[1] >= _LEAST_SWELL_FRAMES:
         apart = below[:-1].var(axis=1) + (below[-1] - below[:-1]).var(axis=1)
         if (below[-1].var() < _SLOW_SWING_SHARE * apart).all():
