@@ -11,7 +11,7 @@ from types import ModuleType
 import numpy as np
 
 FORWARD, BACK = -1.0, 1.0
-# Each odd prime costs a slow pass. These leave no gap wider than an eighth.
+# Each odd prime costs a slow pass. From 720 on, these leave no gap wider than an eighth.
 _ODD_FACTORS = (1, 3, 5, 9, 15, 25, 27, 45)
 _FAST_LENGTHS = sorted(16 * odd << doublings for odd in _ODD_FACTORS for doublings in range(40))
 # A longer transform does not fit the processor's cache, and its plan is not worth keeping.

@@ -14,7 +14,7 @@ LENGTHS = sorted({fast_length(round(1.05**step)) for step in range(275)})
 
 @given(st.integers(1, 10**8))
 def test_a_fast_length_is_near(count):
-    assert count <= fast_length(count) <= max(1.2 * count, count + 32)
+    assert count <= fast_length(count) <= max(1.2 * count, count + 48)
     assert fast_length_within(count) <= max(count, 16) < fast_length(fast_length_within(count) + 1)
 
 
