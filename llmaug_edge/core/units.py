@@ -27,6 +27,7 @@ def parse_rate_hz(value: object) -> float:
 
 
 def format_hz(hertz: float, digits: int = 6) -> str:
+    hertz = float(f"{hertz:.{digits}g}")  # What rounds up to a thousand takes the next prefix.
     prefix, scale = next(((p, s) for p, s in (("G", 1e9), ("M", 1e6), ("k", 1e3)) if abs(hertz) >= s), ("", 1))
     return f"{hertz / scale:.{digits}g} {prefix}Hz"
 

@@ -72,7 +72,8 @@ def load_own_kinds(site: Path) -> tuple[Recipe, ...]:
 
 def _load_folder(folder: Path) -> list[Recipe]:
     paths = sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in (".yaml", ".yml"))
-    return [recipe for path in paths for recipe in load_recipes(path)]
+    # A shell makes the file before `describe --recipe > kinds/NAME.yaml` has anything to put in it.
+    return [recipe for path in paths if not path.is_file() or path.stat().st_size for recipe in load_recipes(path)]
 
 
 def _read_yaml(text: str | bytes) -> object:

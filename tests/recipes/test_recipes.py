@@ -109,6 +109,7 @@ def test_a_site_adds_kinds(tmp_path):
     (tmp_path / "kinds").mkdir()
     (tmp_path / "kinds/bell.yml").write_text(DOORBELL)
     (tmp_path / "kinds/._bell.yml").write_bytes(b"\0\5")
+    (tmp_path / "kinds/still being written.yaml").touch()
     assert [kind.name for kind in load_own_kinds(tmp_path)] == ["bell"]
 
 
