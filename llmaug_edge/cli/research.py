@@ -52,10 +52,23 @@ def _counts(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) 
 )
 @click.option("--seeds", type=click.IntRange(1, 1000), metavar="N", help="How many, from --seed up. Default: 5.")
 @click.option("--quick", is_flag=True, help="Five examples, two seeds and short training: a trial, not a result.")
+@click.option(
+    "--skip",
+    type=click.Choice(["generators", "prompts"]),
+    multiple=True,
+    help="Leave out a slow part: the GAN, VAE and DDPM, or the trials of other prompts; repeatable.",
+)
 @shared.augmenting
 @shared.site
 def compare(
-    site: Site, path: Path, options: ReadOptions, out: Path | None, shots: list[int], seeds: int | None, quick: bool
+    site: Site,
+    path: Path,
+    options: ReadOptions,
+    out: Path | None,
+    shots: list[int],
+    seeds: int | None,
+    quick: bool,
+    skip: tuple[str, ...],
 ) -> None:
     """Run the augmentation study on labelled data.
 
@@ -69,6 +82,6 @@ def compare(
 
     out = out or Path(f"study-{file_stem(path.resolve().stem)}{'-quick' * quick}")
     columns = ("encoder", "method", "shots", "f1", "f1_interval", "f1_over_oracle", "f1_low_snr")
-    summary = compare(site, path, options, out, quick, shots, seeds)["summary"]
+    summary = compare(site, path, options, out, quick, shots, seeds, skip)["summary"]
     show(site.settings.format, [{key: row.get(key) for key in columns} for row in summary])
     log.info("wrote %s and %s", out / "report.html", out / "results.json")

@@ -1,7 +1,7 @@
 """From a path to a finished report."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +29,7 @@ def compare(
     quick: bool,
     shots: Sequence[int] = (),
     seed_count: int | None = None,
+    skipped: Collection[str] = (),
 ) -> Result:
     settings, llm = site.settings, None
     if settings.augmenter in ("auto", "ollama"):
@@ -41,5 +42,6 @@ def compare(
     task = load_task(site, path, options)
     prompting = Prompting(settings.llm_prompt, settings.llm_examples, settings.llm_dimensions)
     most_shots = int(np.bincount(task.pool.classes).min())
-    study = Study(task, make_plan(most_shots, settings.seed, prompting, quick, shots, seed_count), out)
+    plan = make_plan(most_shots, settings.seed, prompting, quick, shots, seed_count, skipped)
+    study = Study(task, plan, out)
     return write_report(study, run_study(study, llm), llm.name if llm else None)

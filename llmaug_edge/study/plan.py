@@ -1,7 +1,7 @@
 """What the study runs, and at what size."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 log = logging.getLogger(__name__)
@@ -33,6 +33,7 @@ class Plan:
     shots: tuple[int, ...]
     seeds: tuple[int, ...]
     effort: float
+    generators: tuple[str, ...]
     prompting: Prompting
     ablations: tuple[Prompting, ...]
     ablation_shots: int
@@ -45,6 +46,7 @@ def make_plan(
     quick: bool,
     wanted_shots: Sequence[int] = (),
     seed_count: int | None = None,
+    skipped: Collection[str] = (),
 ) -> Plan:
     if max(wanted_shots, default=0) > most_shots:
         log.warning("the smallest class has %d examples to teach from, so that is the most shots", most_shots)
@@ -57,7 +59,8 @@ def make_plan(
         shots=shots,
         seeds=tuple(range(first_seed, first_seed + (seed_count or (2 if quick else 5)))),
         effort=0.25 if quick else 1.0,
+        generators=() if "generators" in skipped else GENERATORS,
         prompting=prompting,
-        ablations=() if quick else tuple(each for each in varied if each != prompting),
+        ablations=() if quick or "prompts" in skipped else tuple(each for each in varied if each != prompting),
         ablation_shots=min(shots, key=lambda count: abs(count - 5)),
     )

@@ -7,7 +7,7 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 from sklearn.manifold import TSNE
 
-from llmaug_edge.study.plan import GENERATORS, METHODS
+from llmaug_edge.study.plan import METHODS
 from llmaug_edge.study.runner import Study
 from llmaug_edge.study.trials import Result
 
@@ -71,7 +71,7 @@ def generated_pictures(study: Study) -> bytes:
     """A row of real spectrograms, class by class, above a row from each generator."""
     shots, seed = _shown_trial(study)
     arrays, real = study.load("learnt", shots, seed)[1], study.task.pool[study.task.taught(shots, seed).ravel()]
-    sets = {"real": real.pictures} | {method: arrays[f"{method}_pictures"] for method in GENERATORS}
+    sets = {"real": real.pictures} | {method: arrays[f"{method}_pictures"] for method in study.plan.generators}
     chosen = np.linspace(0, len(real.pictures) - 1, min(_PICTURES_ACROSS, len(real.pictures))).astype(int)
     figure = Figure((10.8, 2.4), layout="constrained")
     for axes, (name, pictures) in zip(figure.subplots(len(sets)), sets.items(), strict=True):

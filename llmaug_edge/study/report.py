@@ -84,7 +84,7 @@ def write_report(study: Study, records: list[Result], llm_name: str | None) -> R
         "real example, both as multiples of what the real taught examples score; and how often that nearest one has "
         "the same class.",
         _table(main, "class_distance", "real_distance", "real_neighbour_agreement", "neighbour_agreement"),
-        _image(plots.generated_pictures(study), "Real and generated spectrograms"),
+        _image(plots.generated_pictures(study), "Real and generated spectrograms") if study.plan.generators else "",
         *(
             f"<h2>t-SNE, {encoder} encoder</h2><p>Dots are real and crosses synthetic."
             + _image(plots.embedding_maps(study, encoder, bool(llm_name)), "t-SNE")

@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 _ASKS_AT_ONCE = 8
 _MOST_PROCESSES = 4
 # Raise this when a method changes, so that a resumed study does not mix the old with the new.
-_REVISION = 2
+_REVISION = 3
 
 
 @dataclass(frozen=True)

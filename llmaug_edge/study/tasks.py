@@ -10,10 +10,9 @@ from PIL import Image
 
 from llmaug_edge.api import Site
 from llmaug_edge.augment.impairments import copies_at
-from llmaug_edge.core.dsp import TINY, power, stretched_means
 from llmaug_edge.core.errors import InputError
-from llmaug_edge.core.fourier import fft
 from llmaug_edge.core.samples import Cutout
+from llmaug_edge.core.spectra import levels_db
 from llmaug_edge.detect.windows import whole_band
 from llmaug_edge.formats.options import ReadOptions
 from llmaug_edge.formats.recording import Dataset
@@ -62,11 +61,9 @@ class Task:
 
 
 def spectrogram(cutout: Cutout) -> np.ndarray:
-    iq = np.resize(cutout.iq, max(len(cutout.iq), 2 * SIDE))
-    segments = np.lib.stride_tricks.sliding_window_view(iq, SIDE)[:: min(max(len(iq) // SIDE - 1, 1), SIDE)]
-    powers = stretched_means(power(np.fft.fftshift(fft(segments * np.hanning(SIDE)), axes=1)), SIDE)
-    levels_db = 10 * np.log10(powers / max(powers.max(), TINY) + TINY)
-    return np.clip(1 + 2 * levels_db / _RANGE_DB, -1, 1).astype(np.float32)
+    """A row for each step of time, from the lowest frequency up."""
+    levels = levels_db(cutout.iq, SIDE, SIDE)[::-1].T
+    return np.clip(1 + 2 * (levels - levels.max()) / _RANGE_DB, -1, 1).astype(np.float32, order="C")
 
 
 def part_of(classes: Sequence[int] | np.ndarray, cutouts: list[Cutout]) -> Part:

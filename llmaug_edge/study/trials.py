@@ -18,7 +18,7 @@ from llmaug_edge.encoder.encoder import encode
 from llmaug_edge.learn.lessons import Lesson
 from llmaug_edge.study.generators import generate
 from llmaug_edge.study.networks import learn_encoder
-from llmaug_edge.study.plan import GENERATORS, Plan
+from llmaug_edge.study.plan import Plan
 from llmaug_edge.study.scoring import Space, f1_scores, score
 from llmaug_edge.study.tasks import Part, Task, part_of
 from llmaug_edge.synth import channel
@@ -123,9 +123,9 @@ def run_trial(task: Task, plan: Plan, encoder: str, shots: int, seed: int) -> Ou
         copies = np.array(groups).reshape(len(task.names), shots, *groups[0].shape)
         return Outcome(space, results | {"copies": product_score(task, space, copies, nothing, 0)}, rows, copies)
 
-    for method in ("traditional", *GENERATORS):
+    for method in ("traditional", *plan.generators):
         made, making_s = changed[0], traditional_s
-        if method in GENERATORS:
+        if method in plan.generators:
             torch.manual_seed(seed)
             started_s = time.perf_counter()
             made = replace(made, pictures=generate(method, taught.pictures, taught.classes, plan.effort))

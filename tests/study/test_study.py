@@ -43,6 +43,16 @@ def test_a_folder_of_spectrogram_images(tmp_path):
     assert found == {("learnt", 2, None)}
 
 
+def test_the_slow_parts_can_be_skipped(tmp_path):
+    from llmaug_edge.study.plan import Prompting, make_plan
+
+    data = captures(tmp_path / "data", ["doorbell", "rain gauge"], 2)
+    rows = run_json("compare", data, "--quick", "--skip", "generators", "--augmenter", "none", "--out", tmp_path)
+    assert {row["method"] for row in rows} == {"none", "traditional", "gaussian", "copies", "oracle"}
+    plans = [make_plan(5, 0, Prompting("rows", 10, 4), False, skipped=each) for each in ([], ["prompts"])]
+    assert [len(plan.ablations) for plan in plans] == [5, 0]
+
+
 @pytest.mark.parametrize("name", ["gan", "vae", "ddpm"])
 def test_each_generator_learns_its_classes(name):
     import torch
