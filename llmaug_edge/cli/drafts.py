@@ -44,6 +44,8 @@ def _text_or_file(text: str) -> str | Path:
 def _draft_lines(draft: Report) -> Iterator[str]:
     yield from [f"# As {draft['llm']} read it"] if draft["llm"] else ()
     yield from draft["recipe"].splitlines()
+    if draft["llm"] and "forms:" in draft["recipe"]:
+        yield "# The text can be read in more than one way, so the class takes in each of these forms."
     yield from [f"# Left blank, and so varied: {', '.join(draft['blank'])}"] if draft["blank"] else ()
     yield from [f"# Figures of the text that it does not use: {', '.join(draft['unused'])}"] if draft["unused"] else ()
     yield from ["", *_picture(draft["recipe"]), ""]

@@ -78,7 +78,7 @@ def _read_text(text: str, settings: Settings) -> Draft:
     description = Description(text)
     llm = Llm(settings.ollama_host, settings.llm, settings.llm_timeout_s, settings.llm_threads, to_read=True)
     reading = description.read(judge_with(llm.next_tokens))
-    return Draft(format_recipes([reading.recipe]), llm.name, reading.unused)
+    return Draft(format_recipes(reading.forms), llm.name, reading.unused)
 
 
 def draft_report(database: Database, draft: Draft) -> Report:

@@ -8,7 +8,8 @@ import math
 import re
 from collections.abc import Callable
 
-from llmaug_edge.words.quantities import BIT_RATE, BITS, COUNT, FREQUENCY, SYMBOL_RATE, TIME, Quantity
+from llmaug_edge.words.notation import BIT_RATE, BITS, COUNT, FREQUENCY, SYMBOL_RATE, TIME
+from llmaug_edge.words.quantities import Quantity
 
 # For each measure: its roles, and the words by which an answer may open for each.
 ROLES = {
@@ -47,6 +48,8 @@ Odds = dict[str, float]
 NextTokens = Callable[[str], dict[str, float]]
 # Every role keeps this chance, since a small model is often sure and wrong.
 _LEAST_CHANCE = 0.02
+# It calls any time a pulse this much too readily.
+_PULSE_BIAS = 5.0
 _WORDS_BEFORE = 9
 
 # The same for every question, so that the server reads it once.
@@ -80,6 +83,8 @@ def llm_odds(quantity: Quantity, next_tokens: NextTokens) -> Odds:
         role: sum(math.exp(odds) for token, odds in tokens.items() if _opens(token, words))
         for role, words in roles.items()
     }
+    if "pulse" in chances:
+        chances["pulse"] /= _PULSE_BIAS
     floor = _LEAST_CHANCE * sum(chances.values()) or 1
     return {role: math.log((chance + floor) / (max(chances.values()) + floor)) for role, chance in chances.items()}
 

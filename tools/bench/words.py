@@ -3,10 +3,11 @@
 import argparse
 import json
 import pickle
+import re
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +29,6 @@ from llmaug_edge.store.roster import whole_roster
 from llmaug_edge.training.embeddings import embed_examples
 from llmaug_edge.words.cues import pattern_odds
 from llmaug_edge.words.reader import Description, Judge, judge_with
-from llmaug_edge.words.roles import llm_odds
 
 DESCRIPTIONS = yaml.safe_load(Path(__file__).with_name("descriptions.yaml").read_bytes())
 FOLDS, DRAWS = 3, 3
@@ -72,7 +72,7 @@ def from_texts(texts: dict[str, str], judge: Judge) -> Lessons:
     lessons = {}
     for name, text in texts.items():
         try:
-            lessons[name] = rendered_lesson(format_recipes([Description(text).read(judge).recipe]))
+            lessons[name] = rendered_lesson(format_recipes(Description(text).read(judge).forms))
         except InputError:
             continue
     return lessons
@@ -118,16 +118,32 @@ def remembered(llm: Llm, path: Path) -> Callable[[str], dict[str, float]]:
     return next_tokens
 
 
-def sources(judges: dict[str, Judge], texts: str) -> dict[str, list[Lessons]]:
+def written_texts(key: str) -> list[dict[str, str]]:
+    """For each style, the text of each model."""
+    styles = zip(*(np.atleast_1d(each[key]).tolist() for each in DESCRIPTIONS.values()), strict=True)
+    return [dict(zip(DESCRIPTIONS, style, strict=True)) for style in styles]
+
+
+def decoder_texts(source: Path) -> list[dict[str, str]]:
+    """What rtl_433's own authors wrote: each decoder's longest comment, and its first table of timings."""
+    texts = {}
+    for name, each in DESCRIPTIONS.items():
+        if "decoder" in each:
+            code = (source / "src" / "devices" / each["decoder"]).read_text()
+            comment = max(re.findall(r"/\*(.*?)\*/", code, re.DOTALL), key=len)
+            texts[name] = comment + re.findall(r"\nr_device .*?};", code, re.DOTALL)[0]
+    return [texts]
+
+
+def sources(judges: dict[str, Judge], named: list[dict[str, str]]) -> dict[str, list[Lessons]]:
     """For each way to get a recipe, the lessons of each style of text."""
     recipes = {name: plain_recipe(yaml.safe_dump(each["recipe"])) for name, each in DESCRIPTIONS.items()}
-    styles = zip(*(np.atleast_1d(each[texts]).tolist() for each in DESCRIPTIONS.values()), strict=True)
-    named = [dict(zip(DESCRIPTIONS, style, strict=True)) for style in styles]
     found = {"recipe": [{name: rendered_lesson(recipe) for name, recipe in recipes.items()}]}
     return found | {way: [from_texts(each, judge) for each in named] for way, judge in judges.items()}
 
 
-def report(found: dict[str, list[Lessons]], real: list[Example]) -> None:
+def report(found: dict[str, list[Lessons]], real: list[Example], described: Collection[str]) -> None:
+    """Over the models that are `described`."""
     tests, truth = Specimens.of([each.cutout for each in real]), np.array([each.class_name for each in real])
     rng, rows = np.random.default_rng(0), {}
     for way, styles in found.items():
@@ -141,25 +157,28 @@ def report(found: dict[str, list[Lessons]], real: list[Example]) -> None:
             both = ({name: joined(each.get(name), one[name]) for name in one} for each in styles)
             shots.setdefault(f"one capture + {way}", []).extend(score(each, tests, truth, is_tested) for each in both)
     rows |= {way: np.mean(scores, axis=0) for way, scores in shots.items()}
+    rows = {way: row[np.isin(list(DESCRIPTIONS), list(described))] for way, row in rows.items()}
     for way, row in rows.items():
         print(f"{way:32} named {interval(row[:, 0])}  unknown {interval(row[:, 1])}  {row[:, 0].round(1).tolist()}")
-    if "both" in rows:
-        print("both, less patterns: named", interval(rows["both"][:, 0] - rows["patterns"][:, 0]))
+    if "llm" in rows:
+        print("llm, less patterns: named", interval(rows["llm"][:, 0] - rows["patterns"][:, 0]))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--llm", help="Without it, only the patterns read the texts.")
-    parser.add_argument("--texts", choices=("held", "tuning"), default="held")
+    parser.add_argument("--texts", choices=("chatty", "plain", "tuning"), default="chatty")
+    parser.add_argument("--rtl-433", type=Path, metavar="SOURCE", help="Take the texts from rtl_433's source.")
     parser.add_argument("--keep", type=Path, help="A folder that keeps the cutouts, and one LLM's answers.")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         kept, judges = arguments.keep or Path(scratch), dict[str, Judge](patterns=pattern_odds)
         if arguments.llm:
             next_tokens = remembered(Llm(None, arguments.llm, 86_400, 1), kept / "answers.json")
-            judges |= {"llm": partial(llm_odds, next_tokens=next_tokens), "both": judge_with(next_tokens)}
-        report(sources(judges, arguments.texts), captures(arguments.data, kept / "captures.pickle"))
+            judges["llm"] = judge_with(next_tokens)
+        texts = decoder_texts(arguments.rtl_433) if arguments.rtl_433 else written_texts(arguments.texts)
+        report(sources(judges, texts), captures(arguments.data, kept / "captures.pickle"), texts[0])
 
 
 if __name__ == "__main__":
