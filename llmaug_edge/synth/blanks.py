@@ -132,10 +132,12 @@ def _pulse_widths(blanks: _Blanks, line_code: str) -> None:
         blanks.number("long_us", max(float(said.bit_us) - short_us, (float(said.bit_us) + short_us) / 2))
     long_us = blanks.number("long_us", (3 if line_code == "morse" else 1.9) * short_us, 3 * short_us)
     if line_code == "ppm":
-        blanks.number("pulse_us", min(400, 0.8 * short_us), min(600, short_us))
+        blanks.number("pulse_us", min(220, 0.5 * short_us), min(650, 1.05 * short_us))
     elif line_code == "pwm" and not said.gap_us and not said.bit_us:
-        if blanks.rng.random() < 0.6:
+        if (draw := blanks.rng.random()) < 0.35:
             blanks.number("bit_us", short_us + long_us)
+        elif draw < 0.6:  # Receivers lengthen or shorten pulses, and the widths that people quote are as received.
+            blanks.number("bit_us", long_us + 0.5 * short_us, long_us + 1.9 * short_us)
         else:
             blanks.number("gap_us", short_us, long_us)
 

@@ -1,4 +1,7 @@
 import json
+import os
+import select
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -6,7 +9,8 @@ import pytest
 from llmaug_edge import LlmaugError, Site
 from llmaug_edge.recipes.files import parse_recipes
 from llmaug_edge.synth.transmitter import Transmitter
-from tests.support import RATE_HZ, hiss, place, refusal, run, save
+from tests.augment.test_augmenters import stand_in
+from tests.support import COMMAND, RATE_HZ, hiss, place, refusal, run, running, save
 
 GATE = "family: ook\nline_code: ppm\npulse_us: 300\nshort_us: 600\nlong_us: 1200\nbits: 30\nrepeats: 3\n"
 LONGER, SLOWER = GATE.replace("bits: 30", "bits: 44"), GATE.replace("600", "900").replace("1200", "1800")
@@ -92,6 +96,46 @@ def test_the_command_shows_the_blanks_and_offers_the_group_that_fits(tmp_path):
     assert "varied: repeat_gap_us\n" in said
     assert said.count(" fits") == said.count(f"group {wanted} fits") == 1
     assert "24 rendered examples added" in said
+
+
+@pytest.mark.parametrize(("answer", "taught"), [(b"n\n", {}), (b"\n", {"gate": (24, 24)})], ids=["no", "yes"])
+def test_a_terminal_is_asked_before_a_text_is_taught(tmp_path, answer, taught):
+    site, text = Site(tmp_path), "OOK. A pulse of 300 us, then a gap of 600 us or a gap of 1200 us. 30 bits."
+    (ours, theirs), shown = os.openpty(), b""
+    with stand_in(lambda handler: handler.reply('{"response": ""}')) as (host, _):
+        options = ("--as", "gate", "--text", text, "--llm", "fake", "--ollama-host", host, "--site", tmp_path)
+        with running([*COMMAND, "label", *options], stdin=theirs, stdout=theirs, stderr=theirs) as process:
+            os.close(theirs)
+            while b"Teach this as gate? [Y/n]" not in shown:
+                assert select.select([ours], [], [], 300)[0], shown
+                shown += os.read(ours, 4096)
+            assert b"long_us: 1200" in shown
+            assert counts(site) == {}
+            os.write(ours, answer)
+            with suppress(OSError):  # The terminal closes when the command ends.
+                while more := os.read(ours, 4096):
+                    shown += more
+            assert process.wait() == 0
+    os.close(ours)
+    assert counts(site) == taught
+    assert (b"Nothing was taught" in shown) == (not taught)
+
+
+def test_a_recipe_beside_one_capture_still_refuses_other_lengths(tmp_path):
+    probe = "family: ook\nline_code: differential-manchester\nshort_us: 520\nbits: 72\n"
+    site = Site(tmp_path / "site", augmenter="none")
+    site.label(name="probe", recipe=probe)
+    site.label(save(tmp_path / "one_250k.cf32", capture(probe)), "probe")
+    site.retrain()
+    assert [heard(site, probe.replace("72", bits)) for bits in ("72", "90")] == ["probe", "unknown"]
+
+
+def test_a_capture_settles_a_length_that_the_recipe_left_blank(tmp_path):
+    site = Site(tmp_path / "site", augmenter="none")
+    site.label(name="gate", recipe=GATE.replace("bits: 30\n", ""))
+    site.label(save(tmp_path / "one_250k.cf32", capture(GATE)), "gate")
+    assert site.retrain()["classes"][0]["rendered"] == 0
+    assert [heard(site, each) for each in (GATE, LONGER)] == ["gate", "unknown"]
 
 
 def test_mistakes_are_refused_and_make_no_site(tmp_path):
