@@ -16,15 +16,25 @@ def finding(rows: list[Result]) -> str:
 def _sentences(rows: list[Result], encoder: str) -> Iterator[str]:
     tried = [row for row in rows if row["method"] != "oracle"]
     fewest = min(row["shots"] for row in tried)
-    first = {row["method"]: row["f1"] for row in tried if row["shots"] == fewest}
-    best = max(first, key=first.__getitem__)
-    yield f"On the {encoder} encoder with {fewest} per class, macro-F1 is {first['none']:.2f} with no augmentation" + (
-        ", which no method beats." if first[best] <= first["none"] else f", and best with {best}, at {first[best]:.2f}."
-    )
-    if tests := [row["f1_against_none"] for row in tried if row["method"] == "llm" and "f1_against_none" in row]:
-        clear = [test["gain"] for test in tests if test["p"] < _SIGNIFICANT_P]
+    first = {row["method"]: row for row in tried if row["shots"] == fewest}
+    plain, best = first["none"], max(first.values(), key=lambda row: row["f1"])
+    said = f"On the {encoder} encoder with {fewest} per class, macro-F1 is {plain['f1']:.2f} with no augmentation"
+    if best["f1"] <= plain["f1"]:
+        yield f"{said}, which no method beats."
+    else:
+        doubt = "" if _is_clear(best) else ", which may be chance"
+        yield f"{said}, and best with {best['method']}, at {best['f1']:.2f}{doubt}."
+    if tested := [row for row in tried if row["method"] == "llm" and "f1_against_none" in row]:
+        gains = {row["shots"]: row["f1_against_none"]["gain"] for row in tested}
+        effects = [
+            f"clearly {'help' if gains[row['shots']] > 0 else 'harm'} at {row['shots']} per class"
+            for row in filter(_is_clear, tested)
+        ]
         yield (
-            f"The LLM's rows change it by {sum(test['gain'] for test in tests) / len(tests):+.3f} on average; "
-            f"of {len(tests)} sizes tried, they clearly help at {sum(gain > 0 for gain in clear)} "
-            f"and clearly harm at {sum(gain < 0 for gain in clear)} (p under {_SIGNIFICANT_P})."
+            f"The LLM's rows change it by {sum(gains.values()) / len(gains):+.3f} on average, "
+            f"and {' and '.join(effects) or 'make no clear difference'} (p under {_SIGNIFICANT_P})."
         )
+
+
+def _is_clear(row: Result) -> bool:
+    return "f1_against_none" in row and row["f1_against_none"]["p"] < _SIGNIFICANT_P

@@ -28,7 +28,7 @@ def _png(figure: Figure) -> bytes:
 
 
 def learning_curves(study: Study, rows: list[Result], figure_name: str) -> bytes:
-    figure = Figure((5.4 * len(study.encoders), 4), layout="constrained")
+    figure = Figure((5.4 * len(study.encoders), 4.4), layout="constrained")
     for axes, encoder in zip(
         figure.subplots(1, len(study.encoders), squeeze=False, sharey=True)[0], study.encoders, strict=True
     ):
@@ -59,7 +59,7 @@ def learning_curves(study: Study, rows: list[Result], figure_name: str) -> bytes
             ylim=(0, 1.02),
         )
         axes.set_xticks(range(len(study.plan.shots)), map(str, study.plan.shots))
-        axes.legend(fontsize=8, ncols=2)
+        axes.legend(fontsize=8, ncols=4, loc="upper center", bbox_to_anchor=(0.5, -0.16), frameon=False)
     return _png(figure)
 
 

@@ -1,5 +1,4 @@
 from llmaug_edge.study.finding import finding
-from llmaug_edge.study.plan import METHODS
 from llmaug_edge.study.summary import summarise
 
 
@@ -12,5 +11,5 @@ def test_the_finding_names_the_best_method_and_counts_the_llms_clear_effects():
     ]
     said = finding(summarise(records))
     assert "0.50 with no augmentation, and best with llm, at 0.70." in said
-    assert "+0.100 on average; of 2 sizes tried, they clearly help at 1 and clearly harm at 0" in said
-    assert all("none" in methods for methods in METHODS.values())
+    assert "+0.100 on average, and clearly help at 5 per class (" in said
+    assert "at 0.70, which may be chance." in finding(summarise([each for each in records if not each["seed"]]))

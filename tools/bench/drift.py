@@ -76,8 +76,9 @@ def false_alarms(signal_count: int) -> int:
 @click.command()
 @click.option("--seeds", default=3)
 @click.option("--plot", type=click.Path(path_type=Path), default="drift.png")
-def main(seeds: int, plot: Path) -> None:
-    print(json.dumps({"steady_signals": 1_000_000, "false_alarms": false_alarms(1_000_000)}), flush=True)
+@click.option("--steady-signals", default=1_000_000, help="For the count of false alarms.")
+def main(seeds: int, plot: Path, steady_signals: int) -> None:
+    print(json.dumps({"steady_signals": steady_signals, "false_alarms": false_alarms(steady_signals)}), flush=True)
     figure = Figure((9, 3.4), layout="constrained")
     for axes, (title, periods) in zip(figure.subplots(1, 2, sharey=True), SCENARIOS.items(), strict=True):
         untouched = [name for name in periods[0][0] if all(name not in changed for _, _, changed in periods)]
