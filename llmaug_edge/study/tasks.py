@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.core.spectra import levels_db
 from llmaug_edge.detect.windows import whole_band
+from llmaug_edge.encoder.encoder import encode
 from llmaug_edge.formats.options import ReadOptions
 from llmaug_edge.formats.recording import Dataset
 from llmaug_edge.sources.files import Input, expand, open_file
@@ -37,6 +39,11 @@ class Part:
     classes: np.ndarray
     pictures: np.ndarray
     cutouts: list[Cutout] | None
+
+    @cached_property
+    def embeddings(self) -> np.ndarray:
+        """From the pretrained encoder, which is the same in every trial."""
+        return encode(self.cutouts or []).embeddings
 
     def __getitem__(self, indices: np.ndarray) -> "Part":
         return Part(self.classes[indices], self.pictures[indices], self.cutouts and [self.cutouts[i] for i in indices])

@@ -87,7 +87,7 @@ class _Encoder:
     def __call__(self, part: Part | None) -> np.ndarray:
         if part is None:
             return np.empty(0)
-        return self._network(part.pictures) if self._network else encode(part.cutouts or []).embeddings
+        return self._network(part.pictures) if self._network else part.embeddings
 
     def by_class(self, part: Part) -> np.ndarray:
         rows = self(part)
