@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -28,7 +29,7 @@ def label_from_words(site: Site, name: str | None, recipe: Path | None, text: st
         raise InputError("a recipe or a text needs a name for its class; give --as NAME")
     name, draft = class_name(name), site.draft(recipe=recipe, text=None if text is None else _text_or_file(text))
     if site.settings.format == "text":
-        show("text", draft, _draft_lines)
+        show("text", draft | {"name": name}, _draft_lines)
         if text and sys.stdin.isatty() and sys.stdout.isatty() and not click.confirm(f"Teach this as {name}?", True):
             print("Nothing was taught. To correct the recipe, save it in a file and give that to --recipe.")
             return {}
@@ -52,7 +53,8 @@ def _draft_lines(draft: Report) -> Iterator[str]:
     for group in draft["groups"][:_MOST_GROUPS_OFFERED]:
         yield (
             f"Unknown group {group['group']} fits: heard {counted(group['heard'], 'time')} at "
-            f"{format_hz(group['freq_hz'], 7)}. If it is yours: `llmaug-edge groups {group['group']} --as NAME`."
+            f"{format_hz(group['freq_hz'], 7)}. If it is yours: "
+            f"`llmaug-edge groups {group['group']} --as {shlex.quote(draft['name'])}`."
         )
     yield from [""] if draft["groups"] else ()
 
