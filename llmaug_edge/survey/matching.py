@@ -13,7 +13,7 @@ _BIN_HZ, _RECEIVER_DRIFT, _RESONATOR_WANDER_HZ = 5e3, 3e-6, 9e3
 _MOST_WIDTH_RATIO, _HOP_WIDTH_RATIO, _COPY_RATIO, _SAME_WIDTH_RATIO = 4.0, 1.6, 1.5, 1.2
 # Cosines of embeddings: the same whatever was measured, alike, and not unrelated.
 _SAME, _ALIKE, _RELATED = 0.9, 0.8, 0.55
-_RATE_SHARE, _SMEARED_RATE_SHARE = 0.06, 0.2
+_RATE_SHARE, _SMEARED_RATE_SHARE, _SAME_LENGTH_RATIO = 0.06, 0.2, 1.1
 # A hopper's channels reach us at much the same level.
 HOP_LEVEL_DB = 8.0
 # A voice channel is a bare carrier between words, but not for this many signals on end.
@@ -80,7 +80,9 @@ def is_surely_like(emitter: Emitter, sighting: Sighting) -> bool:
     profile, signal = emitter.profile, sighting.signal
     if signal.code and profile.code:
         is_coded_alike = signal.line_code == profile.line_code and _bit_count(signal.code) == _bit_count(profile.code)
-        is_measured_alike = is_coded_alike and bool(_rates_agree(profile, sighting))
+        # An echo can skew the measured rate, but as many bits in as long a time have the same one.
+        is_as_long = ratio(profile.duration_s, sighting.duration_s) <= _SAME_LENGTH_RATIO
+        is_measured_alike = is_coded_alike and (bool(_rates_agree(profile, sighting)) or is_as_long)
     else:
         is_measured_alike = signal.kind is not None and signal.kind == profile.kind
     return is_measured_alike or cosine(emitter, sighting) >= _SAME

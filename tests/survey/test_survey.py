@@ -214,3 +214,10 @@ def test_it_is_bounded_by_size_and_age_and_leaves_the_examples_alone(taught, day
 )
 def test_mistakes_are_explained(arguments, words):
     assert words in refusal("survey", *arguments)
+
+
+def test_a_packet_whose_rate_is_mismeasured_is_known_by_its_bits_and_length():
+    usual, other = (replace(each, label="unknown") for each in simulated_signals(2, np.random.default_rng(0)))
+    first = replace(usual, modulation="ook", line_code="manchester", code="{103}3f", symbol_rate_hz=4000)
+    skewed = replace(first, sample_start=10**7, symbol_rate_hz=5070, embedding=other.embedding)
+    assert len(emitters_of(first, skewed)) == 1 and len(emitters_of(first, replace(skewed, sample_count=7900))) == 2
