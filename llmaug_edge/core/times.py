@@ -3,7 +3,7 @@
 import re
 import time
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from llmaug_edge.core.errors import InputError
 
@@ -13,7 +13,10 @@ _AGO = re.compile(rf"-?(\d{{1,9}}(?:\.\d+)?) ?({'|'.join(_UNITS_S)})s?(?<!ms)(?:
 
 
 def parse_time_s(value: str | datetime) -> float:
-    """The Unix time of `2027-01-02T08:00Z`, `2027-01-02`, `08:00`, `24h` or `yesterday`. With no zone it is local."""
+    """The Unix time of `2027-01-02T08:00Z`, `2027-01-02`, `08:00`, `24h` or `yesterday`. With no zone it is local.
+
+    A time of day is the latest that has come.
+    """
     text = " ".join(str(value).split()).lower()
     text = {"yesterday": "24h", "today": "00:00", "now": "0s"}.get(text, text).replace(" utc", "z")
     if ago := _AGO.fullmatch(text):
@@ -21,7 +24,9 @@ def parse_time_s(value: str | datetime) -> float:
     with suppress(ValueError, OverflowError, OSError):
         is_time_of_day = re.match(r"\d\d?:", text)
         dated = f"{date.today()}T{'0' * (text[1] == ':')}{text}" if is_time_of_day else text
-        return datetime.fromisoformat(dated.upper()).timestamp()
+        moment = datetime.fromisoformat(dated.upper())
+        is_to_come = is_time_of_day and moment.timestamp() > time.time()
+        return (moment - timedelta(days=bool(is_to_come))).timestamp()
     raise InputError(f"{value!r:.60} is not a time; write it like 24h, yesterday, 2027-01-31 or 2027-01-31T08:00Z")
 
 

@@ -38,4 +38,4 @@ def format_baud(symbol_rate_hz: float) -> str:
 
 def format_place(hertz: float, is_tuned: bool) -> str:
     """To a tenth of a kilohertz. An offset from an unknown centre has a sign."""
-    return f"{hertz / 1e6:.4f} MHz" if is_tuned else f"{hertz / 1e3:+.1f} kHz"
+    return f"{hertz / 1e6:.4f} MHz" if is_tuned else f"{hertz / 1e3:+z.1f} kHz"

@@ -25,6 +25,8 @@ CLOCK_TOLERANCE = 0.002
 _FOUND_SURPRISE, _NAMED_SURPRISE = 14.0, 4.0
 # Short symbols come in packets whose timings do not agree.
 _SHORT_LAG, _PACKET_SYMBOLS, _FRAME_SYMBOLS = 200, 24, 256
+# No standard with closer subcarriers sends packets, and a wandering line echoes at their lags.
+_LEAST_PACKET_SPACING_HZ = 50e3
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,9 @@ class Repeats:
         is_long = len(self.iq) > _LEAST_FOUND_SYMBOLS * min(peak.place, 2048)
         if is_long and surprise > _NAMED_SURPRISE and peak.surprise + surprise > _FOUND_SURPRISE:
             return Prefix(self.rate_hz / peak.place, guard_share, peak.surprise + surprise)
-        is_packet = peak.place < _SHORT_LAG and peak.surprise > _FOUND_SURPRISE
+        is_packet = (
+            spacing_hz > _LEAST_PACKET_SPACING_HZ and peak.place < _SHORT_LAG and peak.surprise > _FOUND_SURPRISE
+        )
         return Prefix(self.rate_hz / peak.place, None, peak.surprise) if is_packet else None
 
     def find_prefix(self) -> Prefix | None:
