@@ -1,5 +1,6 @@
 """Teach a class with no capture: show what a recipe or a text comes to, and then add it."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -52,7 +53,8 @@ def make_draft(settings: Settings, recipe: Written | None, text: Written | None)
         raise InputError("give either a recipe or a text")
     if text is not None:
         return _read_text(_contents(text), settings)
-    contents = _contents(recipe or "")
+    # What is pasted from a web page often has spaces that YAML does not take for spaces.
+    contents = unicodedata.normalize("NFKC", _contents(recipe or ""))
     try:
         return Draft(plain_recipe(contents))
     except InputError as error:

@@ -32,7 +32,7 @@ def _sentences(rows: list[Result], encoder: str) -> Iterator[str]:
         ]
         yield (
             f"The LLM's rows change it by {sum(gains.values()) / len(gains):+.3f} on average, "
-            f"and {' and '.join(effects) or 'make no clear difference'} (p under {_SIGNIFICANT_P})."
+            f"and {' and '.join(effects) or 'make no clear difference'} (clear means p under {_SIGNIFICANT_P})."
         )
 
 

@@ -34,7 +34,7 @@ def tidied(text: str) -> str:
     """With plain characters and single spaces. A line that was merely wrapped is joined to the next."""
     if len(text) > MAX_TEXT_CHARACTERS:
         raise InputError(f"the text is over {MAX_TEXT_CHARACTERS:,} characters; give only the part about the signal")
-    plain = re.sub(r"\*\*|`", "", unicodedata.normalize("NFKC", text).translate(_PLAIN))
+    plain = re.sub(r"\*\*|`|\x00|\x1b\[[\d;]*m", "", unicodedata.normalize("NFKC", text).translate(_PLAIN))
     lines = _tables(_distributions([line.strip().lstrip("*#/> ") for line in plain.splitlines()]))
     text = "\n".join(" ".join(re.sub(r"\.{4,}|(?<=\d),(?=[a-z]+[=>])", "; ", line).split()) for line in lines)
     text = re.sub(r" ; ", ": ", text)

@@ -42,7 +42,7 @@ def test_a_recipe_names_its_signal_and_no_other(site):
     assert (taught["rendered"], taught["held_out_f1"]) == (24, None)
     assert [heard(Site(site.folder), each) for each in (GATE, LONGER, SLOWER)] == ["gate", "unknown", "unknown"]
     assert all(each["rendered"] and "short_us: 600" in each["recipe"] for each in site.examples("gate"))
-    assert site.label(name="gate", recipe=GATE.replace("1200", "1.2 ms"))["already_there"] == 24
+    assert site.label(name="gate", recipe=GATE.replace(" 1200", "\N{NO-BREAK SPACE}1.2 ms"))["already_there"] == 24
 
 
 def test_a_corrected_recipe_replaces_the_first_and_a_blank_length_allows_any(site):

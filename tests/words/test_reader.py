@@ -35,6 +35,7 @@ def read(text, judge=pattern_odds):
         ("500\N{NO-BREAK SPACE}\N{MICRO SIGN}s and 1,5 ms", [(500, 500), (1500, 1500)]),
         ("a 1,500 uS gap, or 0,500 ms", [(1500, 1500), (500, 500)]),
         ("0.4\N{EN DASH}0.6 ms", [(400, 600)]),
+        ("\x1b[31m500\x1b[0m **us**", [(500, 500)]),
         ("500/1000us", [(500, 500), (1000, 1000)]),
         ("a 1 bit of the WH1080's five bytes, sent twice", [(40, 40), (2, 2)]),
         ("s=250,l=500 at 9.6 kbit/s", [(250, 250), (500, 500), (9600, 9600)]),
