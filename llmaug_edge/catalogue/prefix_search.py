@@ -13,6 +13,8 @@ from llmaug_edge.measure.ofdm import CLOCK_TOLERANCE, Prefix
 
 # Even a receiver that clips leaves the envelope of OFDM this uneven.
 _LEAST_SPREAD = 0.25
+# A few sparks fill the band too, and may echo at any lag.
+_LEAST_SLICE_SYMBOLS = 20
 
 
 class PrefixSearch:
@@ -46,6 +48,7 @@ class PrefixSearch:
         if not spacings or form.may_be_as_wide(self._exam.band.width_hz):
             return bool(spacings)
         is_slice = self._exam.keyed.passband >= 1 and 60 * spacings.low < self._exam.channel_hz < widths.high
+        is_slice = is_slice and self._exam.baseband.on_s * spacings.low > _LEAST_SLICE_SYMBOLS
         return is_fitted and (is_slice or form.may_be_as_wide(self._exam.channel_hz / 1.5))
 
     def _prefixes(self, form: Form) -> Iterator[Prefix]:

@@ -18,7 +18,7 @@ _RATE_SHARE, _SMEARED_RATE_SHARE, _SAME_LENGTH_RATIO = 0.06, 0.2, 1.1
 HOP_LEVEL_DB = 8.0
 # A voice channel is a bare carrier between words, but not for this many signals on end.
 _VOICE, _CARRIER_SIGNALS = {"fm", "am", "tone"}, 6
-_SYLLABLE_S = 0.5
+_SYLLABLE_S, _MOST_LENGTH_RATIO = 0.5, 3.0
 
 
 def reach_hz(profile: Profile) -> tuple[float, float]:
@@ -100,6 +100,9 @@ def is_like(emitter: Emitter, sighting: Sighting) -> bool:
         return False
     if is_surely_like(emitter, sighting):
         return True
+    # What is made of scraps alone must not swallow a newcomer's first packet.
+    if signal.code and not profile.proofs and ratio(profile.duration_s, sighting.duration_s) > _MOST_LENGTH_RATIO:
+        return False
     if (rates_agree := _rates_agree(profile, sighting)) is not None:
         return likeness >= _ALIKE or _is_clocked_alike(profile, sighting, likeness, rates_agree)
     return _may_be(profile, sighting, likeness)
