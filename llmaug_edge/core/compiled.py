@@ -76,7 +76,7 @@ class _Notice(event.Listener):
         is_ours = compilation.data["dispatcher"].__module__.startswith("llmaug_edge.")
         if is_ours and not self.is_given and not multiprocessing.parent_process():
             self.is_given = True
-            log.info("compiling for this processor, which takes up to a minute; later runs start at once")
+            log.info("compiling for this processor, which takes up to a minute; the result is kept")
 
     def on_end(self, compilation: Any) -> None:
         pass

@@ -7,19 +7,23 @@ import numpy as np
 
 class Reblocker:
     def __init__(self, size: int) -> None:
-        self._size = size
-        self._held: list[np.ndarray] = []
-        self._held_count = 0
+        self._size, self._held_count = size, 0
+        self._block = np.empty(0, np.complex64)
 
     def feed(self, iq: np.ndarray) -> Iterator[np.ndarray]:
         """Whole blocks, as views of `iq` where they can be: the caller must not change it later."""
-        while len(iq) >= (needed := self._size - self._held_count):
-            block = np.concatenate([*self._held, iq[:needed]]) if self._held else iq[:needed]
-            iq, self._held, self._held_count = iq[needed:], [], 0
-            yield block
-        if len(iq):
-            self._held.append(iq)
-            self._held_count += len(iq)
+        while len(iq):
+            part, iq = iq[: self._size - self._held_count], iq[self._size - self._held_count :]
+            if len(part) == self._size:
+                yield part
+                continue
+            if not self._held_count:
+                self._block = np.empty(self._size, np.complex64)
+            # Each is copied as it comes, while it is still in the processor's cache.
+            self._block[self._held_count :][: len(part)] = part
+            self._held_count = (self._held_count + len(part)) % self._size
+            if not self._held_count:
+                yield self._block
 
     def rest(self) -> np.ndarray:
-        return np.concatenate([np.empty(0, np.complex64), *self._held])
+        return self._block[: self._held_count]

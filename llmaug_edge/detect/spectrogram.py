@@ -10,6 +10,8 @@ from llmaug_edge.detect.grid import SLOT_FRAMES, Grid
 
 # The median of this many frames' means is exact enough.
 _DC_FRAMES = 64
+# Keeps the powers in the processor's cache until their means are taken.
+_CHUNK_SAMPLES = 65_536
 
 
 def dc_offset(frames: np.ndarray, grid: Grid) -> complex:
@@ -34,7 +36,10 @@ def _median_mean(parts: np.ndarray, weights: np.ndarray) -> complex:
 
 def spectrogram(frames: np.ndarray, grid: Grid, dc: complex, powers: np.ndarray, slot_powers: np.ndarray) -> None:
     """From complex (frame, sample), fill in the power as (frame, bin) and its means as (slot, bin)."""
-    _slot_means(frame_powers(frames, grid.taper, grid.bins, dc=dc, out=powers), slot_powers, SLOT_FRAMES)
+    step = _CHUNK_SAMPLES // grid.bins
+    for first in range(0, len(frames), step):
+        chunk = frame_powers(frames[first : first + step], grid.taper, grid.bins, dc=dc, out=powers[first:])
+        _slot_means(chunk, slot_powers[first // SLOT_FRAMES : (first + step) // SLOT_FRAMES], SLOT_FRAMES)
 
 
 @compiled

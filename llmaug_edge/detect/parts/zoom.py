@@ -11,6 +11,8 @@ from llmaug_edge.detect.history import History
 
 # A spectrum from this many looks is smooth enough to show its valleys.
 _LOOKS, _LEAST_LOOKS = 32, 8
+# The fastest streams can spare the time for only so many samples.
+_MOST_SAMPLES = 800_000
 
 
 @lru_cache(maxsize=8)
@@ -44,8 +46,9 @@ class Zoom:
         )
         if len(numbers) < _LEAST_LOOKS or len(numbers) * zoom < 0.5 * np.count_nonzero(lit):
             return None
+        most = min(_LOOKS, _MOST_SAMPLES // (zoom * self.history.grid.bins))
         # Looks at round numbers are the likeliest to serve other signals too.
-        numbers = numbers[np.argsort(-(numbers & -numbers), kind="stable")[:_LOOKS]]
+        numbers = numbers[np.argsort(-(numbers & -numbers), kind="stable")[:most]]
         own = slice(bins.start * zoom, bins.stop * zoom)
         return np.array([self._look(frame, zoom)[own] for frame in (numbers * zoom).tolist()]) - 1
 
