@@ -10,6 +10,7 @@ import click
 
 from llmaug_edge.cli import options as shared
 from llmaug_edge.cli.reports import show
+from llmaug_edge.core.cores import usual_jobs
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.names import file_stem
 from llmaug_edge.core.wording import counted
@@ -24,14 +25,14 @@ log = logging.getLogger(__name__)
 @shared.files
 @shared.window
 @click.option("--out", type=shared.PATH, metavar="FILE.npz", required=True, help="For the arrays.")
-@click.option("--jobs", type=int, default=1, metavar="N", help="Processes to share the work. Default: 1.")
+@click.option("--jobs", type=int, metavar="N", help="Processes to share the work. Default: one for each core, up to 8.")
 @shared.site
-def embed(site: Site, paths: list[Path], options: ReadOptions, out: Path, jobs: int) -> None:
+def embed(site: Site, paths: list[Path], options: ReadOptions, out: Path, jobs: int | None) -> None:
     """Write each signal's embedding, for your own classifier.
 
     The file has `embeddings`, with a row for each signal, and the signals' other fields as arrays.
     """
-    rows = len(site.embed(paths, out, options=options, jobs=jobs))
+    rows = len(site.embed(paths, out, options=options, jobs=usual_jobs() if jobs is None else jobs))
     show(site.settings.format, {"done": f"wrote {counted(rows, 'embedding')} to {out}", "signals": rows})
 
 

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 from llmaug_edge import LlmaugError, NewEmitter, Signal, Site
+from llmaug_edge.core.dsp import unit_rows
 from llmaug_edge.recipes.files import load_recipes
 from llmaug_edge.survey import trimming
 from llmaug_edge.survey.census import Census
@@ -221,3 +222,11 @@ def test_a_packet_whose_rate_is_mismeasured_is_known_by_its_bits_and_length():
     first = replace(usual, modulation="ook", line_code="manchester", code="{103}3f", symbol_rate_hz=4000)
     skewed = replace(first, sample_start=10**7, symbol_rate_hz=5070, embedding=other.embedding)
     assert len(emitters_of(first, skewed)) == 1 and len(emitters_of(first, replace(skewed, sample_count=7900))) == 2
+
+
+def test_an_emitter_of_sparks_does_not_swallow_a_packet():
+    usual = replace(next(simulated_signals(1, np.random.default_rng(0))), label="unknown", modulation="ook")
+    sparks = [replace(usual, sample_start=number * 10**6, sample_count=500, snr_db=4) for number in range(6)]
+    packet = replace(usual, sample_start=10**7, sample_count=35_000, code="{36}48", line_code="ppm", symbol_rate_hz=2e3)
+    related = unit_rows(usual.embedding + np.roll(usual.embedding, 1))
+    assert (len(emitters_of(*sparks)), len(emitters_of(*sparks, replace(packet, embedding=related)))) == (1, 2)
