@@ -118,8 +118,8 @@ def shards_of(source: Recording | Dataset, method: Method) -> Iterator[Shard]:
     rate_hz = source.segments[0].tuning.rate_hz
     unit, margin = method.seams(rate_hz)
     tile, detector_margin = ByDetection().seams(rate_hz)
-    needed = (stop - first) // unit // _MOST_WINDOWS + 1 if method.takes_everything else 1
     length = stop - first
+    needed = length // unit // _MOST_WINDOWS + 1 if method.takes_everything else 1
     is_halved = length >= max(_TILES_TO_HALVE * tile, _MARGINS_TO_HALVE * detector_margin)
     count = max(
         round(length / max(_LEAST_SHARD_TILES * tile, _MARGINS_PER_SHARD * detector_margin)), 2 * is_halved, needed
@@ -131,7 +131,7 @@ def shards_of(source: Recording | Dataset, method: Method) -> Iterator[Shard]:
         return
     # The last shard is divided further, so that the workers finish together.
     places = (*range(count), count - 1 / 2, count - 1 / 4) if count > 2 else (0, 1)
-    seams = sorted({first + int((stop - first) // unit * place / count) * unit for place in places})
+    seams = sorted({first + int(length // unit * place / count) * unit for place in places})
     for start, end in pairwise([*seams, stop]):
         yield Shard(source.source, source.excerpt(start - margin, end + margin), start, end, method, margin)
 

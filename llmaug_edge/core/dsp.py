@@ -46,6 +46,13 @@ def hann(count: int) -> np.ndarray:
     return np.square(np.sin(np.arange(1, count + 1, dtype=np.float32) * np.float32(np.pi / (count + 1))))
 
 
+@lru_cache(maxsize=32)
+def centring_hann(bins: int) -> np.ndarray:
+    """It keeps the power, and puts zero frequency in the middle bin."""
+    window = hann(bins) * (-1) ** np.arange(bins)
+    return (window / np.sqrt(np.mean(window**2))).astype(np.float32)
+
+
 def moving_mean(values: np.ndarray, width: int) -> np.ndarray:
     """A centred boxcar along a 1-D array, of the same length, with zeros beyond the ends."""
     width = min(width, len(values))

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -11,8 +10,8 @@ from llmaug_edge.core.compiled import compiled
 from llmaug_edge.core.dsp import (
     TINY,
     block_means,
+    centring_hann,
     equal_weights,
-    hann,
     mean,
     moving_mean,
     power,
@@ -184,16 +183,10 @@ def band_above_shelf(cutout: Cutout, band: Band) -> Band | None:
     return occupied_band(Cutout(cutout.iq, cutout.rate_hz, 1.0, shelf), cutout.rate_hz, width)
 
 
-@lru_cache(maxsize=32)
-def _taper(bins: int) -> np.ndarray:
-    """It keeps the power, and puts zero frequency in the middle bin."""
-    return (hann(bins) * (-1) ** np.arange(bins) / np.sqrt(mean(hann(bins) ** 2))).astype(np.complex64)
-
-
 def _loud_spectrum(iq: np.ndarray, bins: int) -> tuple[np.ndarray, float]:
     """The mean spectrum, with pauses given little weight, and how many segments it is worth."""
     hop = bins // 2 if len(iq) < 64 * bins else bins
-    powers = frame_powers(iq, _taper(bins), hop)
+    powers = frame_powers(iq, centring_hann(bins).astype(np.complex64), hop)
     weights = powers @ equal_weights(bins)
     weights = np.maximum(weights - 0.9 * quantile(weights, 0.1), 0) + TINY
     weights *= np.minimum(weights / weights.max(), 0.3)

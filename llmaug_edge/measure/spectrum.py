@@ -1,12 +1,11 @@
 """Where a cutout's power lies in frequency, and how evenly it is spread in time."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from llmaug_edge.core.compiled import compiled, inner
-from llmaug_edge.core.dsp import hann
+from llmaug_edge.core.dsp import centring_hann
 from llmaug_edge.core.fourier import fft
 from llmaug_edge.core.statistics import running_extreme, sum_of
 
@@ -32,19 +31,14 @@ class Spectrum:
     texture: np.ndarray
 
 
-@lru_cache(maxsize=8)
-def _taper(bins: int) -> np.ndarray:
-    """For interleaved I and Q. It keeps the power, and puts zero frequency in the middle bin."""
-    window = hann(bins) * (-1) ** np.arange(bins)
-    return (window / np.sqrt(np.mean(window**2))).astype(np.float32).repeat(2)
-
-
 def measure_spectrum(iq: np.ndarray, gain: float, loudness: np.ndarray, noise: float, passband: float) -> Spectrum:
     """Of `iq` times `gain`, whose noise power is `noise`. `loudness` is the power of its equal blocks."""
     bins = min(_BINS, max(2 ** (len(iq).bit_length() - 3), 16))
     margin = min(int(bins * (1 - 0.85 * passband) / 2), bins // 2 - 4) if passband < 1 else 0
     count = min((len(iq) - bins) // (bins // 2) + 1, _MAX_SEGMENTS)
-    segments = _loud_segments(iq.view(np.float32), loudness, _taper(bins) * np.float32(gain), count).view(np.complex64)
+    segments = _loud_segments(
+        iq.view(np.float32), loudness, (centring_hann(bins) * np.float32(gain)).repeat(2), count
+    ).view(np.complex64)
     whole, by_bin, by_segment = _spreads(fft(segments, out=segments).view(np.float32), margin)
     by_bin.sort()
     by_segment.sort()

@@ -8,6 +8,7 @@ from llmaug_edge.catalogue.proofs import Findings, investigate
 from llmaug_edge.core.events import Signal
 from llmaug_edge.measure.examination import Examination
 from llmaug_edge.measure.keying import Keyed
+from llmaug_edge.stream.lasting_kinds import RATE_TOLERANCE
 
 # It is measured afresh after this long. With no proof the next piece is too, and the wait grows while they agree.
 _LONGEST_WAIT_S, _FIRST_WAIT_S = 8.0, 2.5
@@ -15,7 +16,6 @@ _LONGEST_WAIT_S, _FIRST_WAIT_S = 8.0, 2.5
 _LONGEST_BREAK_S, _LEAST_SHARED_BAND = 0.05, 0.7
 # Another modulation, or another sender, moves the width or the SNR by more than these ratios, or a contrast by more.
 _WIDTH_RATIO, _SNR_RATIO, _CONTRAST_CHANGE = 1.3, 2.0, 0.2
-_RATE_TOLERANCE = 0.02
 # A piece that nothing has followed for this long has ended.
 _FORGOTTEN_S = 30.0
 
@@ -86,4 +86,4 @@ class Follower:
 
 def _agree(one: Findings, other: Findings) -> bool:
     rates = [each.measurements.subcarrier_spacing_hz or each.measurements.symbol_rate_hz or 0 for each in (one, other)]
-    return one.measurements.family == other.measurements.family and math.isclose(*rates, rel_tol=_RATE_TOLERANCE)
+    return one.measurements.family == other.measurements.family and math.isclose(*rates, rel_tol=RATE_TOLERANCE)

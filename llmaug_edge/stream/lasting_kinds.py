@@ -7,7 +7,7 @@ from llmaug_edge.stream.loop import Consumer
 
 # Transmissions whose last piece never came are forgotten, oldest first.
 _MOST_OPEN = 4096
-_RATE_TOLERANCE = 0.02
+RATE_TOLERANCE = 0.02
 
 
 class LastingKinds(Consumer):
@@ -36,5 +36,5 @@ def _rate_hz(signal: Signal) -> float | None:
 
 def _may_be(signal: Signal, family: str, rate_hz: float | None) -> bool:
     if own_hz := _rate_hz(signal):
-        return signal.modulation == family and math.isclose(own_hz, rate_hz or 0, rel_tol=_RATE_TOLERANCE)
+        return signal.modulation == family and math.isclose(own_hz, rate_hz or 0, rel_tol=RATE_TOLERANCE)
     return signal.modulation == family or (family in ("am", "fm") and signal.modulation == "tone")

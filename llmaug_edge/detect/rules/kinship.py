@@ -106,11 +106,8 @@ def tones_take_turns(pair: Pair) -> bool:
     if not _may_be_tones(pair):
         return False
     waves = pair.waves
-    (one_level, other_level), (one, other) = (
-        waves.on_levels.tolist(),
-        waves.powers - waves.noise[:, None].astype(np.float32),
-    )
-    if max(one_level, other_level) > TONE_BALANCE * min(one_level, other_level):
+    one, other = waves.powers - waves.noise[:, None].astype(np.float32)
+    if waves.on_levels.max() > TONE_BALANCE * waves.on_levels.min():
         return False
     # In a clipping receiver two strangers suppress each other, though never altogether.
     bounds = _TURN_BOUNDS[int(pair.strong.clipped) :]
