@@ -36,7 +36,7 @@ def investigate(examination: Examination, catalogue: Catalogue) -> Findings:
 
 def _proofs(exam: Examination, forms: Forms) -> list[Proof]:
     """Each search is made where it is likeliest to end the work."""
-    if not forms.every or (exam.plain and exam.plain.content):
+    if not forms.every or (exam.plain and (exam.plain.content or not exam.plain.family)):
         return []
     words, prefixes = WordSearch(exam), PrefixSearch(exam)
     if (proofs := words.in_short_pulses(forms.with_words)) or (not exam.plain and exam.is_blip):
@@ -63,7 +63,7 @@ def _by_pilot(exam: Examination, forms: Sequence[Form]) -> Iterator[Proof]:
 def _at_known_rates(exam: Examination, forms: Sequence[Form]) -> Measurements:
     """A short packet has too faint a line to give its rate away, but its eye opens at the right one."""
     found = exam.measurements
-    if found.family or exam.is_blip or exam.is_amplitude_modulated or exam.baseband.spread > 0.55:
+    if found.family or exam.plain or exam.is_blip or exam.is_amplitude_modulated or exam.baseband.spread > 0.55:
         return found
     likely = [form for form in forms if form.family == "fsk" and form.may_be_as_wide(exam.band.width_hz)]
     for rate_hz in sorted(

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import binding as llvm
 from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.runtime import _nrt_python
 from numba.extending import is_jitted, register_jitable
 
 log = logging.getLogger(__name__)
@@ -58,11 +59,33 @@ def _stamp(module: str) -> str:
     return f"_{sum(times):x}"
 
 
+@cache
+def _link_runtime() -> bytes:
+    """Let loaded code find Numba's C functions. Gives the bitcode of an empty module."""
+    for name, address in _nrt_python.c_helpers.items():
+        llvm.add_symbol(name if name.startswith("_") else f"NRT_{name}", address)
+    return bytes(llvm.parse_assembly("").as_bitcode())
+
+
+class _Loader(CompileResultCacheImpl):
+    def rebuild(self, context: Any, payload: Any) -> Any:
+        """A function's bitcode is read only if a caller has to be compiled."""
+        (name, kind, (machine_code, bitcode)), description, *rest = payload
+        context.codegen()._engine._defined_symbols.add(description.llvm_cpython_wrapper_name)
+        result = super().rebuild(context, ((name, kind, (machine_code, _link_runtime())), description, *rest))
+        result.library._get_module_for_linking = cache(lambda: llvm.parse_bitcode(bitcode))
+        return result
+
+
 class _Cache(FunctionCache):
-    """Numba's own first imports its whole compiler, and SciPy if that is there: a third of a short command's time."""
+    """Numba's own readies its whole compiler before it loads anything, which doubles a short command's time.
+
+    This leans on Numba's private parts, so `pyproject.toml` allows only the releases that it was tried with.
+    """
+
+    _impl_class = _Loader
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, context)
 

@@ -50,7 +50,7 @@ def hann(count: int) -> np.ndarray:
 def centring_hann(bins: int) -> np.ndarray:
     """It keeps the power, and puts zero frequency in the middle bin."""
     window = hann(bins) * (-1) ** np.arange(bins)
-    return (window / np.sqrt(np.mean(window**2))).astype(np.float32)
+    return (window / np.sqrt(np.mean(window**2))).astype(np.complex64)
 
 
 def moving_mean(values: np.ndarray, width: int) -> np.ndarray:

@@ -15,13 +15,15 @@ def ranked(values: np.ndarray, rank: int) -> np.float32:
     for index in range(len(keys)):  # These rise as the floats do.
         keys[index] = bits[index] ^ ((bits[index] >> 31) & 0x7FFFFFFF)
         low, high = min(low, keys[index]), max(high, keys[index])
-    while low < high:
+    count = np.float32(0)
+    while low < high and count != rank + 1:
         middle, count = np.int32((np.int64(low) + high) >> 1), np.float32(0)
         for index in range(len(keys)):
             count += np.float32(1) if keys[index] <= middle else np.float32(0)
         low, high = (low, middle) if count > rank else (np.int32(middle + 1), high)
-    keys[0] = low ^ ((low >> 31) & 0x7FFFFFFF)
-    return keys.view(np.float32)[0]
+    for index in range(len(keys)):
+        low = max(low, keys[index] if keys[index] <= high else np.int32(-(2**31)))
+    return np.int32(low ^ ((low >> 31) & 0x7FFFFFFF)).view(np.float32)
 
 
 @inner
@@ -64,3 +66,21 @@ def sum_of(values: np.ndarray) -> Any:
     for index in range(len(values)):
         total += values[index]
     return total
+
+
+@inner
+def summit_of(values: np.ndarray) -> int:
+    """The place of the first of the highest."""
+    best = 0
+    for place in range(len(values)):
+        if values[place] > values[best]:
+            best = place
+    return best
+
+
+@inner
+def count_over(values: np.ndarray, least: float) -> int:
+    count = 0
+    for index in range(len(values)):
+        count += values[index] > least
+    return count

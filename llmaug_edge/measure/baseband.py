@@ -186,7 +186,7 @@ def band_above_shelf(cutout: Cutout, band: Band) -> Band | None:
 def _loud_spectrum(iq: np.ndarray, bins: int) -> tuple[np.ndarray, float]:
     """The mean spectrum, with pauses given little weight, and how many segments it is worth."""
     hop = bins // 2 if len(iq) < 64 * bins else bins
-    powers = frame_powers(iq, centring_hann(bins).astype(np.complex64), hop)
+    powers = frame_powers(iq, centring_hann(bins), hop)
     weights = powers @ equal_weights(bins)
     weights = np.maximum(weights - 0.9 * quantile(weights, 0.1), 0) + TINY
     weights *= np.minimum(weights / weights.max(), 0.3)

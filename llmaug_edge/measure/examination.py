@@ -8,6 +8,7 @@ from llmaug_edge.core.cached import cached
 from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.measure.audio import Audio, listen, measure_audio
+from llmaug_edge.measure.bare import is_bare
 from llmaug_edge.measure.baseband import Band, Baseband, band_above_shelf, occupied_band, to_baseband
 from llmaug_edge.measure.carrier import Carrier, find_carrier, phase_keying
 from llmaug_edge.measure.chirps import measure_chirps
@@ -81,7 +82,10 @@ class Examination:
         """What the cheap tests find. The dearer views of such a signal need never be made."""
         if video := measure_video(self.keyed):
             return replace(video, bandwidth_hz=self.band.width_hz)
-        return on_off_keying(self.keyed) or wide_shift_keying(self.keyed)
+        if found := on_off_keying(self.keyed) or wide_shift_keying(self.keyed):
+            return found
+        width_hz = self.keyed.spectrum.width * self.keyed.rate_hz
+        return Measurements(bandwidth_hz=width_hz) if is_bare(self._given) else None
 
     @cached
     def reading(self) -> Reading | None:

@@ -37,7 +37,7 @@ def measure_spectrum(iq: np.ndarray, gain: float, loudness: np.ndarray, noise: f
     margin = min(int(bins * (1 - 0.85 * passband) / 2), bins // 2 - 4) if passband < 1 else 0
     count = min((len(iq) - bins) // (bins // 2) + 1, _MAX_SEGMENTS)
     segments = _loud_segments(
-        iq.view(np.float32), loudness, (centring_hann(bins) * np.float32(gain)).repeat(2), count
+        iq.view(np.float32), loudness, (centring_hann(bins).real * np.float32(gain)).repeat(2), count
     ).view(np.complex64)
     whole, by_bin, by_segment = _spreads(fft(segments, out=segments).view(np.float32), margin)
     by_bin.sort()

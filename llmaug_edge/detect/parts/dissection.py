@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from llmaug_edge.core.compiled import compiled, inner
-from llmaug_edge.core.statistics import sum_of
+from llmaug_edge.core.statistics import count_over, sum_of
 from llmaug_edge.detect.parts.lobes import LOBE_FIGURES, extent, lobe_figures, peak_of, smoothed, valleys
 
 # A lobe's core, by which it is timed, is what stands over this share of its peak.
@@ -144,14 +144,6 @@ def _next_stretch(levels: np.ndarray, least: float, first: int, pause: int) -> t
 
 
 @inner
-def _count_over(levels: np.ndarray, least: float) -> int:
-    count = 0
-    for level in levels:
-        count += level > least
-    return count
-
-
-@inner
 def _level_over_flanks(field: Field, lobe: Box, low: int, high: int) -> np.ndarray:
     """By slot, the power of the core. A wide burst lifts its flanks as much, and so does not lengthen a narrow lobe."""
     levels, near, far = (
@@ -212,7 +204,7 @@ def _measure(field: Field, box: Box, core: Box, is_on: np.ndarray, hole: Box, ro
 
 @inner
 def _busy_spectrum(field: Field, box: Box, busy: np.ndarray, hole: Box) -> tuple[np.ndarray, int]:
-    if _count_over(busy, 0.0) > 2:
+    if count_over(busy, 0.0) > 2:
         return _spectrum(field, box, busy, 1e-6, hole)
     # Most of its frames may be idle, and a faint flash may have lifted the floor of its only slot.
     levels = _frame_levels(field, box, (busy > 0) | (len(busy) == 1))
@@ -242,7 +234,7 @@ def _split(field: Field, whole: Box, hole: Box, rows: np.ndarray) -> int:
             while first < len(levels) and count < len(rows):
                 burst = Box(box.first + first, box.first + stop, lobe.low, lobe.high)
                 core = Box(burst.first, burst.stop, lobe.low + low, lobe.low + high)
-                if may_split_again and _count_over(busy[first:stop], 0.0) < (1 - _FRESH_SHARE) * _count_over(busy, 0.0):
+                if may_split_again and count_over(busy[first:stop], 0.0) < (1 - _FRESH_SHARE) * count_over(busy, 0.0):
                     pending.append((burst, False))
                 else:
                     count += _measure(field, burst, core, levels[first:stop] > least, hole, rows[count])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from llmaug_edge.core.compiled import compiled, inner
-from llmaug_edge.core.statistics import sum_of
+from llmaug_edge.core.statistics import sum_of, summit_of
 
 # A valley parts two lobes when both stand this many times higher. No valley counts as lower than the floor's ripple.
 _VALLEY_RATIO, _RIPPLE = 13.0, 0.08
@@ -99,17 +99,8 @@ def extent(spectrum: np.ndarray, level: float) -> tuple[int, int]:
 
 
 @inner
-def _summit(spectrum: np.ndarray) -> int:
-    best = 0
-    for place in range(len(spectrum)):
-        if spectrum[place] > spectrum[best]:
-            best = place
-    return best
-
-
-@inner
 def peak_of(values: np.ndarray) -> float:
-    return float(values[_summit(values)])
+    return float(values[summit_of(values)])
 
 
 @compiled
@@ -148,7 +139,7 @@ def _clear_spectrum(spectrum: np.ndarray, count: int) -> tuple[np.ndarray, float
     best, best_sigma, best_sigmas = spectrum, 1.0, -np.inf
     while best_sigmas < _CLEAR_SIGMAS and reach <= len(spectrum) // 4:
         smooth, sigma = smoothed(spectrum, reach), (count * (2 * reach + 1)) ** -0.5
-        sigmas = smooth[_summit(smooth)] / sigma
+        sigmas = smooth[summit_of(smooth)] / sigma
         if sigmas > 1.1 * best_sigmas:
             best, best_sigma, best_sigmas = smooth, sigma, sigmas
         reach = 2 * reach + 1
@@ -196,7 +187,7 @@ def _edges_by_power(spectrum: np.ndarray, summit: int, count: int, skirt_share: 
 def lobe_figures(spectrum: np.ndarray, count: int, is_clipped: bool, figures: np.ndarray) -> tuple[int, int, float]:
     """Fill in `figures` in the order of `Lobe`'s fields, and give its edges and power."""
     smooth, sigma = _clear_spectrum(spectrum, count)
-    summit = _summit(smooth)
+    summit = summit_of(smooth)
     peak, skirt_share = float(smooth[summit]), _CLIPPED_SKIRT_SHARE if is_clipped else _SKIRT_SHARE
     wide_low, wide_high, carrier_share = _edges_by_power(spectrum, summit, count, skirt_share)
     share = _CLIPPED_EDGE_SHARE if is_clipped and carrier_share < _CARRIER_SHARE else _EDGE_SHARE
