@@ -1,5 +1,7 @@
 """Recipes as YAML: one file, the shipped kinds, and a site's own."""
 
+import codecs
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -18,6 +20,8 @@ _SAY_NOTHING_OF_THE_SIGNAL = {"name", "form", "title", "source", "freq_hz"}
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 # The file, its forms, a form, and a list in that.
 _DEEPEST = 4
+# A recipe that is copied from a page or a chat comes with Markdown's fences.
+_FENCE = re.compile(r"^[ \t]*(?:`{3,}|~{3,})[ \t]*\w*[ \t]*(?=\r?$)", re.MULTILINE)
 
 
 def parse_recipes(text: str | bytes, name: str = "") -> list[Recipe]:
@@ -78,9 +82,16 @@ def _load_folder(folder: Path) -> list[Recipe]:
 
 def _read_yaml(text: str | bytes) -> object:
     try:
-        return _plain(yaml.compose(text, _LOADER), set())
+        # The fences' lines stay, empty, so that an error gives the line that the user sees.
+        return _plain(yaml.compose(_FENCE.sub("", _decoded(text)), _LOADER), set())
     except (yaml.YAMLError, RecursionError, UnicodeError) as error:
         raise InputError(f"it is not valid YAML in UTF-8: {' '.join(str(error).split()):.200}") from error
+
+
+def _decoded(text: str | bytes) -> str:
+    if isinstance(text, str):
+        return text
+    return text.decode("utf-16" if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
 
 
 def _plain(node: Any, seen: set[int], depth: int = 0) -> object:

@@ -54,6 +54,14 @@ def test_a_file_is_named_after_itself_and_keeps_leading_zeros(tmp_path, encoding
     assert bell.long_us == Values.of(1000) and not bell.repeats
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("wrapping", ["```yaml{}```", "\n``` YAML {}\n```\n\n", "~~~{}~~~\n", "```yml{}"])
+def test_markdown_fences_change_nothing(tmp_path, wrapping, encoding):
+    (tmp_path / "bell.yaml").write_text(wrapping.format(DOORBELL), encoding, newline="\r\n")
+    clean = parse_recipes(DOORBELL, "bell")
+    assert load_recipes(tmp_path / "bell.yaml") == parse_recipes(wrapping.format(DOORBELL), "bell") == clean
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -63,6 +71,8 @@ def test_a_file_is_named_after_itself_and_keeps_leading_zeros(tmp_path, encoding
         ("short: 400", "did you mean short_us"),
         ("family: morse", "not one of ook"),
         ("bits: 24\nbits: 25", "line 2"),
+        ("```yaml\nbits: 24\nbits: 25\n```", "line 3"),
+        (b"bits: \xff", "UTF-8"),
         ("bits: 2.5", "whole number"),
         ("bits: 1e9", "from 1 to 100000"),
         ("short_us: 4 kHz", "not a number like 480 us"),
