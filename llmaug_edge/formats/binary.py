@@ -88,7 +88,9 @@ class BinaryRecording(Recording):
 
 
 def _wrong_type(likely: str, declared: SampleType) -> str:
-    return f"seems to hold {likely} samples, not {declared.sigmf_name}; give --sample-type {likely}"
+    # Spelt as `likely` is, and as file names are: cs16 for SigMF's ci16_le.
+    usual_name = declared.sigmf_name.removesuffix("_le").replace("ci", "cs")
+    return f"seems to hold {likely} samples, not {usual_name}; give --sample-type {likely}"
 
 
 def warn_of_wrong_type(source: str, first_bytes: bytes | memoryview, declared: SampleType) -> None:

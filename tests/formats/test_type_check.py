@@ -36,7 +36,7 @@ def bursts(noise=0.03):
 @pytest.mark.parametrize(("true", "declared"), list(itertools.permutations(TYPES, 2)))
 def test_each_type_under_each_other_name_is_refused_by_its_own(tmp_path, true, declared):
     (path := tmp_path / f"x.{declared}").write_bytes(encoded(bursts(), true))
-    with pytest.raises(InputError, match=f"--sample-type {true}$"):
+    with pytest.raises(InputError, match=f"not {declared}; give --sample-type {true}$"):
         open_file(path, AT_A_RATE)
     assert open_file(path, ReadOptions(250e3, sample_type=true))[0].sample_count == 25_000
     assert open_file(path, ReadOptions(250e3, sample_type=declared)), "the user may confirm the file's word"
