@@ -10,6 +10,9 @@ from llmaug_edge.core.errors import InputError
 _UNITS_S = {"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hr": 3600, "hour": 3600}
 _UNITS_S |= {"d": 86_400, "day": 86_400, "w": 604_800, "week": 604_800}
 _AGO = re.compile(rf"-?(\d{{1,9}}(?:\.\d+)?) ?({'|'.join(_UNITS_S)})s?(?<!ms)(?: ago)?")
+# Case matters to the first: many programs write M for months, and m for minutes.
+_CAPITAL_M = re.compile(r"-?([\d.]+) ?M(?i: ago)?")
+_MONTHS_OR_YEARS = re.compile(r"-?[\d.]+ ?(?:mo|mon|month|y|yr|year)s?(?: ago)?", re.IGNORECASE)
 
 
 def parse_time_s(value: str | datetime) -> float:
@@ -17,7 +20,12 @@ def parse_time_s(value: str | datetime) -> float:
 
     A time of day is the latest that has come.
     """
-    text = " ".join(str(value).split()).lower()
+    written = " ".join(str(value).split())
+    if unclear := _CAPITAL_M.fullmatch(written):
+        raise InputError(f"{value!r:.60} may be minutes or months; write {unclear[1]:.20}min, or days such as 30d")
+    if _MONTHS_OR_YEARS.fullmatch(written):
+        raise InputError(f"{value!r:.60} is in months or years, whose lengths vary; write days such as 30d, or a date")
+    text = written.lower()
     text = {"yesterday": "24h", "today": "00:00", "now": "0s"}.get(text, text).replace(" utc", "z")
     if ago := _AGO.fullmatch(text):
         return max(time.time() - float(ago[1]) * _UNITS_S[ago[2]], 0)
