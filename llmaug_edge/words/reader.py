@@ -160,12 +160,16 @@ def _frequency_keys(roles: dict[Quantity, str], keys: Keys) -> Keys:
 
 def _message_keys(roles: dict[Quantity, str], odds: dict[Quantity, Odds], keys: Keys) -> Keys:
     headers, is_plain = _having(roles, BITS, "header"), keys.get("line_code", "nrz") == "nrz"
-    lengths: list[Quantity | float] = [*_lengths(odds)]
+    written = _lengths(odds)
+    lengths: list[Quantity | float] = [*written]
     if keys.get("line_code") == "ppm":  # The last pulse only ends the last gap.
-        lengths += [each.value - 1 for each in _lengths(odds) if each.written.endswith("pulses")]
+        lengths += [each.value - 1 for each in written if each.written.endswith("pulses")]
     # A length may be with these or without. Plain bits have keys of their own for the first, and for a sync word.
-    if unkeyed := headers[1:] * ("sync" not in keys) if is_plain else headers:
-        lengths += [sum(part.value for part in {each, *unkeyed}) for each in _lengths(odds)[:1] if [each] != unkeyed]
+    unkeyed = headers
+    if is_plain:
+        unkeyed = [] if "sync" in keys else headers[1:]
+    if written and unkeyed and unkeyed != written[:1]:
+        lengths.append(sum(part.value for part in {written[0], *unkeyed}))
     found: Keys = {
         "bits": lengths,
         "repeats": [each for each in _having(roles, COUNT, "repeats") if each.high <= KEYS["repeats"].high][:1],
