@@ -22,6 +22,7 @@ from llmaug_edge.site.choice import WANTED_EXAMPLES, Candidates, choose
 from llmaug_edge.site.figures import figures_of
 from llmaug_edge.site.rendered import plain_recipe, rendered_examples
 from llmaug_edge.sources.files import Input, expand, recordings_in
+from llmaug_edge.sources.inputs import MissingLabelsError
 from llmaug_edge.store.examples import Example
 from llmaug_edge.store.ignored_ranges import IgnoredRange
 from llmaug_edge.stream.search import signals_in
@@ -114,7 +115,9 @@ class LabelledFiles:
             name = next((n.name for n in source.annotations if n.ready_cut and file_stem(n.name) == name), name)
         if isinstance(source, Dataset):
             if not name and not source.is_labelled:
-                raise InputError(f"{source.source} has no labels; add an array named y, or give --labels or --as NAME")
+                raise MissingLabelsError(
+                    f"{source.source} has no labels; add an array named y, or give --labels or --as NAME"
+                )
             for frames in source.read():
                 names = {label: name or self._rule.checked(label) for label in set(frames.names)}
                 for index, label, iq in zip(frames.indices.tolist(), frames.names, frames.iq, strict=True):
@@ -124,7 +127,7 @@ class LabelledFiles:
         elif notes := [note for note in source.annotations if name or self._is_label(note)]:
             yield from self._annotated(source, notes, name)
         else:
-            raise InputError(f"{source.source} has no labels of its own; name it with --as NAME or --by-folder")
+            raise MissingLabelsError(f"{source.source} has no labels of its own; name it with --as NAME or --by-folder")
 
     def _is_capture(self, path: Input, source: Recording | Dataset) -> bool:
         is_whole = isinstance(source, Recording) and not any(note.ready_cut for note in source.annotations)

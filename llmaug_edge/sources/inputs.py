@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.progress import progress
+from llmaug_edge.core.wording import counted
 from llmaug_edge.formats.options import ReadOptions
 from llmaug_edge.formats.recording import Dataset, Recording
 from llmaug_edge.sources.files import Input, open_file
@@ -15,6 +16,10 @@ from llmaug_edge.sources.files import Input, open_file
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+
+
+class MissingLabelsError(InputError):
+    """One forgotten option gives it for every file of a folder, so it is reported once."""
 
 
 @dataclass(eq=False)
@@ -37,6 +42,7 @@ class Inputs:
         self.files, self.options = files, options
         self.failed: list[str] = []
         self.failed_sources: list[str] = []
+        self._unlabelled: list[InputError] = []
 
     def each(self, work: Callable[[Input, Recording | Dataset], Iterable[T]]) -> Iterator[T]:
         def of(file: OpenFile) -> Iterator[T]:
@@ -65,10 +71,22 @@ class Inputs:
                 except InputError as error:
                     self._fail(file, error)
                 advance(1)
+        if self._unlabelled:
+            self._report_unlabelled()
 
     def _fail(self, file: OpenFile, error: InputError) -> None:
         if len(self.files) == 1:
             raise error
-        log.error("%s", error)
+        if isinstance(error, MissingLabelsError):
+            self._unlabelled.append(error)
+        else:
+            log.error("%s", error)
         self.failed.append(str(file.path))
         self.failed_sources += [source.source for source in file.sources]
+
+    def _report_unlabelled(self) -> None:
+        first, *others = self._unlabelled
+        message = f"{first} (the same goes for {counted(len(others), 'more file')})" if others else str(first)
+        if len(self._unlabelled) == len(self.files):
+            raise MissingLabelsError(message)
+        log.error("%s", message)
