@@ -274,17 +274,13 @@ class Site:
         options: ReadOptions = AS_FOUND,
         duration_s: float | None = None,
         stop: threading.Event | None = None,
-        sinks: Sequence["SinkMaker"] = (),
     ) -> Iterator[Event]:
         """Save a stream as SigMF while the result is iterated; it gives the gaps, then a `Summary`."""
         from llmaug_edge.sources.live import live_source
-        from llmaug_edge.stream.loop import consume
-        from llmaug_edge.stream.outlet import Outlet
         from llmaug_edge.stream.recorder import record
 
         source = live_source(address, self._with_defaults(options))
-        events = record(source, Path(out), stop or threading.Event(), duration_s)
-        return consume(([event] for event in events), [Outlet(sinks)])
+        return record(source, Path(out), stop or threading.Event(), duration_s)
 
     def _survey(
         self, paths: Paths | None, options: ReadOptions, jobs: int, cutouts: bool

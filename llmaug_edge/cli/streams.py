@@ -207,10 +207,21 @@ def listen(
 @_radio
 @shared.duration
 @shared.site
-def record(site: Site, address: str, out: Path, options: ReadOptions, duration_s: float | None) -> int:
+def record(site: Site, address: str, out: Path, options: ReadOptions, duration_s: float | None) -> None:
     """Save a live stream as SigMF.
 
     ADDRESS is as for `listen`.
     """
-    events = site.record(address, out, options=options, duration_s=duration_s, stop=_go_live(), sinks=_sinks(site))
-    return _exit_status(events)
+    from llmaug_edge.core.events import Summary
+    from llmaug_edge.sinks.printers import PRINTERS, summary_text
+
+    output_format = site.settings.format
+    printer = PRINTERS[output_format](sys.stdout)
+    for event in site.record(address, out, options=options, duration_s=duration_s, stop=_go_live()):
+        if isinstance(event, Summary) and output_format != "jsonl":
+            # The count of signals would mislead: none were looked for.
+            samples = summary_text(event).partition(";")[0]
+            done = f"Recorded {samples}. Run `llmaug-edge replay` to find the signals."
+            print(done, file=sys.stdout if output_format == "text" else sys.stderr)
+        else:
+            printer.write(event)

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import signal
 import subprocess
 import sys
@@ -52,6 +53,28 @@ def test_standard_input(taught):
     command = [*COMMAND, "replay", "-", "--rate", "250k", "--sample-type", "cf32", "--site", taught.folder]
     output = subprocess.run(command, input=band(KNOWN).iq.tobytes(), capture_output=True, check=True).stdout.decode()
     assert all(name in output for name in KNOWN)
+
+
+@pytest.mark.parametrize("output_format", ["text", "csv"])
+def test_record_says_what_it_saved_and_counts_no_signals(tmp_path, output_format):
+    options = ("--rate", "250k", "--sample-type", "cf32", "--format", output_format)
+    with save(tmp_path / "in.cf32", hiss(0.2)).open("rb") as pipe:
+        done = run("record", "-", "band", *options, stdin=pipe, cwd=tmp_path)
+    assert "saved 200 ms as band.sigmf-data" in done.stderr
+    last = (done.stdout if output_format == "text" else done.stderr).splitlines()[-1]
+    assert last.startswith("Recorded 50,000 samples (losses unknown). ")
+    assert "0 signals" not in done.stdout + done.stderr
+
+
+def test_captures_with_no_name_get_one_line_between_them(taught, tmp_path):
+    folder = captures(tmp_path / "in", ["rain gauge"], 3)
+    for command in ("label", "evaluate"):
+        line = refusal(command, folder, "--site", taught.folder)
+        assert "--as NAME" in line and "2 more files" in line
+    taught.export_classes(folder / "exported.sigmf", ["doorbell"])
+    done = run("label", folder, "--site", tmp_path / "new", "--format", "jsonl", status=1)
+    report = json.loads(done.stdout)
+    assert (done.stderr.count("no labels"), len(report["failed"]), report["added"]) == (1, 3, 5)
 
 
 @pytest.mark.parametrize(
