@@ -5,7 +5,7 @@ Methods import what they need when called: `status` should not wait for ONNX Run
 
 import os
 import threading
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
@@ -327,13 +327,17 @@ class Site:
 
     def transmissions(
         self, paths: Paths | None = None, *, options: ReadOptions = AS_FOUND, jobs: int = 1, **choice: Any
-    ) -> Iterator[Report]:
-        """The log, in order of time. It is narrowed as `survey` is, and by `until`."""
+    ) -> Generator[Report, None, list[str]]:
+        """The log, in order of time. It is narrowed as `survey` is, and by `until`.
+
+        The generator returns the files that could not be read.
+        """
         from llmaug_edge.site.survey import Choice
 
         chosen = Choice.of(**choice)
         with self._survey(paths, options, jobs, cutouts=False) as survey:
             yield from survey.transmissions(chosen)
+        return survey.failed
 
     def name_emitter(self, emitter: int, name: str, *, unit: bool = False, distinct: bool = False) -> Report:
         """Add an emitter's signals as examples, as `name_group` does a group's."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -78,6 +78,18 @@ def _log_line(row: Report) -> str:
     ).rstrip()
 
 
+def _show_log(output_format: str, transmissions: Generator[Report, None, list[str]]) -> int:
+    """Gives the exit status."""
+    failed: list[str] = []
+
+    def rows() -> Iterator[Report]:
+        nonlocal failed
+        failed = yield from transmissions
+
+    show_each(output_format, rows(), _log_line)
+    return int(bool(failed))
+
+
 def _check(
     paths: Iterable[Path], name: str | None, has_manner: bool, log: bool, html: Path | None, asked: Report
 ) -> None:
@@ -134,8 +146,7 @@ def survey(
         return 0
     asked |= {"options": options, "jobs": usual_jobs(needs_samples=bool(html)) if jobs is None else jobs}
     if log:
-        show_each(output_format, site.transmissions(paths or None, **asked), _log_line)
-        return 0
+        return _show_log(output_format, site.transmissions(paths or None, **asked))
     del asked["until"]
     report = site.survey(paths or None, html=html, **asked)
     rows = list(map(_flat, report["emitters"])) if output_format == "csv" else report["emitters"]

@@ -71,7 +71,7 @@ class Survey:
     """`subject` says what was surveyed, and `failed` lists the files of it that could not be read."""
 
     def __init__(self, site: Database, database: SurveyDatabase, subject: str, failed: list[str] | None = None) -> None:
-        self._site, self._database, self._subject, self._failed = site, database, printable(subject), failed or []
+        self._site, self._database, self._subject, self.failed = site, database, printable(subject), failed or []
         with database.reading() as db:
             self._emitters = {row["id"]: load_emitter(row) for row in db.execute("SELECT * FROM emitters")}
             self._coverage, self._hoppers = Coverage(db), hoppers_by_channel(db)
@@ -175,7 +175,7 @@ class Survey:
             "last_listened": last_s and iso_time(last_s),
             "listened_s": round(self._coverage.seconds_after(self._coverage.bands, since_s), 6),
             "emitters": rows,
-            "failed": list(map(printable, self._failed)),
+            "failed": list(map(printable, self.failed)),
         }
 
     def html(self, choice: Choice, report: Report, template: Path | None = None, **more: Any) -> str:

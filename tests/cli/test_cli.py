@@ -115,6 +115,7 @@ def test_one_bad_file_among_many(taught, tmp_path):
     save(folder / "quiet_250k.cf32", hiss(0.3))
     replayed = run_json("replay", folder, "--site", taught.folder, status=1)
     assert (replayed[-1]["signals"], replayed[-1]["failed"]) == (2, [str(folder / "0_bad_250k.cu8")])
+    assert len(run_json("survey", folder, "--log", "--site", taught.folder, status=1)) == 2
     labelled = run("label", folder, "--as", "rain", "--site", taught.folder, status=1)
     assert [line.split(":")[0] for line in labelled.stderr.splitlines()] == ["error", "warning"]
     assert "2 examples added" in labelled.stdout
