@@ -167,7 +167,8 @@ def _evaluate_text(report: Report) -> Iterator[str]:
     yield ""
     nearest = report["macro_f1_nearest"]
     forced = "" if nearest is None else f" ({nearest:.3f} if the nearest class is always taken)"
-    yield f"Macro-F1 {report['macro_f1']:.3f}{forced}, on {report['examples']} examples with model {report['model']}."
+    scored = counted(report["examples"], "example")
+    yield f"Macro-F1 {report['macro_f1']:.3f}{forced}, on {scored} with model {report['model']}."
 
 
 @click.command()

@@ -68,9 +68,12 @@ def _snr_range(ctx: click.Context, param: click.Parameter, text: str | None) -> 
         return None
     low, colon, high = text.partition(":")
     try:
-        return float(low or "-inf"), float((high or "inf") if colon else low)
+        low_db, high_db = float(low or "-inf"), float((high or "inf") if colon else low)
     except ValueError:
-        raise click.BadParameter("write it like 10, 6:18 or -4:") from None
+        raise click.BadParameter(f"{text!r} is not a range of dB; write it like 10, -4: or 6:18.") from None
+    if low_db > high_db:
+        raise click.BadParameter(f"{text!r} runs backwards; put the lower SNR first.")
+    return low_db, high_db
 
 
 output_format = click.option("--format", type=click.Choice(FORMATS), help="Of the results. Default: text.")

@@ -57,10 +57,10 @@ def export_classes(database: Database, out: Path, names: Sequence[str]) -> dict[
                 recording.save()
             (_packed(folder) if is_archive else folder).replace(out)
     numbers = [row["id"] for rows in chosen.values() for row in rows]
-    what = f"{sum(number not in recipes for number in numbers)} examples"
+    what = counted(sum(number not in recipes for number in numbers), "example")
     if recipe_count := len({recipes[number] for number in numbers if number in recipes}):
         what += f" and {counted(recipe_count, 'recipe')}"
-    return {"done": f"exported {what} of {len(chosen)} classes to {out}"}
+    return {"done": f"exported {what} of {counted(len(chosen), 'class')} to {out}"}
 
 
 def _packed(folder: Path) -> Path:

@@ -19,7 +19,7 @@ def _check(lower_hz: float, upper_hz: float) -> None:
     if lacks_one or (len(bare) == 2 and 0 < upper_hz - lower_hz < _LEAST_WIDTH_HZ):
         raise InputError(f"{bare[0]:.9g} is in hertz; for megahertz, write each edge like {bare[0]:.9g}M")
     if not lower_hz < upper_hz:
-        raise InputError("a range to ignore goes from the lower frequency to the higher")
+        raise InputError(f"cannot ignore {_span(lower_hz, upper_hz)}; go from the lower frequency to the higher")
 
 
 def _hidden_classes(db: Connection, span: ignored_ranges.IgnoredRange) -> list[str]:

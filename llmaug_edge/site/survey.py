@@ -62,9 +62,12 @@ class Choice:
 
     def __post_init__(self) -> None:
         if self.band_hz[0] > self.band_hz[1]:
-            raise InputError("give the band's lower edge first")
+            first, second = (format_hz(edge_hz, 9) for edge_hz in self.band_hz)
+            raise InputError(f"--band runs from {first} down to {second}; give the lower edge first")
         if self.since_s is not None and self.until_s is not None and self.since_s >= self.until_s:
-            raise InputError("--since must come before --until")
+            raise InputError(
+                f"--since must come before --until, but is {iso_time(self.since_s)} against {iso_time(self.until_s)}"
+            )
 
 
 class Survey:

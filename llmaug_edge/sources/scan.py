@@ -87,7 +87,7 @@ class Scan:
         self.source, self._radio, self._spans = radio.source, radio, parse_spans(wanted)
         self._dwell_s = DEFAULT_DWELL_S if dwell_s is None else dwell_s
         if not 0 < self._dwell_s < math.inf:
-            raise InputError("the dwell is a number of seconds above 0")
+            raise InputError(f"--dwell is a number of seconds above 0, not {dwell_s}")
         for span in self._spans:
             radio.check_centre(span[1])
 

@@ -53,7 +53,7 @@ def _topic_prefix(value: object) -> str:
     words = dict.fromkeys(("off", "false", "no"), "") | dict.fromkeys(("on", "true", "yes"), HOME_ASSISTANT_PREFIX)
     prefix = str(value).strip().strip("/")
     if set("+#\0") & set(prefix):
-        raise InputError("an MQTT topic prefix cannot hold + or #")
+        raise InputError(f"{value!r:.60} is not an MQTT topic prefix, which cannot hold + or #")
     return words.get(prefix.lower(), prefix)
 
 
@@ -96,7 +96,7 @@ class Settings:
                 raise InputError(f"{key!r} is not a setting; {cure}")
             try:
                 if isinstance(value, list | dict):
-                    raise InputError("it takes one value")
+                    raise InputError(f"it takes one value, not a {type(value).__name__}")
                 if value is not None:
                     parsed[key] = parsers[key](value)
             except InputError as error:

@@ -31,7 +31,7 @@ def _sentences(rows: list[Result], encoder: str) -> Iterator[str]:
             for row in filter(_is_clear, tested)
         ]
         yield (
-            f"The LLM's rows change it by {sum(gains.values()) / len(gains):+.3f} on average, "
+            f"The LLM's rows change it by {sum(gains.values()) / len(gains):+z.3f} on average, "
             f"and {' and '.join(effects) or 'make no clear difference'} (clear means p under {_SIGNIFICANT_P})."
         )
 

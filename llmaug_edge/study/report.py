@@ -23,7 +23,7 @@ _STYLE = (
 def _cell(row: Result, key: str) -> str:
     value = row.get(key)
     if isinstance(value, dict):
-        return f"{value['gain']:+.3f} ± {value['interval']:.3f} (p = {value['p']:.2g})"
+        return f"{value['gain']:+z.3f} ± {value['interval']:.3f} (p = {value['p']:.2g})"
     if isinstance(value, float):
         return f"{value:.3f} ± {row[f'{key}_interval']:.3f}" if f"{key}_interval" in row else f"{value:.3g}"
     return "" if value is None else str(value)

@@ -146,11 +146,17 @@ def _split(title: str, names: list[str], whole: Part, recordings: Sequence[Hasha
 
 def _images(folder: Path, paths: list[Path]) -> Task:
     names, classes = np.unique([path.parent.name for path in paths], return_inverse=True)
-    pictures = []
-    for path in paths:
+    pictures = np.array([_picture(path) for path in paths])
+    return _split(folder.name, names.tolist(), Part(classes, pictures, None), paths)[0]
+
+
+def _picture(path: Path) -> np.ndarray:
+    try:
         with Image.open(path) as image:
-            pictures.append(np.asarray(image.convert("L").resize((SIDE, SIDE), Image.Resampling.BOX), np.float32))
-    return _split(folder.name, names.tolist(), Part(classes, np.array(pictures) / 127.5 - 1, None), paths)[0]
+            return np.asarray(image.convert("L").resize((SIDE, SIDE), Image.Resampling.BOX), np.float32) / 127.5 - 1
+    except OSError as error:
+        cause = error.strerror or "it is not a whole PNG or JPEG image"
+        raise InputError(f"cannot read {path}: {cause}; mend it or take it out") from error
 
 
 def _interference() -> Task:

@@ -44,7 +44,7 @@ def test_looking_after_a_site(taught, tmp_path):
     run("forget", "--example", run_json("examples", "pluie", *site)[0]["id"], *site)
     assert "forgot 1" in run("undo", *site).stdout
     run("ignore", "-5k", "5k", *site)
-    run("export", tmp_path / "out", "--class", "pluie", *site)
+    assert "4 examples of 1 class to" in run("export", tmp_path / "out", "--class", "pluie", *site).stdout
     assert "4 examples added" in run("import", tmp_path / "out", "--site", tmp_path / "other").stdout
     assert "-5 kHz" in run("status", *site).stdout
 
@@ -105,8 +105,12 @@ def test_a_mistake_gets_one_line_and_creates_no_site(tmp_path, arguments, cause)
     assert not (tmp_path / "site").exists()
 
 
-def test_a_bad_option_gets_one_line():
-    assert "433.92M" in refusal("replay", "x", "--rate", "fast", status=2)
+@pytest.mark.parametrize(
+    ("option", "value", "cure"), [("--rate", "fast", "433.92M"), ("--snr", "high", "6:18"), ("--snr", "18:6", "lower")]
+)
+def test_a_bad_option_gets_one_line(option, value, cure):
+    line = refusal("replay", "x", option, value, status=2)
+    assert option in line and repr(value) in line and cure in line
 
 
 def test_one_bad_file_among_many(taught, tmp_path):

@@ -43,6 +43,12 @@ def test_a_folder_of_spectrogram_images(tmp_path):
     assert found == {("learnt", 2, None)}
 
 
+def test_a_broken_image_is_named(tmp_path):
+    (tmp_path / "clean").mkdir()
+    (tmp_path / "clean/1.png").write_text("not found")
+    assert "1.png: it is not a whole PNG" in refusal("compare", tmp_path, "--augmenter", "none")
+
+
 def test_the_slow_parts_can_be_skipped(tmp_path):
     from llmaug_edge.study.plan import Prompting, make_plan
 
