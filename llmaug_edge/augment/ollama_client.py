@@ -22,6 +22,8 @@ DEFAULT_HOST = "127.0.0.1:11434"
 _CONTEXT_TOKENS = 4096
 _LISTING_S, _CHOOSING_S = 3.0, 20.0
 _CLOUD_ENDINGS = (":cloud", "-cloud")
+# A cloud model's entry is a stub of a few hundred bytes, whatever it is called.
+_LEAST_MODEL_BYTES = 2**20
 # One request gets this long, or a sixth of a longer deadline, so that a hung server is given up on early.
 _REQUEST_S = 45.0
 _MAX_REPLY_CHARACTERS = 2**18
@@ -134,10 +136,9 @@ class Llm:
 
     def _writes_text_locally(self, entry: Entry) -> bool:
         shown = self._ask("POST", "/api/show", json={"model": _name(entry)})
-        # Before 0.6.4 there is no list; it is made by this same rule.
-        is_embedder = any(key.endswith(".pooling_type") for key in shown.get("model_info") or ())
-        can_write = "completion" in shown["capabilities"] if "capabilities" in shown else not is_embedder
-        return can_write and not shown.get("remote_host")
+        if "capabilities" not in shown:
+            raise LlmError(f"Ollama at {self.host} does not say what its models can do; upgrade it to 0.6.4 or later")
+        return "completion" in shown["capabilities"] and not shown.get("remote_host")
 
     def generate(self, prompt: str, seed: int, max_tokens: int, **request: Any) -> Reply:
         """`request` holds further arguments for the library's `generate`; its `options` are merged in."""
@@ -212,10 +213,9 @@ class Llm:
 
 
 def _name(entry: Entry) -> str:
-    return str(entry.get("model") or entry.get("name") or "")
+    return str(entry.get("model") or "")
 
 
 def _is_local(entry: Entry) -> bool:
-    # A cloud model's entry is a stub of a few hundred bytes, whatever it is called.
-    is_stub = (entry.get("size") or 0) < 2**20
+    is_stub = (entry.get("size") or 0) < _LEAST_MODEL_BYTES
     return not (is_stub or entry.get("remote_host") or _name(entry).lower().endswith(_CLOUD_ENDINGS))

@@ -49,7 +49,7 @@ def status(database: Database, notice_count: int = 10) -> Report:
         rendered = Counter(row["class_name"] for row in examples.rendered_rows(db))
         since_taught = listening_since_taught(db)
         aside = Counter(row["aside_from"] for row in examples.set_aside(db))
-        listening, undo = activity.get(LISTENING, Activity()), _step(journal.next_undo(db))
+        listening = activity.get(LISTENING, Activity())
 
         def described(name: str) -> Report:
             return {
@@ -71,8 +71,7 @@ def status(database: Database, notice_count: int = 10) -> Report:
             "needs_retrain": bool(force.waiting or (counts and not force.version)),
             "listened_s": round(listening.seconds, 1),
             "pool_signals": sum(group["kept"] for group in pool.groups(db)),
-            "last_edit": undo and undo["description"],
-            "undo": undo,
+            "undo": _step(journal.next_undo(db)),
             "redo": _step(journal.next_redo(db)),
             "classes": [described(name) for name in sorted(counts)],
             "unknown": described(UNKNOWN),

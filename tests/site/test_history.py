@@ -237,7 +237,7 @@ def test_an_interrupted_retrain_is_not_in_the_history(with_gauge, monkeypatch):
     monkeypatch.setattr(augmentation, "augment", interrupt)
     with pytest.raises(KeyboardInterrupt):
         with_gauge.retrain()
-    assert with_gauge.status()["last_edit"] == "labelled examples"
+    assert with_gauge.status()["undo"]["description"] == "labelled examples"
 
 
 def test_counts_follow_a_class(taught, tmp_path):
