@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from llmaug_edge.site.labelled_files import LabelledFiles
     from llmaug_edge.site.survey import Survey
     from llmaug_edge.sources.files import Input
+    from llmaug_edge.sources.inputs import Inputs
     from llmaug_edge.stream.model import Model
     from llmaug_edge.stream.outlet import SinkMaker
 
@@ -43,7 +44,7 @@ AS_FOUND = ReadOptions()
 
 def _paths(paths: Any) -> list[Path]:
     try:
-        return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+        return [Path(paths)] if _is_path(paths) else [Path(path) for path in paths]
     except TypeError as error:
         raise InputError("this takes paths; for arrays, use `classify`, `label`, `evaluate` or `embed`") from error
 
@@ -77,6 +78,13 @@ class Site:
 
     def _with_defaults(self, options: ReadOptions) -> ReadOptions:
         return options.with_defaults(self.settings.rate, self.settings.freq)
+
+    def _files(self, paths: Paths, options: ReadOptions) -> "Inputs":
+        from llmaug_edge.sources.files import expand
+        from llmaug_edge.sources.inputs import Inputs
+
+        options = self._with_defaults(options)
+        return Inputs(expand(_paths(paths), options), options)
 
     def _own_kinds(self) -> tuple["Recipe", ...]:
         from llmaug_edge.recipes.files import load_own_kinds
@@ -204,12 +212,8 @@ class Site:
         """A report on each signal: its measurements, kind, evidence, near misses, bits and recipe."""
         from llmaug_edge.detect.finders import method_for
         from llmaug_edge.site.description import Descriptions
-        from llmaug_edge.sources.files import expand
-        from llmaug_edge.sources.inputs import Inputs
 
-        options = self._with_defaults(options)
-        inputs = Inputs(expand(_paths(paths), options), options)
-        return Descriptions(inputs, method_for(self.settings.window), self._own_kinds())
+        return Descriptions(self._files(paths, options), method_for(self.settings.window), self._own_kinds())
 
     def replay(
         self,
@@ -233,16 +237,14 @@ class Site:
         from llmaug_edge.batch.dispatch import Dispatcher
         from llmaug_edge.sinks.annotations import Annotator
         from llmaug_edge.site.streams import Stream
-        from llmaug_edge.sources.files import expand
-        from llmaug_edge.sources.inputs import Inputs
 
-        options, plotters = self._with_defaults(options), []
+        plotters = []
         if plot is not None:
             from llmaug_edge.batch.plot import Plotter
 
             plotters.append(Plotter(Path(plot)))
         return Stream(self.database, self.settings, sinks, collect).replay(
-            Inputs(expand(_paths(paths), options), options),
+            self._files(paths, options),
             Dispatcher(jobs, scheduler, cutouts or collect, self._own_kinds()),
             None if annotate is False else Annotator(None if annotate is True else Path(annotate)),
             plotters,
@@ -291,17 +293,10 @@ class Site:
             return nullcontext(site_survey(self.database))
         from llmaug_edge.batch.dispatch import Dispatcher
         from llmaug_edge.site.streams import Stream
-        from llmaug_edge.sources.files import expand
-        from llmaug_edge.sources.inputs import Inputs
 
-        options, given = self._with_defaults(options), _paths(paths)
-        stream, dispatcher = (
-            Stream(self.database, self.settings, (), False),
-            Dispatcher(jobs, None, cutouts, self._own_kinds()),
-        )
-        return files_survey(
-            self.database, given, partial(stream.survey, Inputs(expand(given, options), options), dispatcher)
-        )
+        given, stream = _paths(paths), Stream(self.database, self.settings, (), collect=False)
+        dispatcher = Dispatcher(jobs, None, cutouts, self._own_kinds())
+        return files_survey(self.database, given, partial(stream.survey, self._files(given, options), dispatcher))
 
     def survey(
         self,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from llmaug_edge.cli import options as shared
-from llmaug_edge.cli.reports import Report, short_time, show, table
+from llmaug_edge.cli.reports import RETRAIN_HINT, Report, short_time, show, table
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.packet import short_code
 from llmaug_edge.core.units import format_hz
@@ -52,8 +52,7 @@ def _groups_text(groups: list[Report], scrap_count: int) -> Iterator[str]:
 @click.option(
     "--leave-out", type=shared.NUMBER, metavar="ID", multiple=True, help="A stray, which stays in the pool; repeatable."
 )
-@click.option("--unit", is_flag=True, help="The class is this one transmitter, not its model.")
-@click.option("--distinct", is_flag=True, help="It only looks like the class that claims it; leave that class alone.")
+@shared.unit_or_distinct
 @click.option("--ignore", is_flag=True, help="Stop reporting unknown signals of the group's kind.")
 @click.option("--scraps", is_flag=True, help="Also list the groups that are faint or seldom heard.")
 @shared.site
@@ -82,4 +81,4 @@ def groups(
         show(site.settings.format, [{key: member.get(key) for key in _MEMBER_COLUMNS} for member in site.group(group)])
     else:
         report = site.name_group(group, name, leave_out=leave_out, unit=unit, distinct=distinct)
-        show(site.settings.format, report, lambda _: [report["done"], "Run `llmaug-edge retrain` to use them."])
+        show(site.settings.format, report, lambda _: [report["done"], RETRAIN_HINT])

@@ -11,7 +11,7 @@ import click
 
 from llmaug_edge.cli import options as shared
 from llmaug_edge.cli.drafts import label_from_words
-from llmaug_edge.cli.reports import Report, grid, show, table
+from llmaug_edge.cli.reports import RETRAIN_HINT, Report, grid, show, table
 from llmaug_edge.core.cores import usual_jobs
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.packet import short_code
@@ -49,12 +49,14 @@ def _taken_rows(taken: list[Report]) -> list[Report]:
 
 
 def label_text(report: Report) -> Iterator[str]:
-    yield from [*table(_taken_rows(report["taken"])), ""] if report["taken"] else ()
+    if report["taken"]:
+        yield from table(_taken_rows(report["taken"]))
+        yield ""
     yield from _class_table(report["classes"])
     yield from class_notes(report["classes"])
     is_changed = report["added"] or report["relabelled"]
     added = counted(report["added"], "rendered example" if "recipe" in report else "example")
-    yield f"{added} added." + " Run `llmaug-edge retrain` to use them." * bool(is_changed)
+    yield f"{added} added. {RETRAIN_HINT}" if is_changed else f"{added} added."
 
 
 @click.command()

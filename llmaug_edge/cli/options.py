@@ -121,6 +121,15 @@ window = click.option(
     metavar="S",
     help="Take the whole band in windows of this length, with no detection.",
 )
+jobs = click.option(
+    "--jobs", type=int, metavar="N", help="Processes to share the work. Default: one for each core, up to 8."
+)
+unit_or_distinct = combine(
+    click.option("--unit", is_flag=True, help="The class is this one transmitter, not its model."),
+    click.option(
+        "--distinct", is_flag=True, help="It only looks like the class that claims it; leave that class alone."
+    ),
+)
 gain = click.option(
     "--gain", "gain_db", type=click.FloatRange(-20, 100), metavar="DB", help="For rtl_tcp. Default: automatic."
 )

@@ -9,6 +9,7 @@ from typing import Any
 from llmaug_edge.core.names import printable
 
 Report = dict[str, Any]
+RETRAIN_HINT = "Run `llmaug-edge retrain` to use them."
 
 
 def show(output_format: str, report: Report | list[Report], text: Callable[[Any], Iterable[str]] | None = None) -> None:

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 @shared.files
 @shared.window
 @click.option("--out", type=shared.PATH, metavar="FILE.npz", required=True, help="For the arrays.")
-@click.option("--jobs", type=int, metavar="N", help="Processes to share the work. Default: one for each core, up to 8.")
+@shared.jobs
 @shared.site
 def embed(site: Site, paths: list[Path], options: ReadOptions, out: Path, jobs: int | None) -> None:
     """Write each signal's embedding, for your own classifier.

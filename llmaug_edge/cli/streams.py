@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from llmaug_edge.cli import options as shared
+from llmaug_edge.core.cores import usual_jobs
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.names import UNKNOWN, class_name, is_unknown
 
@@ -128,7 +129,7 @@ def _go_live() -> threading.Event:
 @click.option("--annotate", type=shared.PATH, metavar="DIR", help="Write SigMF annotations into this folder.")
 @click.option("--annotate-in-place", is_flag=True, help="Add them to the inputs' own metadata, or beside raw inputs.")
 @click.option("--plot", type=shared.PATH, metavar="OUT.png", help="Draw the spectrogram, with each signal boxed.")
-@click.option("--jobs", type=int, metavar="N", help="Processes to share the work. Default: one for each core, up to 8.")
+@shared.jobs
 @click.option("--scheduler", metavar="ADDRESS", help="Share it on this Dask cluster, which must see the same files.")
 @_outputs
 @shared.site
@@ -153,8 +154,6 @@ def replay(
     if not all(path.is_file() or path.is_dir() for path in paths):
         sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     _on_termination(_unwind)
-    from llmaug_edge.core.cores import usual_jobs
-
     needs_samples = collect or bool(outputs["save"])
     events = site.replay(
         paths,

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from llmaug_edge.cli import options as shared
-from llmaug_edge.cli.reports import Report, short_time, show, show_each, table
+from llmaug_edge.cli.reports import RETRAIN_HINT, Report, short_time, show, show_each, table
+from llmaug_edge.core.cores import usual_jobs
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.names import UNKNOWN
 from llmaug_edge.core.times import format_seconds
@@ -116,8 +117,7 @@ def _check(
 @click.option("--kind", metavar="KIND", help="Only this kind or modulation.")
 @click.option("--emitter", type=shared.NUMBER, metavar="N", help="Only this emitter.")
 @click.option("--as", "name", metavar="NAME", help="Add that emitter's signals as examples of this class.")
-@click.option("--unit", is_flag=True, help="The class is this one transmitter, not its model.")
-@click.option("--distinct", is_flag=True, help="It only looks like the class that claims it; leave that class alone.")
+@shared.unit_or_distinct
 @click.option("--jobs", type=int, metavar="N", help="Processes to share the files. Default: as for replay.")
 @shared.site
 def survey(
@@ -136,13 +136,11 @@ def survey(
 
     Surveying recordings changes nothing in the site.
     """
-    from llmaug_edge.core.cores import usual_jobs
-
     _check(paths, name, unit or distinct, log, html, asked)
     output_format = site.settings.format
     if name is not None:
         taught = site.name_emitter(asked["emitter"], name, unit=unit, distinct=distinct)
-        show(output_format, taught, lambda _: [taught["done"], "Run `llmaug-edge retrain` to use them."])
+        show(output_format, taught, lambda _: [taught["done"], RETRAIN_HINT])
         return 0
     asked |= {"options": options, "jobs": usual_jobs(needs_samples=bool(html)) if jobs is None else jobs}
     if log:

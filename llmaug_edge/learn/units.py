@@ -15,6 +15,7 @@ from llmaug_edge.bits.outline import MOST_CHIP_BITS, Outline
 from llmaug_edge.bits.strings import preamble_length
 from llmaug_edge.core.dsp import moving_mean, runs
 from llmaug_edge.core.packet import PPM, PWM
+from llmaug_edge.recipes.symbols import bit_array
 
 # An id mostly lies in this first share of a message, and readings past the second. One wrong bit is always forgiven.
 _HEAD_WEIGHT, _HEAD_SHARES = 0.8, (0.3, 0.5)
@@ -50,7 +51,7 @@ _OTHER_TYPE_SHARE, _OTHER_TYPE_BITS = 0.33, 8
 
 
 def _array(bits: str) -> np.ndarray:
-    return np.frombuffer(bits.encode(), np.uint8) - np.float32(48)
+    return bit_array(bits).astype(np.float32)
 
 
 def _aligned(outline: Outline, reference: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
+from sqlite3 import Connection
 from typing import Any, Self
 
 from llmaug_edge.core.atomic import write_atomically
@@ -23,7 +24,7 @@ from llmaug_edge.learn.likeness import Specimens
 from llmaug_edge.site.upkeep import Report
 from llmaug_edge.store.database import Database
 from llmaug_edge.store.dismissals import dismissed_groups
-from llmaug_edge.store.examples import class_counts
+from llmaug_edge.store.examples import class_counts, class_hint
 from llmaug_edge.store.ignored_ranges import ignored_ranges
 from llmaug_edge.survey import specimens
 from llmaug_edge.survey.coverage import Coverage
@@ -68,6 +69,10 @@ class Choice:
             raise InputError(
                 f"--since must come before --until, but is {iso_time(self.since_s)} against {iso_time(self.until_s)}"
             )
+
+
+def _counted_from_s(db: Connection, choice: Choice) -> float:
+    return BEGINNING_S if choice.since_s is None else countable_since_s(db, choice.since_s)
 
 
 class Survey:
@@ -148,9 +153,7 @@ class Survey:
         if label is None or is_unknown(label):
             return label and UNKNOWN
         if (name := class_name(label)) not in self._classes:
-            raise SiteError(
-                f"there is no class {name!r}; {likely(name, self._classes) or '`llmaug-edge status` lists them'}"
-            )
+            raise SiteError(f"there is no class {name!r}; {class_hint(name, self._classes)}")
         return name
 
     def _known_kind(self, kind: str | None) -> str | None:
@@ -168,7 +171,7 @@ class Survey:
         # Labels may have to save new embeddings, so they come before the read.
         chosen, labels = self._chosen(choice), self.labels
         with self._database.reading() as db:
-            since_s = BEGINNING_S if choice.since_s is None else countable_since_s(db, choice.since_s)
+            since_s = _counted_from_s(db, choice)
             rows = list_emitters(db, chosen, labels, self._coverage, since_s)
         first_s, last_s = self._coverage.span_s(since_s) or (None, None)
         return {
@@ -187,8 +190,7 @@ class Survey:
 
         profiles = {number: each.profile for number, each in self._emitters.items()}
         with self._database.reading() as db:
-            since_s = BEGINNING_S if choice.since_s is None else countable_since_s(db, choice.since_s)
-            drawn = drawings(db, report["emitters"], profiles, self._coverage, since_s)
+            drawn = drawings(db, report["emitters"], profiles, self._coverage, _counted_from_s(db, choice))
         page = (
             environment(template.parent).get_template(template.name)
             if template

@@ -15,7 +15,7 @@ from llmaug_edge.learn.forms import ClassForms
 from llmaug_edge.site.labelled_files import LabelledFiles
 from llmaug_edge.store.cutouts import load_cutout
 from llmaug_edge.store.database import Database
-from llmaug_edge.store.examples import Example, class_counts, editing, examples_of, is_unit
+from llmaug_edge.store.examples import OUTCOMES, Example, class_counts, editing, examples_of, is_unit
 
 _NO_SAMPLES = np.empty(0, np.complex64)
 _MOST_EXAMINED = 32
@@ -47,13 +47,12 @@ def teach(database: Database, files: LabelledFiles, description: str, unit: bool
                 totals = class_counts(db)
         elif not files.silent and not files.failed:
             raise InputError("nothing was labelled; check --class, and that the annotations have a length")
-    kinds = ("added", "already_there", "relabelled")
     classes = [
-        {"name": name, **{kind: outcomes[name, kind] for kind in kinds}, "examples": totals.get(name, 0)}
+        {"name": name, **{kind: outcomes[name, kind] for kind in OUTCOMES}, "examples": totals.get(name, 0)}
         | _unit_report(database, name)
         for name in sorted({name for name, _ in outcomes})
     ]
-    counts = {kind: sum(outcomes[key] for key in outcomes if key[1] == kind) for kind in kinds}
+    counts = {kind: sum(outcomes[key] for key in outcomes if key[1] == kind) for kind in OUTCOMES}
     taken = [
         {"name": each.class_name, "source": printable(each.source), "sample_start": each.sample_start, **each.about}
         for each, _ in waiting

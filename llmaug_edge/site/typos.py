@@ -9,7 +9,7 @@ from llmaug_edge.core.errors import SiteError
 from llmaug_edge.core.names import UNKNOWN
 from llmaug_edge.core.wording import likely
 from llmaug_edge.store.database import Database
-from llmaug_edge.store.examples import class_counts
+from llmaug_edge.store.examples import class_counts, class_hint
 
 log = logging.getLogger(__name__)
 
@@ -44,5 +44,5 @@ def check_labels(database: Database, labels: Iterable[str]) -> None:
     with database.reading() as db:
         known = [*class_counts(db), UNKNOWN]
     for label in sorted(set(labels) - set(known)):
-        cure = likely(label, known) or "`llmaug-edge status` lists them"
+        cure = class_hint(label, known)
         log.warning("there is no class %r, so nothing is saved under it until it is taught; %s", label, cure)

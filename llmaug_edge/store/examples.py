@@ -3,12 +3,12 @@
 import json
 import logging
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from sqlite3 import Connection, Row
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from llmaug_edge.core.errors import SiteError
 from llmaug_edge.core.names import printable
@@ -22,6 +22,7 @@ from llmaug_edge.store.twins import Twins
 log = logging.getLogger(__name__)
 
 Outcome = Literal["added", "already_there", "relabelled"]
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 
 
 @dataclass(frozen=True)
@@ -110,8 +111,11 @@ def editing(db: Connection, description: str, at_once: bool = False) -> Iterator
 def examples_of(db: Connection, name: str) -> list[Row]:
     if rows := db.execute("SELECT * FROM examples WHERE class_name = ? ORDER BY id", (name,)).fetchall():
         return rows
-    cure = likely(name, class_counts(db)) or "`llmaug-edge status` lists them"
-    raise SiteError(f"there is no class {name!r}; {cure}")
+    raise SiteError(f"there is no class {name!r}; {class_hint(name, class_counts(db))}")
+
+
+def class_hint(mistyped: str, names: Iterable[str]) -> str:
+    return likely(mistyped, names) or "`llmaug-edge status` lists them"
 
 
 def rendered_rows(db: Connection) -> list[Row]:

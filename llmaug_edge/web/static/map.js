@@ -1,5 +1,6 @@
 import { $, classColour, drawIfChanged } from "./common.js";
 import { call } from "./server.js";
+import { shortened } from "./wording.js";
 
 const MOST_LETTERS = 24;
 
@@ -21,7 +22,7 @@ async function drawPoints({ classes }) {
     const own = points.filter((point) => point.name === name);
     const shapes = own.map((point) => shape("circle", { cx: x(point), cy: y(point), r: 3.2, stroke: "currentColor", fill: point.synthetic ? "none" : "currentColor" }));
     if (own.length && classes.length <= 16) {
-      const left = x(own[0]), text = name.length > MOST_LETTERS ? `${name.slice(0, MOST_LETTERS - 1)}…` : name;
+      const left = x(own[0]), text = shortened(name, MOST_LETTERS);
       let top = Math.min(...own.slice(0, 3).map(y)) - 10;
       while (labels.some(([l, t]) => Math.abs(l - left) < 90 && Math.abs(t - top) < 12)) top += y(own[0]) < 120 ? 12 : -12;
       labels.push([left, top]);

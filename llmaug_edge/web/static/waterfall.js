@@ -2,7 +2,7 @@ import { $, element } from "./common.js";
 import { proposeRange, ranges } from "./ignored.js";
 import { heatMap, unpack } from "./pictures.js";
 import { Unreachable, call } from "./server.js";
-import { frequency, width as widthText } from "./wording.js";
+import { frequency, shortened, width as widthText } from "./wording.js";
 
 const AXIS_PX = 18, MOST_LETTERS = 28;
 // Samples count as arriving for this long after the last. The server is gone if it takes longer than the other.
@@ -32,7 +32,7 @@ function drawBoxes(pen, live, x, y, { width, height, rowPx }) {
     const bottom = Math.min(y(box.sample_start + box.sample_count) + rowPx + 1, height), isUnknown = box.label === "unknown";
     pen.strokeStyle = pen.fillStyle = isUnknown ? "#ffb454" : "#fff";
     pen.strokeRect(left, top, right - left, bottom - top);
-    const name = (isUnknown && box.kind) || box.label, text = name.length > MOST_LETTERS ? `${name.slice(0, MOST_LETTERS - 1)}…` : name;
+    const name = (isUnknown && box.kind) || box.label, text = shortened(name, MOST_LETTERS);
     const textPx = pen.measureText(text).width, textLeft = Math.max(right + 4 + textPx < width ? right + 4 : left - 4 - textPx, 2);
     if (labelled.every(([l, r, t]) => textLeft > r || textLeft + textPx < l || Math.abs(top - t) > 26)) {
       pen.fillText(text, textLeft, Math.min(top + 9, height));

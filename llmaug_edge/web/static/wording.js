@@ -1,5 +1,6 @@
 export const capital = (text) => text[0].toUpperCase() + text.slice(1).replace(/`([a-z -]+)`/g, "“$1”");
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : noun.endsWith("s") ? "es" : "s"}`;
+export const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 export const rounded = (value, digits = 3) => Number(value.toPrecision(digits));
 export const fileName = (source) => (source.includes("://") ? source : source === "-" ? "standard input" : source.split(/[\\/]/).pop());
 
