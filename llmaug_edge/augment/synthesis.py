@@ -12,6 +12,9 @@ from llmaug_edge.augment.gate import CAUSES, Gate
 from llmaug_edge.augment.request import MIN_SYNTHETIC_ROWS, SCARCE_BELOW, Augmenter, Request
 from llmaug_edge.learn.lessons import Lesson
 
+# So many examples place a class's mean well enough.
+_MOST_AVERAGED = 100
+
 
 @dataclass
 class Tally:
@@ -52,7 +55,9 @@ def synthesise(
 ) -> tuple[list[Lesson], Tally]:
     started_s, tally, changed = time.monotonic(), Tally(), {}
     names = [lesson.name for lesson in lessons]
-    means = np.array([np.concatenate(lesson.examples[:100]).mean(axis=0, dtype=np.float32) for lesson in lessons])
+    means = np.array(
+        [np.concatenate(each.examples[:_MOST_AVERAGED]).mean(axis=0, dtype=np.float32) for each in lessons]
+    )
     for request in requests:
         index = names.index(request.name)
         gate = Gate(request.neighbourhood, np.delete(means, index, axis=0))

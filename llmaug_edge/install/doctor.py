@@ -21,8 +21,9 @@ from llmaug_edge.install import companion
 from llmaug_edge.sources.live import live_source
 from llmaug_edge.sources.pace import rate_text
 from llmaug_edge.sources.zmq_stream import ZmqStream
-from llmaug_edge.store.settings import Settings, default_site
+from llmaug_edge.store.settings import Settings
 
+_USUAL_ADDRESS = "tcp://127.0.0.1:5555"
 _STREAM_WAIT_S, _STREAM_LOOK_S = 3.0, 0.5
 _LEAST_FREE_BYTES = 100e6
 
@@ -96,7 +97,8 @@ def examine(folder: Path | None, address: str | None, options: ReadOptions, **ov
 
     def site() -> str:
         nonlocal settings
-        settings = (opened := Site(folder or default_site(), **overrides)).settings
+        opened = Site(folder, **overrides)
+        settings = opened.settings
         return _site(opened)
 
     checks: list[tuple[str, Callable[[], str], str]] = [
@@ -105,7 +107,7 @@ def examine(folder: Path | None, address: str | None, options: ReadOptions, **ov
         ("blocks", _blocks, "missing"),
         (
             "stream",
-            lambda: _stream(address or "tcp://127.0.0.1:5555", options.with_defaults(settings.rate, settings.freq)),
+            lambda: _stream(address or _USUAL_ADDRESS, options.with_defaults(settings.rate, settings.freq)),
             "fault" if address else "missing",
         ),
         ("Ollama", lambda: _ollama(settings), "missing"),

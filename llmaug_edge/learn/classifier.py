@@ -24,7 +24,11 @@ _ASSUMED_SPREAD = 0.06
 # And at least this for signals with no outline to reach further by, whose examples are often pieces of one recording.
 # It was chosen on tools/bench/one_shot.py.
 _UNREAD_SPREAD = 0.12
-_USUAL_SHARPNESS = 13.0
+# Confidence is halved at this many reaches from a class, and falls off by this power.
+_HALVING_REACHES, _FALL_POWER = 1.4, 5
+_USUAL_SHARPNESS, _SHARPNESSES_TRIED, _PRIOR_WEIGHT = 13.0, np.geomspace(3, 40, 24).tolist(), 4
+# In fitting it: the real row's share of an example's weight, and a cap on the loss of a mislabelled one.
+_REAL_SHARE, _MOST_LOSS, _MOST_FITTED_ROWS = 0.7, 6, 4000
 SYNTHETIC_WEIGHT, _SYNTHETIC_WEIGHTS_TRIED = 0.25, (0.0, 1.0)
 # With this many examples that no prompt showed, the synthetic rows' weight is cross-validated.
 _ENOUGH_TO_VALIDATE = 20
@@ -66,7 +70,8 @@ class Classifier:
             nearest = np.where(is_like_stray, self.stray_classes[to_strays.argmin(axis=1)], nearest)
         distances = distances[rows, nearest]
         # The chance that `nearest` is right: that it beats the other classes, and that any of them fits.
-        confidences = np.exp(_log_softmax(self.sharpness * scores)[rows, nearest]) / (1 + (distances / 1.4) ** 5)
+        beats_others = np.exp(_log_softmax(self.sharpness * scores)[rows, nearest])
+        confidences = beats_others / (1 + (distances / _HALVING_REACHES) ** _FALL_POWER)
         return Prediction([self.names[index] for index in nearest], confidences, distances)
 
     @cached_property
@@ -154,15 +159,18 @@ def _sharpness(held: HeldOut | None) -> float:
     """The likeliest softmax scale on held-out rows. A prior keeps a few easy examples from running it up."""
     if held is None:
         return _USUAL_SHARPNESS
-    step = len(held.classes) // 4000 + 1
+    step = len(held.classes) // _MOST_FITTED_ROWS + 1
     scores, classes = held.scores[::step], held.classes[::step]
-    weights = (np.where(held.is_real, 0.7, 0) + 0.3 / np.bincount(held.examples)[held.examples])[::step] * step
+    rows_in_example = np.bincount(held.examples)[held.examples]
+    weights = (_REAL_SHARE * held.is_real + (1 - _REAL_SHARE) / rows_in_example)[::step] * step
 
     def cost(sharpness: float) -> float:
         misses = -_log_softmax(sharpness * scores)[np.arange(len(classes)), classes]
-        return float(weights @ np.minimum(misses, 6) + 4 * np.log(sharpness / _USUAL_SHARPNESS) ** 2)
+        return float(
+            weights @ np.minimum(misses, _MOST_LOSS) + _PRIOR_WEIGHT * np.log(sharpness / _USUAL_SHARPNESS) ** 2
+        )
 
-    return float(min(np.geomspace(3, 40, 24).tolist(), key=cost))
+    return float(min(_SHARPNESSES_TRIED, key=cost))
 
 
 def _synthetic_weight(lessons: Sequence[Lesson]) -> float:

@@ -18,6 +18,12 @@ from llmaug_edge.core.names import UNKNOWN
 # Log likelihood ratios: an alarm, and the level below which all is taken to be well.
 _ALARM, _CALM = 11.0, 3.0
 _OUTSIDE_AFTER_CHANGE = 0.65
+# A class's range leaves out one in so many of its values at each end.
+_TRIMMED_ONE_IN = 12
+# How far outside that range a level, a frequency and a distance from the class must lie.
+_SLACK_DB, _LEAST_SLACK_HZ, _SLACK_REACHES = 3.5, 3e3, 0.2
+# The bounds on the usual share of signals that are novel, and the share of the others that a change makes so.
+_LEAST_NOVEL_SHARE, _MOST_NOVEL_SHARE, _NOVEL_AFTER_CHANGE = 0.03, 0.8, 0.3
 _LEAST_BASELINE, _MOST_BASELINE = 4, 200
 # Repeats of one transmission are one piece of evidence, until this long has passed or this many have come.
 _REPEAT_S, _REPEAT_COUNT = 1.0, 4
@@ -71,13 +77,13 @@ class Repeats:
 
 def _measurements(signal: Signal) -> dict[str, tuple[float, float | None, float | None]]:
     """By cause: the value, and how far below and above its class's range it must lie to count."""
-    slack_hz = max(signal.bandwidth_hz / 2, 3e3)
-    found = {FLOOR_ROSE: (floor_db(signal), None, 3.5), SNR_FELL: (signal.snr_db, 3.5, None)}
+    slack_hz = max(signal.bandwidth_hz / 2, _LEAST_SLACK_HZ)
+    found = {FLOOR_ROSE: (floor_db(signal), None, _SLACK_DB), SNR_FELL: (signal.snr_db, _SLACK_DB, None)}
     if signal.label == UNKNOWN:
         return found
     return found | {
         FREQUENCY_MOVED: (signal.middle_hz, slack_hz, slack_hz),
-        EMBEDDING_MOVED: (signal.distance, None, 0.2),
+        EMBEDDING_MOVED: (signal.distance, None, _SLACK_REACHES),
     }
 
 
@@ -100,7 +106,7 @@ class _Baseline:
         count = len(self.values)
         if count < _LEAST_BASELINE:
             return 0.0
-        rank = count // 12
+        rank = count // _TRIMMED_ONE_IN
         is_low = below is not None and value < self.values[rank] - below
         is_high = above is not None and value > self.values[-1 - rank] + above
         usual = ((below is not None) + (above is not None)) * (rank + 1) / (count + 1)
@@ -168,13 +174,13 @@ class DriftMonitor:
         return None, True
 
     def _novelty_evidence(self, is_novel: bool) -> float:
-        usual = min(max((self._novel_count + 2) / (self._signal_count + 4), 0.03), 0.8)
+        usual = min(max((self._novel_count + 2) / (self._signal_count + 4), _LEAST_NOVEL_SHARE), _MOST_NOVEL_SHARE)
         settling = self._signal_count < _SETTLING_SIGNALS
         if settling or self._sums[UNKNOWNS_COMMON, None] < _CALM:
             self._signal_count, self._novel_count = self._signal_count + 1, self._novel_count + is_novel
         if settling:
             self._familiar_count = len(self._strangers)
-        return 0.0 if settling else _log_ratio(is_novel, usual, usual + 0.3 * (1 - usual))
+        return 0.0 if settling else _log_ratio(is_novel, usual, usual + _NOVEL_AFTER_CHANGE * (1 - usual))
 
     def _alarm(self, signal: Signal, cause: str, culprit: object) -> Drift:
         def suspected(other: str) -> bool:

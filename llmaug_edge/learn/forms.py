@@ -116,19 +116,19 @@ class Forms:
         outlines: Sequence[Outline | None],
         scores: np.ndarray,
         distances: np.ndarray,
-        cosines: np.ndarray,
+        cosine_distances: np.ndarray,
         is_kin: np.ndarray,
     ) -> None:
         """Amend the embedding's verdicts in place. Each matrix has a row for a signal and a column for a class.
 
-        `distances` are in units of each class's reach, and `cosines` are the plain distances of the embeddings.
+        `distances` are in units of each class's reach, and `cosine_distances` are the embeddings' own.
         Where `is_kin`, both are of one kind in the catalogue, whose messages may have any length.
         """
         if self._outlines and (read := {row: outline for row, outline in enumerate(outlines) if outline}):
             cells = np.array(list(read))[:, None], self._keyed
             unlikeness, refusals = self._compare(list(read.values()))
             refusals[is_kin[cells]] = 0
-            fits = np.maximum(self._least(unlikeness) / SAME, cosines[cells] / MOST_MATCHED_DISTANCE)
+            fits = np.maximum(self._least(unlikeness) / SAME, cosine_distances[cells] / MOST_MATCHED_DISTANCE)
             kept = np.where(fits <= 1, np.minimum(distances[cells], fits), distances[cells])
             distances[cells] = np.where(refusals > 1, np.maximum(kept, np.minimum(refusals, 2)), kept)
             scores[cells] += _MATCH_SCORE * (np.where(fits <= 1, 1 - fits / 2, 0) - (refusals > 1))

@@ -46,7 +46,7 @@ class Groups:
         bonuses = np.zeros(len(numbers))
         theirs = {place: other for place, number in enumerate(numbers) if (other := self.outlines[number])}
         if outline and theirs:
-            unlikeness = Outlines([outline]).unlikeness(Outlines(list(theirs.values())))[0][0]
+            unlikeness = Outlines([outline]).unlikeness(Outlines(list(theirs.values()))).whole[0]
             are_firm = np.array([other.is_firm and outline.is_firm for other in theirs.values()], bool)
             bonuses[list(theirs)] = 1.0 * (unlikeness <= SAME) - (are_firm & (unlikeness > DIFFERENT))
         return bonuses

@@ -9,6 +9,7 @@ from llmaug_edge.core.dsp import unit_rows
 
 _SHARPNESS, _RIDGE = 4.0, 1.0
 _LANDMARKS_IN_ALL, _LEAST_PER_CLASS, _MOST_PER_CLASS = 2400, 6, 160
+_LEAST_CLASS_WEIGHT, _MOST_CLASS_WEIGHT = 5, 100
 _MAX_ROWS_SEEDED = 1500
 # Their cosines then stay in the processor's cache.
 _ROWS_AT_ONCE = 192
@@ -52,7 +53,7 @@ def fit_kernel_ridge(classes: Sequence[WeightedRows]) -> KernelRidge:
     budget = int(np.clip(_LANDMARKS_IN_ALL // len(classes), _LEAST_PER_CLASS, _MOST_PER_CLASS))
     parts = [_condensed(each, budget) for each in classes]
     # Every class weighs the same: how often one was labelled says little about how often it is heard.
-    class_weight = np.clip(np.median([each.weights.sum() for each in classes]), 5, 100)
+    class_weight = np.clip(np.median([each.weights.sum() for each in classes]), _LEAST_CLASS_WEIGHT, _MOST_CLASS_WEIGHT)
     weights = np.concatenate([part.weights * class_weight / part.weights.sum() for part in parts])
     landmarks = np.concatenate([part.rows for part in parts])
     # Dataset frames leave the later columns empty.

@@ -12,6 +12,10 @@ _INTERVALS_NEEDED, _INTERVALS_KEPT = 6, 30
 # Signals closer together than this are one turn, and a turn's length is not an interval.
 _TURN_S = 0.5
 _LEAST_SILENCE_S = 5.0
+# A silence outlasts the longest interval, and the usual one, by these factors.
+_OVER_LONGEST, _OVER_USUAL = 2.5, 4.5
+# A doorbell has intervals too; only a timer keeps this share of them within the other of their median.
+_STEADY_SHARE, _JITTER_SHARE = 0.7, 0.2
 
 
 class SilenceMonitor:
@@ -53,12 +57,13 @@ class SilenceMonitor:
         silent = []
         for label, last_s in list(self._last_heard_s.items()):
             intervals_s, quiet_s = self._intervals_s[label], self._now_s - last_s
-            if len(intervals_s) < _INTERVALS_NEEDED or quiet_s < max(_LEAST_SILENCE_S, 2.5 * max(intervals_s)):
+            if len(intervals_s) < _INTERVALS_NEEDED or quiet_s < max(
+                _LEAST_SILENCE_S, _OVER_LONGEST * max(intervals_s)
+            ):
                 continue
-            # A doorbell has intervals too; only a timer keeps most of them near their median.
             usual_s = median(intervals_s)
-            steady = sum(abs(each - usual_s) <= 0.2 * usual_s + _TURN_S for each in intervals_s)
-            if steady >= 0.7 * len(intervals_s) and quiet_s > 4.5 * usual_s:
+            steady = sum(abs(each - usual_s) <= _JITTER_SHARE * usual_s + _TURN_S for each in intervals_s)
+            if steady >= _STEADY_SHARE * len(intervals_s) and quiet_s > _OVER_USUAL * usual_s:
                 detail = f"not heard for {quiet_s:.0f} s; it usually pauses for {usual_s:.2g} s"
                 silent.append(Silence(tick.source, tick.sample_stop, label, detail))
                 self.stop_watching(label)

@@ -9,6 +9,8 @@ from llmaug_edge.learn.kernel import fit_kernel_ridge
 from llmaug_edge.learn.lessons import Lesson
 
 _TESTED_PER_CLASS_AND_FOLD = 40
+# Each fold is a whole fit, which is slow with many classes.
+_FOLDS, _FEWER_FOLDS, _MANY_CLASSES = 5, 3, 50
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class HeldOut:
 
 def cross_validate(lessons: Sequence[Lesson], synthetic_weight: float | None = None) -> HeldOut | None:
     """Without a `synthetic_weight`, synthetic rows take no part. None if no example can be spared."""
-    fold_count = 5 if len(lessons) <= 50 else 3
+    fold_count = _FOLDS if len(lessons) <= _MANY_CLASSES else _FEWER_FOLDS
     parts, example_count = [], 0
     for fold in range(fold_count):
         splits = [lesson.split(fold, fold_count, keep_prompted=synthetic_weight is not None) for lesson in lessons]

@@ -17,6 +17,10 @@ from llmaug_edge.stream.search import signals_in
 # The detector needs some quiet around a signal to learn the floor.
 _CONTEXT_FRAMES = 96
 _MIN_SAMPLES = 16
+# A detection with this share of itself inside an annotation is the signal that it marks.
+_LEAST_SHARE_INSIDE = 0.6
+# A channel that is wider than this share of the band is not worth filtering.
+_MOST_FILTERED_SHARE = 0.9
 
 
 def annotated_cutouts(recording: Recording, note: Annotation, method: Method) -> list[tuple[int, Cutout]]:
@@ -51,7 +55,7 @@ def annotated_cutouts(recording: Recording, note: Annotation, method: Method) ->
 
     # The detector's own cutout is the best example, since that is what it will deliver later.
     best = max(signals, key=lambda signal: signal.energy * share_inside(signal), default=None)
-    if best and share_inside(best) >= 0.6:
+    if best and share_inside(best) >= _LEAST_SHARE_INSIDE:
         return [(start, best.cutout)]
     if best and share_inside(best) and not note.edges_hz:
         lower_hz, upper_hz = best.freq_lower_hz - centre_hz, best.freq_upper_hz - centre_hz
@@ -72,7 +76,7 @@ def _cut_as_marked(recording: Recording, segment: Segment, note: Annotation) -> 
     count = min(note.sample_count, MAX_CUTOUT_SAMPLES * decimation, PIECE_SAMPLES) // decimation * decimation
     iq = _samples(recording, segment, note.sample_start, count)
     whole = whole_band(iq, rate_hz).cutout
-    if share > 0.9:
+    if share > _MOST_FILTERED_SHARE:
         return whole
     (tuned,) = tune([iq], [Channel((lower_hz + upper_hz) / 2 / rate_hz, share, decimation, 0, len(iq))])
     return Cutout(tuned, rate_hz / decimation, share * decimation, whole.noise_power * share)

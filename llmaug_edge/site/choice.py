@@ -21,6 +21,8 @@ _MOST_PER_PLACE, _MOST_CANDIDATES = 8, 32
 _ALIKE_COSINE = 0.7
 # What is heard for this share of a recording, and is no packet, may be a carrier that is always there.
 _STEADY_SHARE = 0.7
+# Two signals are at one frequency if they have this share of the wider one's band in common.
+_SAME_PLACE_SHARE = 0.3
 # A burst comes before it with this share of its power and this share of one piece's energy.
 # Less is asked against a bare carrier, and of a packet only that lesser power.
 _OVER_STEADY, _OVER_CARRIER = (1.0, 0.03), (0.1, 0.003)
@@ -66,7 +68,7 @@ def _samples_at(signal: Signal, spans: np.ndarray) -> float:
     """For how long anything was heard at its frequency and of about its width."""
     lower_hz, upper_hz, counts = spans.T
     shared_hz = np.minimum(upper_hz, signal.freq_upper_hz) - np.maximum(lower_hz, signal.freq_lower_hz)
-    return float(counts @ (shared_hz > 0.3 * np.maximum(upper_hz - lower_hz, signal.bandwidth_hz)))
+    return float(counts @ (shared_hz > _SAME_PLACE_SHARE * np.maximum(upper_hz - lower_hz, signal.bandwidth_hz)))
 
 
 def _power(signal: Signal) -> float:

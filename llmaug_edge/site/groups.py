@@ -28,6 +28,9 @@ from llmaug_edge.stream.model import load_or_revise
 # A class with more examples than this is not outvoted by one group, so none of them is moved.
 _MOST_CORRECTED = 200
 _SHORT_LIST = 12
+# A group is no more useful for having more signals kept, or stronger ones, than these.
+_ENOUGH_KEPT, _AMPLE_SNR_DB = 5, 20
+_MEMBERS_EXAMINED = 3
 # Clicks and the faint edges of other signals all look alike, so a group of them proves less.
 _FAINT_SNR_DB, _BLIP_S = 10.0, 0.05
 _LEAST_READ_HEARD, _LEAST_HEARD, _LEAST_BLIPS_HEARD = 3, 5, 50
@@ -44,7 +47,7 @@ def latest_specimens(database: Database, groups: Sequence[Row]) -> Specimens:
     for group in groups:
         if group["encoder"] != encoder_id() or group["latest_embedding"] is None:
             with database.reading() as db:
-                fresh[group["id"]] = _examined(db, pool.members(db, group["id"])[:3])
+                fresh[group["id"]] = _examined(db, pool.members(db, group["id"])[:_MEMBERS_EXAMINED])
     if fresh:
         with suppress(SiteError), database.writing() as db:
             for number, members in fresh.items():
@@ -101,7 +104,8 @@ def _group_report(row: Row, label: str, nearest: str | None) -> Report:
 
 
 def _usefulness(group: Report) -> float:
-    return math.log2(1 + group["signals"]) * min(group["kept"], 5) * min(max(group["snr_db"], 1), 20)
+    strength = min(max(group["snr_db"], 1), _AMPLE_SNR_DB)
+    return math.log2(1 + group["signals"]) * min(group["kept"], _ENOUGH_KEPT) * strength
 
 
 def group_members(database: Database, group: int) -> list[Report]:
@@ -111,7 +115,7 @@ def group_members(database: Database, group: int) -> list[Report]:
 
 def _label_now(database: Database, group: int) -> str:
     with database.reading() as db:
-        pool.members(db, group)
+        pool.members(db, group)  # It refuses a group that does not exist.
         rows = [row for row in pool.groups(db) if row["id"] == group]
     latest = latest_specimens(database, rows)
     return load_or_revise(database).verdicts(latest.embeddings, latest.outlines)[0][0]
@@ -126,13 +130,14 @@ def correct_class(db: Connection, edit: examples.Edit, old_name: str, name: str,
     # What one recipe rendered moves as a whole, or not at all.
     rendered = [row for row in rows if "recipe" in json.loads(row["about"])]
     real = [row for row in moved if row not in rendered]
-    moved = real + rendered * (2 * (len(moved) - len(real)) > len(rendered))
+    are_most_moved = len(moved) - len(real) > len(rendered) / 2
+    moved = real + rendered if are_most_moved else real
     for row in moved:
         edit.set_name(row, name)
-    left = len(rows) - len(moved)
-    return (f", and moved {counted(len(moved), 'example')} like them from {old_name}" if moved else "") + (
-        f"; {old_name} keeps {counted(left, 'example')}, so merge the two if they are one thing" if left else ""
-    )
+    said = f", and moved {counted(len(moved), 'example')} like them from {old_name}" if moved else ""
+    if left := len(rows) - len(moved):
+        said += f"; {old_name} keeps {counted(left, 'example')}, so merge the two if they are one thing"
+    return said
 
 
 def name_group(

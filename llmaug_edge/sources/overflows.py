@@ -13,6 +13,8 @@ _SLACK_S = 10.0
 _LEAST_SETTING_S = 1.0
 # Samples are this late for many reasons, so this machine's clock cannot show a shorter loss.
 _LEAST_WAIT_S = 0.05
+# The radio's clock and this machine's drift apart by less than this share.
+_DRIFT_SHARE = 0.01
 
 
 class Overflows:
@@ -38,7 +40,7 @@ class Overflows:
         """The stream has gone on by this much, received or known to be lost."""
         self._wait()
         self._lag_s -= seconds
-        self._least_lag_s = min(self._lag_s, self._least_lag_s + seconds / 100)  # The two clocks drift apart.
+        self._least_lag_s = min(self._lag_s, self._least_lag_s + seconds * _DRIFT_SHARE)
         self._expected = self._expected and self._expected.after(seconds)
 
     def _wait(self) -> None:
@@ -57,12 +59,16 @@ class Overflows:
             return None
         lost = samples_late(stamp, expected or Stamp(0, flowgraph_s), rate_hz) if rate_hz else 0
         is_loss = 0 <= lost <= (waited_s + _SLACK_S) * rate_hz
+        if expected and is_loss:
+            return lost or None
         if expected:
-            return (lost or None) if is_loss else 0 if abs(lost) > _LEAST_SETTING_S * rate_hz else None
+            return 0 if abs(lost) > _LEAST_SETTING_S * rate_hz else None
         # A late listener's first stamp. A Soapy radio's clock starts with its stream, so that it shows all that was
         # lost since; a USRP's starts some seconds before.
         is_loss = is_loss and "usrp" not in sender.lower()
         if not is_loss or lost > (waited_s + _LEAST_WAIT_S) * rate_hz:
             self._has_missed = True
             log.warning("the radio behind %s overflowed or retuned; what it lost can only be estimated", self._source)
-        return (lost or None) if is_loss else round(waited_s * rate_hz) * (waited_s > _LEAST_WAIT_S)
+        if is_loss:
+            return lost or None
+        return round(waited_s * rate_hz) if waited_s > _LEAST_WAIT_S else 0

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 _QUEUED_MESSAGES, _QUEUED_BYTES = 100_000, 96 * 2**20
 _POLL_S = 0.05
 # The Companion block speaks twenty times a second, but not at its first sample.
-_FORESIGHT_S = 0.25
+_FORESIGHT_S, _FORESIGHT_POLL_MS = 0.25, 5
 # After this long a silence, signals in progress are reported; after the longer one, the user is told.
 _BREAK_S, _SILENCE_WARNING_S = 0.7, 5.0
 
@@ -107,7 +107,7 @@ class ZmqStream:
         while not any(self._decoder.foresee(each, time.monotonic() - began_s) for each in later):
             if time.monotonic() - began_s > _FORESIGHT_S:
                 break
-            socket.poll(5)
+            socket.poll(_FORESIGHT_POLL_MS)
             self._drain(socket)
             later, seen = list(islice(self._queue, seen, None)), len(self._queue)
         self.was_awaited = False

@@ -8,6 +8,9 @@ from scipy import stats
 from llmaug_edge.study.trials import Result
 
 _KEYS = ("encoder", "method", "shots", "seed")
+_NEAR_ORACLE_SHARE = 0.9
+# A gain or a spread under this is rounding.
+_LEAST_F1_STEP = 1e-12
 
 
 def _interval(values: np.ndarray) -> float:
@@ -18,11 +21,10 @@ def _interval(values: np.ndarray) -> float:
 def _paired(ours: np.ndarray, theirs: np.ndarray) -> Result:
     gains = ours - theirs
     spread = gains.std(ddof=1) / len(gains) ** 0.5
-    p = (
-        2 * stats.t.sf(abs(gains.mean()) / spread, len(gains) - 1)
-        if spread > 1e-12
-        else float(abs(gains.mean()) < 1e-12)
-    )
+    if spread > _LEAST_F1_STEP:
+        p = 2 * stats.t.sf(abs(gains.mean()) / spread, len(gains) - 1)
+    else:
+        p = float(abs(gains.mean()) < _LEAST_F1_STEP)
     return {"gain": float(gains.mean()), "interval": _interval(gains), "p": float(p)}
 
 
@@ -58,21 +60,12 @@ def summarise(records: list[Result]) -> list[Result]:
 
 def labels_needed(rows: list[Result]) -> list[Result]:
     """The least D that was tried at which a method has 90% of its own encoder's oracle; None if there is none."""
-    methods = dict.fromkeys(
-        (row["encoder"], row["method"]) for row in rows if row["method"] != "oracle" and " " not in row["method"]
-    )
+    enough: dict[tuple[str, str], list[int]] = {}
+    for row in (row for row in rows if row["method"] != "oracle" and " " not in row["method"]):
+        shots = enough.setdefault((row["encoder"], row["method"]), [])
+        if row["f1_over_oracle"] >= _NEAR_ORACLE_SHARE:
+            shots.append(row["shots"])
     return [
-        {
-            "encoder": encoder,
-            "method": method,
-            "shots": min(
-                (
-                    r["shots"]
-                    for r in rows
-                    if (r["encoder"], r["method"]) == (encoder, method) and r["f1_over_oracle"] >= 0.9
-                ),
-                default=None,
-            ),
-        }
-        for encoder, method in methods
+        {"encoder": encoder, "method": method, "shots": min(shots, default=None)}
+        for (encoder, method), shots in enough.items()
     ]

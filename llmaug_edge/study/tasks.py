@@ -29,6 +29,8 @@ INTERFERENCE = "interference"
 _RANGE_DB = 40
 _MOST_PER_CLASS = 500
 _HIGH_SNR_DB, _LOW_SNR_DB = (6.0, 100.0), (-4.0, 0.0)
+# Recordings are tested again with noise added to make this.
+_NOISY_SNR_DB = 6.0
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg")
 
 
@@ -103,7 +105,7 @@ def load_task(site: Site, path: Path, options: ReadOptions) -> Task:
         is_apart = lowest_db > _LOW_SNR_DB[1] or highest_db < _LOW_SNR_DB[0]
         return replace(task, shifted=low if low_names == names and is_apart and len(low.classes) else None)
     task, rng = _split(path.name, *_labelled(site, path, files, options))[0], np.random.default_rng(0)
-    noisy = [(copies_at(cutout, [6.0], rng) or [cutout])[0] for cutout in task.test.cutouts or []]
+    noisy = [(copies_at(cutout, [_NOISY_SNR_DB], rng) or [cutout])[0] for cutout in task.test.cutouts or []]
     return replace(task, shifted=part_of(task.test.classes, noisy))
 
 

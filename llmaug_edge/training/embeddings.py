@@ -24,6 +24,8 @@ KEY_PREFIX = "example/"
 # Short transactions leave the site free for other commands.
 _EXAMPLES_PER_READ = 256
 _SAMPLES_PER_BATCH = 2**18
+# The columns of a cache entry's last row, which holds notes in place of an embedding.
+_IS_NOISE, _IS_TIMED, _HAS_OUTLINE, _OUTLINE_START = range(4)
 
 
 @dataclass
@@ -61,7 +63,9 @@ def embed_examples(database: Database, roster: Roster, heard_snrs_db: Sequence[f
                 entries[digest] = fresh[keys[digest]] = entry
             advance(count - len(pending))
     lessons = [_lesson(name, roster, entries) for name in roster.digests]
-    return Embedded(lessons, set(keys.values()), fresh, {digest for digest in entries if entries[digest][-1, 0]})
+    return Embedded(
+        lessons, set(keys.values()), fresh, {digest for digest in entries if entries[digest][-1, _IS_NOISE]}
+    )
 
 
 def _entries(cutouts: dict[str, Cutout], copied: set[str], heard_snrs_db: Sequence[float]) -> dict[str, np.ndarray]:
@@ -87,7 +91,7 @@ def _entries(cutouts: dict[str, Cutout], copied: set[str], heard_snrs_db: Sequen
 def _lesson(name: str, roster: Roster, entries: dict[str, np.ndarray]) -> Lesson:
     members = roster.digests[name]
     notes = [entries[digest][-1] for digest in members]
-    outlines = [Outline.from_row(row[3:]) if row[2] else None for row in notes]
+    outlines = [Outline.from_row(row[_OUTLINE_START:]) if row[_HAS_OUTLINE] else None for row in notes]
     return Lesson(
         name,
         [entries[digest][:-1] for digest in members],
@@ -95,7 +99,7 @@ def _lesson(name: str, roster: Roster, entries: dict[str, np.ndarray]) -> Lesson
             outline.of_any_length() if outline and roster.rendered.get(digest) else outline
             for digest, outline in zip(members, outlines, strict=True)
         ],
-        is_timed=any(row[1] for row in notes),
+        is_timed=any(row[_IS_TIMED] for row in notes),
         is_unit=not roster.units.isdisjoint(members),
         confirmed={number for number, digest in enumerate(members) if digest in roster.confirmed},
         rendered=[number for number, digest in enumerate(members) if digest in roster.rendered],

@@ -76,6 +76,8 @@ _CALLED_A_GAP = re.compile(r"\b(?:gap|space|pause|silence|low)(?: is| of|:)? ~?$
 _SYNC_HEADING = re.compile(rf"\W*(?:{_KEY_WORDS['sync']})(?: \w+)?(?::| =| is)[^.]*$", re.IGNORECASE)
 _GAP_FOLLOWS = re.compile(r" (?:of )?(?:gap|space|pause|silence|low|off)s?\b(?! \d)", re.IGNORECASE)
 _COST_PER_WORD, _COST_PER_CLAUSE, _SHARED_COST, _NO_CUE, _RULED_OUT = 0.5, 1.0, 0.7, -4.0, -20.0
+# Of two cues that end together, such as "gap" and "sync gap", the longer says more.
+_GAIN_PER_WORD = 0.3
 
 
 def _named(text: str, patterns: dict[str, str]) -> list[str]:
@@ -127,8 +129,7 @@ def pattern_odds(quantity: Quantity) -> Odds:
             else re.match(r"(?::| of)? ~?\d", passage[match.end() :])
         )
         cost = _COST_PER_WORD * len(re.findall(r"\w+", between)) + _COST_PER_CLAUSE * clauses
-        # Of two that end together, such as "gap" and "sync gap", the longer says more.
-        return 0.3 * match[0].count(" ") - cost - _SHARED_COST * bool(is_shared)
+        return _GAIN_PER_WORD * match[0].count(" ") - cost - _SHARED_COST * bool(is_shared)
 
     def nearest(words: str) -> float:
         return max([_NO_CUE, *map(nearness, re.finditer(rf"(?<!\w)(?:{words})(?!\w)", passage, re.IGNORECASE))])
