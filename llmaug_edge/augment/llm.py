@@ -1,5 +1,7 @@
 """LLM-AUG: show a language model a class's embeddings, and ask it for more (Gajjar et al., arXiv 2604.17770)."""
 
+import math
+
 import numpy as np
 
 from llmaug_edge.augment.gate import Gate
@@ -26,7 +28,7 @@ class LlmAugmenter:
         copies = rng.permutation(request.neighbourhood[len(request.examples) :])
         shown = projection.to_numbers(rng.permutation(np.vstack([request.examples, copies])[: self._shown_count]))
         gate.treat_as_seen(projection.to_rows(shown))
-        for _ in range(-(-request.wanted // _ROWS_PER_ASK) + _SPARE_ASKS):
+        for _ in range(math.ceil(request.wanted / _ROWS_PER_ASK) + _SPARE_ASKS):
             if (missing := request.wanted - len(gate.accepted)) <= 0:
                 break
             prompt = self._style.prompt(request.name, shown, min(missing, _ROWS_PER_ASK))

@@ -81,7 +81,8 @@ def _rows(report: Report) -> Iterator[tuple[str, str]]:
     if report["evidence"]:
         yield "evidence", "; ".join(report["evidence"])
     yield from ((figure_name(key), figure_text(key, value)) for key, value in report["measurements"].items())
-    yield from packet_lines(report["packet"]) if report["packet"] else ()
+    if report["packet"]:
+        yield from packet_lines(report["packet"])
     yield from (("near miss", f"{kind}: {why}") for kind, why in report["near_misses"].items())
 
 

@@ -43,12 +43,15 @@ def _text_or_file(text: str) -> str | Path:
 
 
 def _draft_lines(draft: Report) -> Iterator[str]:
-    yield from [f"# As {draft['llm']} read it"] if draft["llm"] else ()
+    if draft["llm"]:
+        yield f"# As {draft['llm']} read it"
     yield from draft["recipe"].splitlines()
     if draft["llm"] and "forms:" in draft["recipe"]:
         yield "# The text can be read in more than one way, so the class takes in each of these forms."
-    yield from [f"# Left blank, and so varied: {', '.join(draft['blank'])}"] if draft["blank"] else ()
-    yield from [f"# Figures of the text that it does not use: {', '.join(draft['unused'])}"] if draft["unused"] else ()
+    if draft["blank"]:
+        yield f"# Left blank, and so varied: {', '.join(draft['blank'])}"
+    if draft["unused"]:
+        yield f"# Figures of the text that it does not use: {', '.join(draft['unused'])}"
     yield from ["", *_picture(draft["recipe"]), ""]
     for group in draft["groups"][:_MOST_GROUPS_OFFERED]:
         yield (
@@ -56,7 +59,8 @@ def _draft_lines(draft: Report) -> Iterator[str]:
             f"{format_hz(group['freq_hz'], 7)}. If it is yours: "
             f"`llmaug-edge groups {group['group']} --as {shlex.quote(draft['name'])}`."
         )
-    yield from [""] if draft["groups"] else ()
+    if draft["groups"]:
+        yield ""
 
 
 def _picture(recipe: str) -> Iterator[str]:

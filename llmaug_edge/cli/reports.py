@@ -19,8 +19,12 @@ def show(output_format: str, report: Report | list[Report], text: Callable[[Any]
     elif output_format == "csv":
         show_each(output_format, report if isinstance(report, list) else report.get("classes", [report]))
     else:
-        for line in text(report) if text else table(report) if isinstance(report, list) else [report["done"]]:
+        for line in (text or _plain_text)(report):
             print(printable(line))
+
+
+def _plain_text(report: Report | list[Report]) -> list[str]:
+    return table(report) if isinstance(report, list) else [report["done"]]
 
 
 def show_each(output_format: str, rows: Iterable[Report], line: Callable[[Report], str] = str) -> None:
@@ -30,7 +34,9 @@ def show_each(output_format: str, rows: Iterable[Report], line: Callable[[Report
 
         writer = csv.writer(sys.stdout, lineterminator="\n")
         for place, row in enumerate(rows):
-            writer.writerows([csv_cells(row.values())] if place else [row, csv_cells(row.values())])
+            if not place:
+                writer.writerow(row.keys())
+            writer.writerow(csv_cells(row.values()))
     else:
         for row in rows:
             print(json.dumps(row) if output_format == "jsonl" else printable(line(row)))

@@ -34,10 +34,8 @@ class ClassForms:
     def of(cls, outlines: Sequence[Outline | None], is_unit: bool = False) -> Self:
         """A large class keeps a sample, and whatever rare forms that misses."""
         sample = outlines[:: len(outlines) // _MOST_SAMPLED + 1]
-        kept, left = (
-            [each for each in sample if each],
-            [each for each in outlines if each and len(sample) < len(outlines)],
-        )
+        kept = [each for each in sample if each]
+        left = [each for each in outlines if each] if len(sample) < len(outlines) else []
         example_count, new = len(sample), kept
         while left and len(kept) < 2 * _MOST_SAMPLED:
             least = Outlines(left).unlikeness(Outlines(new)).whole.min(axis=1, initial=np.inf)

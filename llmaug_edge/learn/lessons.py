@@ -42,7 +42,9 @@ class Lesson:
         # Renderings of any length would let in the strangers that a real packet's length keeps out.
         is_settled = any(each.is_firm and not is_rendered for is_rendered, each in read)
         is_vague = any(each.is_any_length for _, each in read)
-        return self.rendered[0 if self.is_unit or (is_settled and is_vague) else len(self.rendered) >> real_count :]
+        if self.is_unit or (is_settled and is_vague):
+            return self.rendered
+        return self.rendered[len(self.rendered) // 2**real_count :]
 
     def with_strays(self, numbers: Collection[int]) -> "Lesson":
         """Those examples teach nothing, but their embeddings are kept. Those that have given way go too."""

@@ -66,9 +66,10 @@ class RecoveryMonitor:
         self._past.setdefault(signal.label, deque(maxlen=_KEPT)).append(values)
         ended = [each for each in self._watches if each.is_ended_by(signal.label, values)]
         self._watches = [each for each in self._watches if each not in ended]
-        return [(each.cause, each.label) for each in ended] + [(UNKNOWNS_COMMON, None)] * self._unknowns_are_rare(
-            signal
-        )
+        over = [(each.cause, each.label) for each in ended]
+        if self._unknowns_are_rare(signal):
+            over.append((UNKNOWNS_COMMON, None))
+        return over
 
     def _unknowns_are_rare(self, signal: Signal) -> bool:
         self._were_unknown.append(signal.label == UNKNOWN)

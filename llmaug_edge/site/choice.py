@@ -93,10 +93,8 @@ def _likeness(signals: Sequence[Signal]) -> np.ndarray:
     embeddings = np.array([signal.embedding for signal in signals])
     are_alike = embeddings @ embeddings.T >= _ALIKE_COSINE
     outlines = outlines_of(signal.packet for signal in signals)
-    table, cells = (
-        Outlines([each for each in outlines if each]),
-        np.ix_(*[np.array([bool(each) for each in outlines])] * 2),
-    )
+    is_packet = np.array([bool(each) for each in outlines])
+    table, cells = Outlines([each for each in outlines if each]), np.ix_(is_packet, is_packet)
     unlikeness = table.unlikeness(table).kin
     are_alike[cells] = (unlikeness <= SAME) | (are_alike[cells] & (unlikeness <= DIFFERENT))
     return are_alike | np.eye(len(signals), dtype=bool)

@@ -58,10 +58,8 @@ def evaluate(database: Database, files: LabelledFiles) -> dict[str, Any]:
     if seen:
         log.warning("%d of these %d examples were taught to this site, so the scores flatter it", seen, len(truth))
     error = calibration_error(np.array(confidences), np.array(truth) == np.array(nearest))
-    truth, nearest, labels = (
-        truth + files.silent,
-        *(each + [NOT_DETECTED] * len(files.silent) for each in (nearest, labels)),
-    )
+    missed = [NOT_DETECTED] * len(files.silent)
+    truth, nearest, labels = truth + files.silent, nearest + missed, labels + missed
     names = set(model.classifier.names)
     expected = [name if name in names else UNKNOWN for name in truth]
     known = [(name, guessed) for name, guessed in zip(truth, nearest, strict=True) if name in names]

@@ -97,7 +97,8 @@ class LabelledFiles:
                 yield from self._best_of(waiting)
                 waiting = []
             waiting.append(each)
-        yield from self._best_of(waiting) if waiting else ()
+        if waiting:
+            yield from self._best_of(waiting)
 
     def _best_of(self, captures: Sequence[_Capture]) -> Iterator[Example]:
         name = captures[0].name
@@ -155,12 +156,11 @@ class LabelledFiles:
     def _annotated(self, recording: Recording, notes: list[Annotation], name: str | None) -> Iterator[Example]:
         wanted = self._inputs.options.classes
         for note in (note for note in notes if not wanted or note.name in wanted):
-            own_name, centre_hz = (
-                name or self._rule.checked(note.name),
-                recording.segment_at(note.sample_start).tuning.centre_hz,
-            )
+            own_name = name or self._rule.checked(note.name)
+            centre_hz = recording.segment_at(note.sample_start).tuning.centre_hz
             if note.recipe:  # It is rendered afresh, and never scored.
-                yield from () if self._rule.allows_unknown else rendered_examples(own_name, plain_recipe(note.recipe))
+                if not self._rule.allows_unknown:
+                    yield from rendered_examples(own_name, plain_recipe(note.recipe))
                 continue
             about = (
                 {"freq_hz": (centre_hz or 0) + sum(note.edges_hz) / 2} if note.edges_hz and not note.ready_cut else {}

@@ -41,7 +41,7 @@ def reassign(database: Database, name: str | None, numbers: Collection[int], new
     name, new_name = (None if each is None else class_name(each) for each in (name, new_name))
     with database.amending() as db:
         rows = examples.examples_of(db, name) if name else [examples.example_numbered(db, n) for n in set(numbers)]
-        if name == new_name is not None:
+        if name and name == new_name:
             return {"done": f"{name} has that name already"}
         is_merge, subject = new_name in examples.class_counts(db), counted(len(rows), "example")
         if new_name is None:

@@ -39,9 +39,8 @@ class ClassNumbers:
             if number in class_of and number not in taken:
                 numbers.setdefault(class_of[number], number)
         names: dict[int, str | None] = dict.fromkeys(sorted(self.names)[-_KEPT_RETIRED:])
-        names |= {number: None for number, name in self.names.items() if name} | {
-            n: name for name, n in numbers.items()
-        }
+        names |= {number: None for number, name in self.names.items() if name}
+        names |= {number: name for name, number in numbers.items()}
         changes = {number: name for number, name in names.items() if self.names.get(number) != name}
         self.names = names
         if changes or not self._path.exists():

@@ -1,6 +1,7 @@
 """The report's plots, as PNG bytes."""
 
 import io
+import math
 
 import numpy as np
 from matplotlib import colormaps
@@ -19,6 +20,7 @@ _COLOURS = dict(
     )
 )
 _MAPPED_PER_CLASS, _PICTURES_ACROSS = 40, 24
+_MAPS_ACROSS = 3
 _NUDGE = 0.25
 
 
@@ -97,9 +99,10 @@ def embedding_maps(study: Study, encoder: str, has_llm: bool) -> bytes:
         np.concatenate(every)
     )
     parts, count = np.split(places, np.cumsum([len(rows) for rows in every])), len(study.task.names)
-    figure = Figure((10.8, 3.4 * -(-(len(sets) - 1) // 3)), layout="constrained")
+    maps_down = math.ceil((len(sets) - 1) / _MAPS_ACROSS)
+    figure = Figure((10.8, 3.4 * maps_down), layout="constrained")
     for number, method in enumerate(list(sets)[1:], 1):
-        axes = figure.add_subplot(-(-(len(sets) - 1) // 3), 3, number, title=method, xticks=[], yticks=[])
+        axes = figure.add_subplot(maps_down, _MAPS_ACROSS, number, title=method, xticks=[], yticks=[])
         for index, name in enumerate(study.task.names):
             colour = colormaps["tab10" if count <= 10 else "tab20"](index % 20)
             real, made = parts[index], parts[number * count + index]

@@ -151,10 +151,8 @@ def _llm_records(study: Study, llm: Llm) -> list[Result]:
     timing = {"seconds_per_sample": _seconds_per_row(study, llm)}
     records = []
     for encoder, shots, seed, prompting in main + ablated:
-        (space, copies), (cost, rows) = (
-            study.space(encoder, shots, seed),
-            study.llm_rows(encoder, shots, seed, prompting),
-        )
+        space, copies = study.space(encoder, shots, seed)
+        cost, rows = study.llm_rows(encoder, shots, seed, prompting)
         key, is_main = {"encoder": encoder, "shots": shots, "seed": seed}, prompting == plan.prompting
         records.append(
             key

@@ -80,7 +80,8 @@ def fit(database: Database, roster: Roster, heard_snrs_db: Sequence[float], augm
 
 
 def _warnings(lesson: Lesson, are_noise: list[bool]) -> list[str]:
-    noise = ["its examples are mere noise, so it may claim any weak signal"] * (2 * sum(are_noise) > len(are_noise))
+    is_noise = sum(are_noise) > len(are_noise) / 2
+    noise = ["its examples are mere noise, so it may claim any weak signal"] if is_noise else []
     return noise + (ClassForms.of(lesson.outlines).unit_warnings() if lesson.is_unit else [])
 
 

@@ -52,10 +52,10 @@ def _trial(database: Database, trained: trainer.Trained, record: models.Record, 
     for digest in (digest for members in in_use.values() for digest in members if digest in name_now):
         old_digests.setdefault(name_now[digest], []).append(digest)
     tested = {
-        d: index % _FOLDS
-        for ds in trained.roster.digests.values()
-        if len(ds) > 1
-        for index, d in enumerate([each for each in ds if each not in trained.roster.rendered][:_TESTED_PER_CLASS])
+        digest: index % _FOLDS
+        for members in trained.roster.digests.values()
+        if len(members) > 1
+        for index, digest in enumerate([d for d in members if d not in trained.roster.rendered][:_TESTED_PER_CLASS])
     }
     if not old_digests or not tested:
         return {}
@@ -68,15 +68,12 @@ def _trial(database: Database, trained: trainer.Trained, record: models.Record, 
         database, replace(trained.roster, digests=old_digests), record["heard_snrs_db"]
     ).lessons
     truth = np.array([name_now[digest] for digest in tested for _ in probes[digest].families])
-    scores = {}
+    is_old, scores = np.isin(truth, list(old_digests)), {}
     for side, digests, lessons in (
         ("active", old_digests, old_lessons),
         ("candidate", trained.roster.digests, trained.embedded.lessons),
     ):
-        labels, is_old = (
-            np.array(_held_out_labels(digests, lessons, tested, probes)),
-            np.isin(truth, list(old_digests)),
-        )
+        labels = np.array(_held_out_labels(digests, lessons, tested, probes))
         scores[side] = {
             "all classes": round(macro_f1(truth.tolist(), labels.tolist()), 3),
             "old classes": round(macro_f1(truth[is_old].tolist(), labels[is_old].tolist()), 3) if is_old.any() else 1.0,

@@ -27,10 +27,8 @@ def _packed(shares: np.ndarray) -> str:
 def signal_picture(cutout: Cutout, is_large: bool = False) -> dict[str, Any]:
     """Bytes in base64: the spectrogram from its highest frequency down, and the envelope."""
     scale = _LARGE_SCALE if is_large else 1
-    levels, envelope = (
-        levels_db(cutout.iq, _BINS, scale * _COLUMNS),
-        stretched_means(np.abs(cutout.iq), scale * _ENVELOPE_POINTS),
-    )
+    levels = levels_db(cutout.iq, _BINS, scale * _COLUMNS)
+    envelope = stretched_means(np.abs(cutout.iq), scale * _ENVELOPE_POINTS)
     return {
         "columns": scale * _COLUMNS,
         "spectrogram": _packed(1 + (levels - levels.max()) / _RANGE_DB),
@@ -53,7 +51,8 @@ def embedding_map(database: Database) -> list[dict[str, Any]]:
     real = np.array([row for _, _, row in points], np.float32)
     for entry, rows in zip(record["classes"], synthetic_rows(record, arrays), strict=True):
         points += [(entry["name"], True, row) for row in rows[:each]]
-    axes = np.linalg.eigh((real - real.mean(axis=0)).T @ (real - real.mean(axis=0)))[1][:, :-3:-1]
+    centred = real - real.mean(axis=0)
+    axes = np.linalg.eigh(centred.T @ centred).eigenvectors[:, [-1, -2]]
     places = (np.array([row for _, _, row in points], np.float32) @ axes).astype(float).round(4).tolist()
     return [
         {"name": name, "synthetic": made, "x": x, "y": y}

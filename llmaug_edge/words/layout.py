@@ -158,7 +158,6 @@ def _multiples(text: str) -> str:
         return times(_FACTORS[match[1].lower()], earlier[-1]) if earlier else match[0]
 
     if base := re.search(rf"(?<![\w'])(?P<name>te?)\b[^.\d]{{0,24}}{_TIME}", text, re.IGNORECASE):
-        unit = base
         pattern = rf"(?<![\w.])({NUMBER}) ?[x*]? ?{base['name']}\b"
-        text = re.sub(pattern, lambda match: times(number(match[1]), unit), text, flags=re.IGNORECASE)
+        text = re.sub(pattern, lambda match: times(number(match[1]), base), text, flags=re.IGNORECASE)
     return re.sub(rf"\b({'|'.join(_FACTORS)}) (?:as long|as wide|that)\b", as_long, text, flags=re.IGNORECASE)
