@@ -1,6 +1,7 @@
 """Teach a class with no capture: show what a recipe or a text comes to, and then add it."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -133,10 +134,10 @@ def teach_recipe(database: Database, name: str, recipe: str, at_once: bool = Fal
     """It takes the place of any recipe that the class had. `recipe` is plain."""
     rendered = rendered_examples(name := class_name(name), recipe)
     with database.writing() as db, examples.editing(db, f"taught {name} from a recipe", at_once) as edit:
-        outcomes = [edit.add(each) for each in rendered]
+        outcomes = Counter[str](edit.add(each) for each in rendered)
         replaced = edit.drop_other_recipes(name, {recipe})
         total, unit = examples.class_counts(db)[name], examples.is_unit(db, name)
-    counts = {kind: outcomes.count(kind) for kind in examples.OUTCOMES}
+    counts = {kind: outcomes[kind] for kind in examples.OUTCOMES}
     warnings = ["its earlier recipe is replaced"] * replaced
     warnings += ["it is one unit, which a recipe cannot describe, so these examples are not used"] * unit
     entry = {"name": name, **counts, "examples": total, "unit": unit, "warnings": warnings}

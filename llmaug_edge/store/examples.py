@@ -22,7 +22,7 @@ from llmaug_edge.store.twins import Twins
 log = logging.getLogger(__name__)
 
 Outcome = Literal["added", "already_there", "relabelled"]
-OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+OUTCOMES: tuple[str, ...] = get_args(Outcome)
 
 
 @dataclass(frozen=True)
