@@ -103,7 +103,7 @@ def stand_in(answer, listing=LISTING):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             if self.path == "/api/show":
                 (entry,) = (each for each in listing["models"] if each["model"] == body["model"])
-                return self.reply(json.dumps({"capabilities": entry.get("can", ["completion"])}))
+                return self.reply(json.dumps(entry.get("shown", {"capabilities": ["completion"]})))
             seen.append((self.headers, body))
             self.model = body["model"]
             with suppress(OSError):
@@ -162,7 +162,7 @@ def test_cloud_and_embedding_models_are_never_chosen():
         {"model": "big:cloud", "size": 300},
         {"model": "innocent:latest", "size": 300},
         {"model": "forwarded:latest", "size": 10**8, "remote_host": "https://example.invalid"},
-        {"model": "all-minilm", "size": 10**8, "can": ["embedding"]},
+        {"model": "all-minilm", "size": 10**8, "shown": {"capabilities": ["embedding"]}},
     ]
     with stand_in(None, {"models": models}) as (host, _):
         with pytest.raises(LlmError, match="ollama pull"):
@@ -174,6 +174,12 @@ def test_cloud_and_embedding_models_are_never_chosen():
             Llm(host, "all-minilm", 5)
         models.append({"model": "embedded-systems-helper", "size": 10**9})
         assert Llm(host, None, 5).name == "embedded-systems-helper"
+
+
+def test_a_server_that_lists_no_capabilities_is_to_be_upgraded():
+    listing = {"models": [{"model": "fake:latest", "size": 10**8, "shown": {}}]}
+    with stand_in(None, listing) as (host, _), pytest.raises(LlmError, match="upgrade"):
+        Llm(host, None, 5)
 
 
 def test_a_server_from_before_the_local_suffix():
