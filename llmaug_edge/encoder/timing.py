@@ -11,7 +11,7 @@ import numpy as np
 from llmaug_edge.core.compiled import compiled, inner
 from llmaug_edge.core.fourier import fft
 from llmaug_edge.core.statistics import sum_of
-from llmaug_edge.encoder.frames import loudest_start
+from llmaug_edge.encoder.resampling import loudest_start
 from llmaug_edge.measure.keying import Keyed
 from llmaug_edge.measure.traces import crossings
 

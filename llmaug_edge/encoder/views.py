@@ -8,7 +8,7 @@ import numpy as np
 from llmaug_edge.core.dsp import TINY
 from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.encoder import measured
-from llmaug_edge.encoder.frames import resampled_frames
+from llmaug_edge.encoder.resampling import resampled_frames
 from llmaug_edge.encoder.timing import timing_map
 from llmaug_edge.measure.keying import Keyed
 from llmaug_edge.measure.spectrum import TEXTURE_SIZE
