@@ -57,7 +57,7 @@ def rfft(values: np.ndarray, size: int | None = None) -> np.ndarray:
 
 def frozen_parts(iq: np.ndarray) -> np.ndarray:
     """Interleaved I and Q, as one type for compiled code wherever the samples came from."""
-    parts = np.ascontiguousarray(iq).view(np.float32)
+    parts = iq.ravel().view(np.float32)
     parts.setflags(write=False)
     return parts
 

@@ -12,33 +12,37 @@ _reals, _imaginaries = picker(0, 2, 4, 6, 8, 10, 12, 14), picker(1, 3, 5, 7, 9, 
 _interleaved = picker(0, 8, 1, 9, 2, 10, 3, 11)
 
 
-def frame_powers(
-    iq: np.ndarray, window: np.ndarray, hop: int, size: int = 0, dc: complex = 0j, out: np.ndarray | None = None
-) -> np.ndarray:
+def frame_powers(iq: np.ndarray, window: np.ndarray, hop: int, size: int = 0, dc: complex = 0j) -> np.ndarray:
     """(frame, bin) power of `iq` less `dc`, through a complex64 window. Its length and `size` are fast lengths."""
-    size, count = size or len(window), max((iq.size - len(window)) // hop + 1, 0)
+    size = size or len(window)
     if size != fast_length(size) or len(window) != fast_length(len(window)) or len(window) > size:
         raise ValueError(f"a window of {len(window)} in a transform of {size} is no fast length")
-    out = np.empty((count, size), np.float32) if out is None else out[:count]
-    _fill_powers(frozen_parts(iq).reshape(-1), window.view(np.float32), hop, complex(dc), plan(size, FORWARD), out)
-    return out
+    powers = np.empty((max((iq.size - len(window)) // hop + 1, 0), size), np.float32)
+    fill_powers(frozen_parts(iq), window, hop, complex(dc), plan(size, FORWARD), powers, powers[:0])
+    return powers
 
 
 @compiled
-def _fill_powers(
-    parts: np.ndarray, window: np.ndarray, hop: int, dc: complex, plan: np.ndarray, out: np.ndarray
+def fill_powers(
+    parts: np.ndarray, taper: np.ndarray, hop: int, dc: complex, plan: np.ndarray, out: np.ndarray, means: np.ndarray
 ) -> None:
-    size, offset = out.shape[1], _interleaved(repeated(dc.real), repeated(dc.imag))
+    """`frame_powers`, unchecked. Any rows of `means` get those of equal groups of frames, while they are at hand."""
+    size, offset, window = out.shape[1], _interleaved(repeated(dc.real), repeated(dc.imag)), taper.view(np.float32)
     values, spare = np.empty(2 * size, np.float32), np.empty(2 * size, np.float32)
+    group = len(out) // max(len(means), 1)
     for row in range(len(out)):
         for at in range(0, len(window), LANE_COUNT):
             store(values, at, product(load(parts, 2 * row * hop + at) - offset, load(window, at)))
         for at in range(len(window), len(values), LANE_COUNT):
             store(values, at, repeated(0))
-        spectrum = transform(values, spare, plan)
+        spectrum, first, is_first = transform(values, spare, plan), row // group * size, row % group == 0
         for at in range(0, size, LANE_COUNT):
             one, other = load(spectrum, 2 * at), load(spectrum, 2 * at + LANE_COUNT)
-            store(out, row * size + at, _reals(one * one, other * other) + _imaginaries(one * one, other * other))
+            powers = _reals(one * one, other * other) + _imaginaries(one * one, other * other)
+            store(out, row * size + at, powers)
+            if len(means):
+                before = repeated(0) if is_first else load(means, first + at)
+                store(means, first + at, before + powers * repeated(1 / group))
 
 
 def levels_db(iq: np.ndarray, bins: int, columns: int) -> np.ndarray:

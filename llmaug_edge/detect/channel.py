@@ -59,7 +59,7 @@ def tune(parts: Sequence[np.ndarray], channels: Sequence[Channel], dc: complex =
     out, block = np.empty(done, np.complex64), np.zeros(size, np.complex64)
     table, every_factor, forward, heard = np.array(rows), np.concatenate(factors), plan(size, FORWARD), 0
     for part in (*parts, np.full(size, dc, np.complex64)):
-        _tune_blocks(frozen_parts(part).reshape(-1), heard, complex(dc), block, forward, table, every_factor, out)
+        _tune_blocks(frozen_parts(part), heard, complex(dc), block, forward, table, every_factor, out)
         heard += part.size
     return [
         out[row[_OUT] + each.start % hop // each.decimation :][: (each.stop - each.start) // each.decimation].copy()

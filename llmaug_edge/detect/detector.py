@@ -9,7 +9,7 @@ from llmaug_edge.detect.noise.floor import KnownFloor, NoiseFloor
 from llmaug_edge.detect.parts.activity import active_cells
 from llmaug_edge.detect.reblocker import Reblocker
 from llmaug_edge.detect.reports.figures import detections_of
-from llmaug_edge.detect.spectrogram import dc_offset, divide_by_floor, spectrogram
+from llmaug_edge.detect.spectrogram import dc_offset, spectrogram
 from llmaug_edge.detect.tracker import Tracker
 
 # Slots examined again with the next tile, so that a burst across the seam is seen whole.
@@ -62,7 +62,7 @@ class Detector:
         return self._settle(self._stop_slot, final=True)
 
     def _take(self, tile: np.ndarray) -> None:
-        frames, history, first = np.ascontiguousarray(tile).reshape(-1, self._grid.bins), self._history, self._stop_slot
+        frames, history, first = tile.reshape(-1, self._grid.bins), self._history, self._stop_slot
         count = -(-len(frames) // SLOT_FRAMES)
         is_short = len(frames) < SLOT_FRAMES and first > 0
         history.add(
@@ -81,9 +81,7 @@ class Detector:
         history, first_slot = self._history, self._history.settled_slot
         if stop_slot <= first_slot:
             return []
-        levels = self._floor.level.latest(self._stop_slot - first_slot)[: stop_slot - first_slot]
-        divide_by_floor(history.ratios.rows, history.slot_ratios.rows, history.floors.rows, first_slot, levels)
-        history.settle(levels)
+        history.settle(self._floor.level.latest(self._stop_slot - first_slot)[: stop_slot - first_slot])
         seam = max(first_slot - _SEAM_SLOTS, 0)
         self._tracker.add(seam, active_cells(history, seam, stop_slot, self._floor.spurs.next_weights()))
         signals, others = self._tracker.collect(final)

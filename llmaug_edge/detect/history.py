@@ -40,18 +40,20 @@ class Rows:
         ]
 
     def get(self, start: int, stop: int) -> np.ndarray:
-        parts = self.parts(start, stop)
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+        index = bisect_right(self._firsts, start) - 1
+        if index >= 0 and stop - (first := self._firsts[index]) <= len(self._chunks[index]):
+            return self._chunks[index][start - first : stop - first]
+        return np.concatenate(self.parts(start, stop))
 
 
 @compiled
-def _band_means(ring: np.ndarray, start: int, stop: int, low: int, high: int) -> np.ndarray:
-    means, row = np.empty(stop - start, np.float32), start % len(ring)
+def _band_means(ring: np.ndarray, start: int, stop: int, low: int, high: int, less: float) -> np.ndarray:
+    means, row, high = np.empty(stop - start, np.float32), start % len(ring), min(high, ring.shape[1])
     for index in range(stop - start):
         total = np.float32(0)
         for place in range(low, high):
             total += ring[np.uint64(row), np.uint64(place)]
-        means[index], row = total / (high - low), row + 1 if row + 1 < len(ring) else 0
+        means[index], row = total / (high - low) - less, row + 1 if row + 1 < len(ring) else 0
     return means
 
 
@@ -76,6 +78,24 @@ def _spectrum(ring: np.ndarray, start: int, chosen: np.ndarray, low: int, high: 
     return sums
 
 
+@compiled
+def _settle(
+    powers: np.ndarray, slot_powers: np.ndarray, shapes: np.ndarray, kept: np.ndarray, first: int, levels: np.ndarray
+) -> None:
+    """In the rings, turn the shapes of these slots into floors and their powers into ratios, and keep the levels."""
+    slot_frames, gains = len(powers) // len(shapes), np.empty(shapes.shape[1], np.float32)
+    for index in range(len(levels)):
+        slot = (first + index) % len(shapes)
+        level = kept[slot] = levels[index]
+        for place in range(len(gains)):
+            shapes[slot, place] *= level
+            gains[place] = np.float32(1) / shapes[slot, place]
+            slot_powers[slot, place] *= gains[place]
+        for frame in range(slot * slot_frames, (slot + 1) * slot_frames):
+            for place in range(len(gains)):
+                powers[frame, place] *= gains[place]
+
+
 class Ring:
     """The latest rows of an endless (row, bin) array. Indices count from the first row ever."""
 
@@ -87,10 +107,11 @@ class Ring:
 
     def tile(self, start: int, count: int) -> np.ndarray:
         """A view of rows within one tile, which never wrap."""
-        return self.rows[start % len(self.rows) :][:count]
+        first = start % len(self.rows)
+        return self.rows[first : first + count]
 
-    def band_means(self, start: int, stop: int, bins: slice) -> np.ndarray:
-        return _band_means(self.rows, start, stop, *bins.indices(self.rows.shape[1])[:2])
+    def band_means(self, start: int, stop: int, bins: slice, less: float = 0.0) -> np.ndarray:
+        return _band_means(self.rows, start, stop, max(bins.start, 0), bins.stop, less)
 
     def band_peak(self, start: int, stop: int, bins: slice) -> float:
         return _band_peak(self.rows, start, stop, bins.start, bins.stop)
@@ -136,8 +157,8 @@ class History:
         self.samples.append(frames)
 
     def settle(self, levels: np.ndarray) -> None:
-        """Note the floor's level in the next slots."""
-        self._levels.put(np.arange(self.settled_slot, self.settled_slot + len(levels)), levels, "wrap")
+        """Take in the floor's level in the next slots."""
+        _settle(self.ratios.rows, self.slot_ratios.rows, self.floors.rows, self._levels, self.settled_slot, levels)
         self.settled_slot += len(levels)
 
     def levels(self, slots: np.ndarray) -> np.ndarray:
@@ -149,7 +170,7 @@ class History:
 
     def excess(self, start_frame: int, stop_frame: int, bins: slice) -> np.ndarray:
         """Power above the floor in a band, frame by frame, in units of the floor."""
-        return self.ratios.band_means(start_frame, stop_frame, bins) - 1
+        return self.ratios.band_means(start_frame, stop_frame, bins, 1.0)
 
     def floor(self, frame: int) -> np.ndarray:
         return self.floors[frame // SLOT_FRAMES]

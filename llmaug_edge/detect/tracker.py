@@ -61,10 +61,11 @@ class Tracker:
 
     def collect(self, final: bool) -> tuple[list[Candidate], list[Candidate]]:
         """The signals that are complete, and others that were on the air with them."""
-        due = self._due(final) if self._pending.any() else None
+        busy_slot = self._first_busy_slot()
+        due = self._due(final) if busy_slot < len(self._pending) else None
         is_due = bool(due and (due.ended or due.pieces or due.looks))
         finished, others = self._settle(due) if due and is_due else ([], [])
-        self._drop_quiet_slots()
+        self._drop_slots(self._first_busy_slot() if is_due else busy_slot)
         self._reported = [s for s in self._reported + finished if s.stop >= (self.first_slot - 1) * SLOT_FRAMES]
         for signal in self._reported if is_due else ():
             signal.keep_measurements()
@@ -168,10 +169,12 @@ class Tracker:
         part = np.s_[max(signal.start // SLOT_FRAMES - patch.first_slot, 0) :, max(low, 0) : high]
         self._flags(patch)[part] |= patch.owners[part] == patch.number
 
-    def _drop_quiet_slots(self) -> None:
-        cells = self._pending.ravel()
-        first_busy = int(cells.argmax())
-        quiet = first_busy // self._pending.shape[1] if cells[first_busy] else len(self._pending)
-        quiet = max(min(quiet, len(self._pending) - _OVERLAP_SLOTS), 0)
-        self._pending = self._pending[quiet:]
-        self.first_slot += quiet
+    def _first_busy_slot(self) -> int:
+        """Among the pending ones; or their number."""
+        first = int(self._pending.argmax())
+        return first // self._pending.shape[1] if self._pending.item(first) else len(self._pending)
+
+    def _drop_slots(self, count: int) -> None:
+        count = max(min(count, len(self._pending) - _OVERLAP_SLOTS), 0)
+        self._pending = self._pending[count:]
+        self.first_slot += count

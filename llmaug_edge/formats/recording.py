@@ -16,6 +16,8 @@ from llmaug_edge.formats.sample_types import Cleaner
 
 # A block lasts at least this long, within these bounds: then the detector need not join blocks to make its tiles.
 _BLOCK_S, _LEAST_BLOCK_SAMPLES, _MOST_BLOCK_SAMPLES = 0.06, 2**16, 2**20
+# A file, unlike a pipe, keeps nobody waiting: its blocks may last this long, if that gives no more than so many.
+_FILE_BLOCK_S, _FILE_BLOCK_SAMPLES = 1.0, 2**18
 # The length of a pipe, which is read until it closes.
 ENDLESS = 2**62
 
@@ -37,8 +39,9 @@ class Segment:
 
     @property
     def block_samples(self) -> int:
-        wanted = 1 << int(self.tuning.rate_hz * _BLOCK_S).bit_length()
-        return min(max(wanted, _LEAST_BLOCK_SAMPLES), _MOST_BLOCK_SAMPLES)
+        rate_hz = self.tuning.rate_hz
+        in_file = min(rate_hz * _FILE_BLOCK_S, _FILE_BLOCK_SAMPLES - 1) * (self.sample_count < ENDLESS)
+        return min(max(1 << int(max(rate_hz * _BLOCK_S, in_file)).bit_length(), _LEAST_BLOCK_SAMPLES), _MOST_BLOCK_SAMPLES)
 
 
 def segment_at(segments: Sequence[Segment], sample: int) -> Segment:

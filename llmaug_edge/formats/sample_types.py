@@ -3,6 +3,7 @@
 import logging
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class SampleType:
     def is_plain(self) -> bool:
         return self.bits is None
 
-    @property
+    @cached_property
     def byte_count(self) -> int:
         return self.bits // 4 if self.bits and self.is_packed else 2 * self.part.itemsize
 
@@ -47,7 +48,7 @@ class SampleType:
         order = {"<": "_le", ">": "_be", "|": ""}[self.part.str[0]]
         return f"c{self.part.kind}{8 * self.part.itemsize}{order}"
 
-    @property
+    @cached_property
     def step(self) -> float:
         return 0.0 if self.part.kind == "f" else 2.0 ** (1 - (self.bits or 8 * self.part.itemsize))
 

@@ -6,7 +6,8 @@ from llmaug_edge.core.compiled import compiled
 
 
 def scaled(parts: np.ndarray, step: float, middle: float) -> np.ndarray:
-    native = np.require(parts, parts.dtype.newbyteorder("="), ["C", "A"]).view()
+    is_usable = parts.dtype.isnative and parts.flags.aligned and parts.flags.c_contiguous
+    native = parts.view() if is_usable else parts.astype(parts.dtype.newbyteorder("="))
     native.setflags(write=False)  # One type for the compiled loop, wherever the samples came from.
     return _scaled(native, step, middle)
 

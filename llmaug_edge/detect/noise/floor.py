@@ -7,7 +7,7 @@ import numpy as np
 
 from llmaug_edge.core.compiled import compiled
 from llmaug_edge.core.dsp import mean, quantile, runs
-from llmaug_edge.core.statistics import at_share, highest, running_extreme
+from llmaug_edge.core.statistics import at_share, count_over, highest, running_extreme
 from llmaug_edge.detect.grid import SLOT_FRAMES
 from llmaug_edge.detect.history import History
 from llmaug_edge.detect.noise.filling import is_broad, is_filled, noise_share
@@ -116,15 +116,9 @@ class NoiseFloor:
                 self._track(spectrum)
 
     def _track(self, spectrum: np.ndarray) -> None:
-        smooth, shape = without_lines(spectrum), self._shape
-        target = noise_of(smooth, np.maximum(gentle_curve(spectrum, smooth), self._ceiling))
-        rise = target / shape
-        # A signal that has just come must not lift the curve under itself.
-        if np.count_nonzero(is_new := rise > BURST_RATIO) > len(shape) // 4:
-            rise[is_new] = 1
-        moved = np.minimum(1 + _TRACKING_SHARE * (rise - 1), _RISE_PER_TILE)
-        self._adopt(shape * np.where(rise < _SUDDEN_FALL, rise, moved))
-        self._note_fit(spectrum, age=_TILES_PER_FIT * (rise.max() > _STEADY_RATIO))
+        shape, is_rising = _tracked(spectrum, self._shape, self._ceiling, BURST_RATIO)
+        self._adopt(shape)
+        self._note_fit(spectrum, age=_TILES_PER_FIT * is_rising)
 
     def _survey(self, first_slot: int, powers: np.ndarray, levels: np.ndarray, slots: np.ndarray) -> None:
         """Judge each hump of the spectrum in these slots afresh."""
@@ -142,13 +136,11 @@ class NoiseFloor:
         self._survey_age, self._surveyed_level = 0, quantile(levels[slots], 0.5)
 
     def _adopt(self, shape: np.ndarray) -> None:
-        top, walls = quantile(shape, 0.9), _WALL_SHARE * running_extreme(shape, _WALL_BINS, 1.0)
-        self._passband = np.flatnonzero(shape >= np.maximum(walls, top / _PASSBAND_RATIO))
-        self._shape = np.maximum(shape, np.maximum(walls, np.float32(top / _STOPBAND_RATIO)))
+        self._shape, self._passband = _with_stopband(shape)
 
     def _note_fit(self, spectrum: np.ndarray, age: int) -> None:
         self._fitted, self._fit_age = spectrum, age
-        self.spurs.update(spectrum / self._shape)
+        self.spurs.update(spectrum, self._shape)
 
     def _look_under(self, first_slot: int, levels: np.ndarray) -> None:
         """If what was taken for the floor is itself a signal, put a flat floor under it."""
@@ -157,6 +149,39 @@ class NoiseFloor:
             share = noise_share(self._history, first_slot, first_slot + len(levels), self._shape * level)
             self._shape = np.full_like(self._shape, quantile(self._shape, 0.75) * share)
             self.level.hold(level, level / share)
+
+
+@compiled
+def _tracked(
+    spectrum: np.ndarray, shape: np.ndarray, ceiling: np.ndarray, burst_ratio: float
+) -> tuple[np.ndarray, bool]:
+    """The shape, moved toward the noise in this spectrum, and whether it has further to rise."""
+    smooth = without_lines(spectrum)
+    curve = gentle_curve(spectrum, smooth)
+    for place in range(len(curve)):
+        curve[place] = max(curve[place], ceiling[place])
+    rises, moved, is_rising = noise_of(smooth, curve), np.empty_like(shape), False
+    for place in range(len(rises)):
+        rises[place] /= shape[place]
+    # A signal that has just come must not lift the curve under itself.
+    most = burst_ratio if count_over(rises, burst_ratio) > len(shape) // 4 else np.inf
+    for place in range(len(rises)):
+        rise = 1.0 if rises[place] > most else rises[place]
+        step = rise if rise < _SUDDEN_FALL else min(1 + _TRACKING_SHARE * (rise - 1), _RISE_PER_TILE)
+        moved[place], is_rising = shape[place] * step, is_rising | (rise > _STEADY_RATIO)
+    return moved, is_rising
+
+
+@compiled
+def _with_stopband(shape: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The shape, raised beside a filter's walls and beyond them; and the bins of the passband."""
+    top, raised = at_share(shape, 0.9), running_extreme(shape, _WALL_BINS, 1.0)
+    passband, count = np.empty(len(shape), np.int64), 0
+    for place in range(len(shape)):
+        wall = _WALL_SHARE * raised[place]
+        passband[count], count = place, count + (shape[place] >= max(wall, top / _PASSBAND_RATIO))
+        raised[place] = max(shape[place], wall, top / _STOPBAND_RATIO)
+    return raised, passband[:count]
 
 
 @compiled

@@ -100,12 +100,14 @@ def slot_levels(powers: np.ndarray, shape: np.ndarray, passband: np.ndarray) -> 
 
 
 @compiled
-def _spread(levels: np.ndarray) -> float:
-    """The highest over the lowest."""
-    low = high = levels[0]
-    for level in levels:
-        low, high = min(low, level), max(high, level)
-    return high / low
+def _figures(levels: np.ndarray, burst_slots: int) -> tuple[float, float, float]:
+    """The highest over the lowest; the same over two bursts' time, if so much is known; and the lowest over one."""
+    low = high = lasting = levels[-1]
+    recent = np.inf
+    for age in range(1, len(levels) + 1):
+        low, high = min(low, levels[-age]), max(high, levels[-age])
+        lasting, recent = low if age <= burst_slots else lasting, high / low if age == 2 * burst_slots else recent
+    return high / low, recent, lasting
 
 
 @compiled
@@ -125,6 +127,8 @@ class Level:
         self._burst_slots = min(grid.slots_in(_BURST_S), grid.piece_slots // 4) + 1
         self._is_signal = is_signal
         self._levels, self._stop_slot = np.empty(0, np.float32), 0
+        # `lasting` is the present level, whatever burst is on the air.
+        self._spread, self._recent_spread, self.lasting = 1.0, np.inf, 1.0
         # The noise under a signal that fills the band, that signal's level, and when it was proved to be one.
         self._held: float | None = None
         self._proved_level, self._proved_slot = 0.0, 0
@@ -139,14 +143,7 @@ class Level:
 
         Only after a rise of the whole band must they wait, to see whether it lasts.
         """
-        recent = self._levels[-2 * self._burst_slots :]
-        is_calm = len(recent) == 2 * self._burst_slots and _spread(recent) <= BURST_RATIO
-        return 1 if is_calm else self._burst_slots
-
-    @property
-    def lasting(self) -> float:
-        """The present level, whatever burst is on the air."""
-        return float(min(self._levels[-self._burst_slots :].tolist()))
+        return 1 if self._recent_spread <= BURST_RATIO else self._burst_slots
 
     def hold(self, noise_level: float, signal_level: float) -> None:
         self._held, self._proved_level, self._proved_slot = noise_level, signal_level, self._stop_slot
@@ -156,8 +153,11 @@ class Level:
             levels = self._under_signal(levels, self._held)
         self._levels = np.concatenate([self._levels[-2 * self._burst_slots :], levels])
         self._stop_slot += len(levels)
-        if self._held is None and _spread(self._levels) > BURST_RATIO:
+        figures = _figures(self._levels, self._burst_slots)
+        if self._held is None and figures[0] > BURST_RATIO:
             self._judge_rises(len(levels))
+            figures = _figures(self._levels, self._burst_slots)
+        self._spread, self._recent_spread, self.lasting = figures
 
     def _under_signal(self, levels: np.ndarray, held: float) -> np.ndarray:
         top = float(np.sort(levels)[len(levels) * 3 // 4])
@@ -185,7 +185,7 @@ class Level:
     def latest(self, count: int) -> np.ndarray:
         """The levels of the latest `count` slots."""
         followed = self._levels
-        if _spread(followed) > BURST_RATIO:
+        if self._spread > BURST_RATIO:
             steady = without_peaks(followed, self._burst_slots)
             followed = np.where(followed > BURST_RATIO * steady, steady, followed)
         return _with_steps(followed)[-count:]

@@ -105,6 +105,10 @@ def gentle_curve(spectrum: np.ndarray, smooth: np.ndarray) -> np.ndarray:
     return curve
 
 
+@compiled
 def noise_of(smooth: np.ndarray, ceiling: np.ndarray) -> np.ndarray:
     """The spectrum itself, but for its humps."""
-    return np.where(smooth > HUMP_RATIO * ceiling, ceiling, smooth)
+    noise = smooth.copy()
+    for place in range(len(noise)):
+        noise[place] = ceiling[place] if smooth[place] > HUMP_RATIO * ceiling[place] else smooth[place]
+    return noise

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from llmaug_edge.core.compiled import compiled
 from llmaug_edge.core.dsp import TINY, block_means, mean, moving_mean, neighbourhoods, without_peaks
-from llmaug_edge.core.statistics import running_extreme
+from llmaug_edge.core.statistics import highest, running_extreme
 from llmaug_edge.detect.history import History
 from llmaug_edge.detect.parts.zoom import fine_spectra
 
@@ -37,24 +38,21 @@ class Spurs:
             np.empty(0, np.float32), np.ones(history.grid.bins, np.float32), np.zeros(history.grid.bins, bool)
         )
 
-    def update(self, ratios: np.ndarray) -> None:
-        """Take in the steady power over the floor, when that has changed."""
-        steady, is_modulated = np.maximum(ratios, 1), self.lines.is_modulated
-        lines = steady / running_extreme(running_extreme(steady, _MAX_WIDTH_BINS // 2, -1.0), _MAX_WIDTH_BINS // 2, 1.0)
-        if self._age_tiles >= _TILES_PER_EXAMINATION and lines.max() > _LEAST_EXAMINED_RATIO:
+    def update(self, spectrum: np.ndarray, floor: np.ndarray) -> None:
+        """Take in the steady power and the floor, when they have changed."""
+        (lines, strongest), is_modulated = _lines(spectrum, floor), self.lines.is_modulated
+        if self._age_tiles >= _TILES_PER_EXAMINATION and strongest > _LEAST_EXAMINED_RATIO:
             is_modulated, self._age_tiles = self._modulated_bins(lines), 0
-        lines[is_modulated] = 1
-        # Squared, because a line's strength wanders.
-        self.lines = Lines(self.lines.hidden, np.minimum(lines * lines, _MAX_RATIO), is_modulated)
-        self._history.spur_excess = (lines - 1) * (lines < _LEAST_EXAMINED_RATIO * _MAX_RATIO)
+        seen, self._history.spur_excess = _allowances(lines, is_modulated)
+        self.lines = Lines(self.lines.hidden if len(self.lines.hidden) else seen, seen, is_modulated)
 
     def next_weights(self) -> np.ndarray:
         """By bin, those that hide the spurs. Call this once for each tile."""
         self._age_tiles += 1
         hidden, seen, is_modulated = self.lines
-        hidden = np.minimum(np.maximum(seen, hidden * _FALL_PER_TILE), hidden * _RISE_PER_TILE) if len(hidden) else seen
+        hidden, weights = _approached(hidden, seen)
         self.lines = Lines(hidden, seen, is_modulated)
-        return 1 / hidden
+        return weights
 
     def _modulated_bins(self, lines: np.ndarray) -> np.ndarray:
         history = self._history
@@ -65,6 +63,39 @@ class Spurs:
         is_keyed = _are_keyed(history, start, stop, lines) & (lines > _LEAST_KEYED_RATIO)
         history.is_broad_line = np.maximum.reduce(neighbourhoods(is_broad, 1, 1))
         return history.is_broad_line | np.maximum.reduce(neighbourhoods(is_keyed, 1, 1))
+
+
+@compiled
+def _lines(spectrum: np.ndarray, floor: np.ndarray) -> tuple[np.ndarray, float]:
+    """How far each bin stands over the floor and over all that is broad; and the most of that."""
+    lines = np.empty_like(spectrum)
+    for place in range(len(lines)):
+        lines[place] = max(spectrum[place] / floor[place], np.float32(1))
+    broad = running_extreme(running_extreme(lines, _MAX_WIDTH_BINS // 2, -1.0), _MAX_WIDTH_BINS // 2, 1.0)
+    for place in range(len(lines)):
+        lines[place] /= broad[place]
+    return lines, highest(lines)
+
+
+@compiled
+def _allowances(lines: np.ndarray, is_modulated: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How far the spurs are to raise the threshold, and what they add to each bin's ratio."""
+    seen, excess = np.empty_like(lines), np.empty_like(lines)
+    for place in range(len(lines)):
+        line = np.float32(1) if is_modulated[place] else lines[place]
+        seen[place] = min(line * line, _MAX_RATIO)  # Squared, because a line's strength wanders.
+        excess[place] = (line - 1) * (line < _LEAST_EXAMINED_RATIO * _MAX_RATIO)
+    return seen, excess
+
+
+@compiled
+def _approached(hidden: np.ndarray, seen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`hidden`, one step nearer to `seen`; and its inverse."""
+    nearer, weights = np.empty_like(hidden), np.empty_like(hidden)
+    for place in range(len(hidden)):
+        nearer[place] = min(max(seen[place], hidden[place] * _FALL_PER_TILE), hidden[place] * _RISE_PER_TILE)
+        weights[place] = np.float32(1) / nearer[place]
+    return nearer, weights
 
 
 def _are_broad(history: History, start: int, stop: int) -> np.ndarray:

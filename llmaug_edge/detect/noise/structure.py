@@ -7,7 +7,7 @@ import numpy as np
 
 from llmaug_edge.core.cached import cached
 from llmaug_edge.core.dsp import TINY, block_means, mean, moving_mean, neighbourhoods, power, quantile, stretched_means
-from llmaug_edge.core.fourier import fast_length, fft, ifft, irfft, rfft
+from llmaug_edge.core.fourier import fast_length, fast_length_within, fft, ifft, irfft, rfft
 from llmaug_edge.detect.grid import SLOT_FRAMES, Grid
 from llmaug_edge.detect.history import History
 
@@ -128,7 +128,7 @@ class Band:
         """A prefix echoes for part of each symbol; a reflection or a comb of spurs, all the time."""
         step = max(lag // _STEPS_PER_SYMBOL, 1)
         products = block_means(self._fine_iq[lag:] * self._fine_iq[:-lag].conj(), step)
-        size = min(_SYMBOLS_PER_LOOK * lag // step, len(products))
+        size = fast_length_within(min(_SYMBOLS_PER_LOOK * lag // step, len(products)))
         looks = products[: len(products) // size * size].reshape(-1, size)
         spectrum = mean(power(fft(looks, 2 * size)), 0)
         slowest, fastest = (2 * size * step / (lag * (1 + share)) for share in _PREFIX_SHARES[::-1])

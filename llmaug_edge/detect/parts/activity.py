@@ -21,6 +21,8 @@ _FAINT_RATIO, _FAINT_QUARTER_RATIO, _FAINT_CAP, _FAINT_QUARTER_CAP = 1.26, 1.15,
 _FLASH_RATIOS = (2.8, 2.08, 1.69, 1.46, 1.34, 1.26, 1.2, 1.16)
 # Anything stronger than this is found whole by the boxes.
 _FLASH_CAP = 5.0
+# So many boxes are looked through at once.
+_LOOK_VALUES = 1024
 
 
 def active_cells(history: History, first_slot: int, stop_slot: int, weights: np.ndarray) -> np.ndarray:
@@ -112,31 +114,46 @@ def _mark_all(active: np.ndarray, pairs: np.ndarray, slots: np.ndarray) -> None:
 
 
 @inner
+def _rows_hit(quarters: np.ndarray, limit: float) -> tuple[int, int]:
+    """Bounds on the rows whose boxes sum to more than the limit. Most have none, and this is the quickest look."""
+    columns, flat = quarters.shape[1], quarters.reshape(-1)
+    first, stop = len(flat), 0
+    for start in range(0, len(flat) - columns - 1, _LOOK_VALUES):
+        own, lower, most = flat[start:], flat[start + columns :], np.int32(0)
+        for place in range(min(len(lower) - 1, _LOOK_VALUES)):
+            most = max(most, np.float32(own[place] + own[place + 1] + lower[place] + lower[place + 1]).view(np.int32))
+        if np.int32(most).view(np.float32) > limit:
+            first, stop = min(first, start), start + _LOOK_VALUES
+    return first // columns, min(stop // columns + 2, len(quarters))
+
+
+@inner
 def _mark(active: np.ndarray, quarters: np.ndarray, row_count: float, ratio: float, quarter_ratio: float) -> None:
     """`row_count` quarters would span all the slots. Rows are taken end to end, which makes for long, quick loops."""
-    columns, flat, limit = quarters.shape[1], quarters.reshape(-1), np.float32(4 * ratio)
+    columns, limit = quarters.shape[1], np.float32(4 * ratio)
+    first_row, stop_row = _rows_hit(quarters, limit)
+    if stop_row <= first_row:
+        return
+    flat = quarters[first_row:stop_row].reshape(-1)
     # Whether a box is hit, at the place of its last quarter.
-    hits, hit_count = np.zeros(len(flat) + columns + 1, np.uint8), np.uint8(0)
+    hits = np.zeros(len(flat) + columns + 1, np.uint8)
     right, lower, last, own = flat[1:], flat[columns:], flat[columns + 1 :], hits[columns + 1 :]
     for place in range(len(last)):
         own[place] = flat[place] + right[place] + lower[place] + last[place] > limit
-        hit_count |= own[place]
-    if not hit_count:
-        return
-    for row in range(len(quarters) + 1):
+    for row in range(stop_row - first_row + 1):
         hits[row * columns] = 0
     marks, least, beside, below = np.empty(len(flat), np.uint8), np.float32(quarter_ratio), hits[1:], hits[columns:]
     for place in range(len(flat)):
         marks[place] = (flat[place] > least) & (hits[place] | beside[place] | below[place] | own[place])
     together, slots_per_row = np.zeros(columns, np.uint8), len(active) / row_count
-    for row in range(len(quarters)):
-        some, is_marked = marks[row * columns :], np.uint8(0)
+    for row in range(first_row, stop_row):
+        some, is_marked = marks[(row - first_row) * columns :], np.uint8(0)
         for place in range(columns):
             together[place] |= some[place]
             is_marked |= together[place]
         first, stop = int(row * slots_per_row), int((row + 1) * slots_per_row)
-        if is_marked and stop > first:
-            _spread(together, active[first:stop].view(np.uint8))
+        if is_marked and (stop > first or row == stop_row - 1):
+            _spread(together, active[first : max(stop, first + 1)].view(np.uint8))
 
 
 @inner
