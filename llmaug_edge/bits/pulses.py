@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from llmaug_edge.core.dsp import moving_mean, quantiles
+from llmaug_edge.core.traces import crossings
 from llmaug_edge.measure.keying import Keyed, cycles
-from llmaug_edge.measure.traces import crossings
 
 MIN_PULSES, _MAX_PULSES = 6, 8192
 # Under these, a trace has no two levels to slice.

@@ -9,9 +9,9 @@ import numpy as np
 from llmaug_edge.catalogue.correlation import SPARE_VALUES, best_fits, planes_of
 from llmaug_edge.catalogue.words import Words
 from llmaug_edge.core.dsp import TINY, mean, power
+from llmaug_edge.core.traces import smoothed
 from llmaug_edge.measure.baseband import Baseband
 from llmaug_edge.measure.clock import values_at
-from llmaug_edge.measure.traces import smoothed
 
 _PHASES, MOST_SYMBOLS, _MOST_HITS = 4, 4096, 48
 # Each word is tried either way up, at about two timings that differ.

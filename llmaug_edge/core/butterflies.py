@@ -69,6 +69,11 @@ def product(one: Lanes, other: Lanes) -> Lanes:
 
 
 @inner
+def as_lanes(value: complex) -> Lanes:
+    return _blended(repeated(value.real), repeated(value.imag))
+
+
+@inner
 def _butterfly(source: np.ndarray, at: int, signs: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """The transform of the values at this place in each quarter."""
     quarter = len(source) // 4

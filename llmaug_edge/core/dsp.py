@@ -7,9 +7,6 @@ from typing import Any
 import numpy as np
 
 TINY = 1e-30
-# Full scale, and that of 14 and of 12 bits within 16; each with the share of it at which the last levels begin.
-_RAILS = ((1, 0.985), (1 / 4, 0.9995), (1 / 16, 0.999))
-_CLIPPED_SHARE = 0.002
 # NumPy has a quick convolution for kernels of up to this length.
 _MOST_DIRECT_WIDTH = 11
 
@@ -127,14 +124,6 @@ def quantiles(values: np.ndarray, *shares: float) -> list[float]:
 
 def quantile(values: np.ndarray, share: float) -> float:
     return quantiles(values, share)[0]
-
-
-def is_clipped(iq: np.ndarray) -> bool:
-    """Many samples sit at the converter's last level and none beyond it, as floats on another scale would."""
-    parts = np.abs(iq.view(np.float32))
-    peak = float(parts.max())
-    least = next((rail * share for rail, share in _RAILS if rail * share <= peak < rail * 1.01), None)
-    return least is not None and bool(np.count_nonzero(parts >= least) > _CLIPPED_SHARE * parts.size)
 
 
 def stretched_means(values: np.ndarray, count: int) -> np.ndarray:

@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from llmaug_edge.core.butterflies import product, transform
+from llmaug_edge.core.butterflies import as_lanes, product, transform
 from llmaug_edge.core.compiled import compiled
 from llmaug_edge.core.dsp import TINY, power, stretched_means
 from llmaug_edge.core.fourier import FORWARD, fast_length, fft, frozen_parts, plan
 from llmaug_edge.core.lanes import LANE_COUNT, load, picker, repeated, store
 
 _reals, _imaginaries = picker(0, 2, 4, 6, 8, 10, 12, 14), picker(1, 3, 5, 7, 9, 11, 13, 15)
-_interleaved = picker(0, 8, 1, 9, 2, 10, 3, 11)
 
 
 def frame_powers(iq: np.ndarray, window: np.ndarray, hop: int, size: int = 0, dc: complex = 0j) -> np.ndarray:
@@ -27,7 +26,7 @@ def fill_powers(
     parts: np.ndarray, taper: np.ndarray, hop: int, dc: complex, plan: np.ndarray, out: np.ndarray, means: np.ndarray
 ) -> None:
     """`frame_powers`, unchecked. Any rows of `means` get those of equal groups of frames, while they are at hand."""
-    size, offset, window = out.shape[1], _interleaved(repeated(dc.real), repeated(dc.imag)), taper.view(np.float32)
+    size, offset, window = out.shape[1], as_lanes(dc), taper.view(np.float32)
     values, spare = np.empty(2 * size, np.float32), np.empty(2 * size, np.float32)
     group = len(out) // max(len(means), 1)
     for row in range(len(out)):

@@ -78,9 +78,10 @@ def summit_of(values: np.ndarray) -> int:
     return best
 
 
-@inner
+@compiled
 def count_over(values: np.ndarray, least: float) -> int:
-    count = 0
+    """Of float32."""
+    count, limit = 0, np.float32(least)
     for index in range(len(values)):
-        count += values[index] > least
+        count += values[index] > limit
     return count

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from llmaug_edge.core.butterflies import transform
+from llmaug_edge.core.butterflies import as_lanes, product, transform
 from llmaug_edge.core.compiled import compiled, inner
 from llmaug_edge.core.fourier import BACK, FORWARD, frozen_parts, plan
 from llmaug_edge.core.lanes import LANE_COUNT, load, store
@@ -59,7 +59,7 @@ def tune(parts: Sequence[np.ndarray], channels: Sequence[Channel], dc: complex =
     out, block = np.empty(done, np.complex64), np.zeros(size, np.complex64)
     table, every_factor, forward, heard = np.array(rows), np.concatenate(factors), plan(size, FORWARD), 0
     for part in (*parts, np.full(size, dc, np.complex64)):
-        _tune_blocks(frozen_parts(part), heard, complex(dc), block, forward, table, every_factor, out)
+        _tune_blocks(frozen_parts(part), heard, complex(dc), block, forward, table, every_factor, out.view(np.float32))
         heard += part.size
     return [
         out[row[_OUT] + each.start % hop // each.decimation :][: (each.stop - each.start) // each.decimation].copy()
@@ -104,12 +104,12 @@ def _tune_blocks(
             if first <= number < stop:
                 gains, at = factors[table[row, _FACTORS] :], table[row, _OUT] + (number - first) * hop * own // size
                 _gather(spectrum, shift, gains, one[: 2 * own])
-                iq = transform(one[: 2 * own], other[: 2 * own], gains[2 * own :]).view(np.complex64)
+                iq = transform(one[: 2 * own], other[: 2 * own], gains[2 * own :])
                 # The phase runs on from each block to the next.
-                turn = np.complex64(np.exp(-2j * np.pi * (shift * hop * (number - first) % size) / size))
-                kept, wanted = iq[own // _OVERLAP_PARTS : own - own // _OVERLAP_PARTS], out[at:]
-                for index in range(len(kept)):
-                    wanted[index] = kept[index] * turn
+                angle = -2 * np.pi * (shift * hop * (number - first) % size) / size
+                turn, skipped = as_lanes(complex(np.cos(angle), np.sin(angle))), 2 * own // _OVERLAP_PARTS
+                for index in range(0, 2 * own - 2 * skipped, LANE_COUNT):
+                    store(out, 2 * at + index, product(load(iq, skipped + index), turn))
         number += 1
 
 

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 import numpy as np
 
 from llmaug_edge.core.compiled import compiled
-from llmaug_edge.core.statistics import highest
+from llmaug_edge.core.statistics import highest, sum_of
 from llmaug_edge.detect.grid import SLOT_FRAMES, TILE_SLOTS, Grid
 
 _REUSED_BYTES = 31 * 2**20
@@ -55,6 +55,11 @@ def _band_means(ring: np.ndarray, start: int, stop: int, low: int, high: int, le
             total += ring[np.uint64(row), np.uint64(place)]
         means[index], row = total / (high - low) - less, row + 1 if row + 1 < len(ring) else 0
     return means
+
+
+@compiled
+def _band_mean(ring: np.ndarray, start: int, stop: int, low: int, high: int) -> float:
+    return float(sum_of(_band_means(ring, start, stop, low, high, 0.0))) / (stop - start)
 
 
 @compiled
@@ -161,6 +166,10 @@ class History:
         _settle(self.ratios.rows, self.slot_ratios.rows, self.floors.rows, self._levels, self.settled_slot, levels)
         self.settled_slot += len(levels)
 
+    def level(self, slot: int) -> float:
+        """Of the nearest slot that is settled and not yet forgotten."""
+        return float(self._levels[min(max(slot, self.first_slot), self.settled_slot - 1) % len(self._levels)])
+
     def levels(self, slots: np.ndarray) -> np.ndarray:
         return self._levels.take(slots, mode="wrap")
 
@@ -171,6 +180,9 @@ class History:
     def excess(self, start_frame: int, stop_frame: int, bins: slice) -> np.ndarray:
         """Power above the floor in a band, frame by frame, in units of the floor."""
         return self.ratios.band_means(start_frame, stop_frame, bins, 1.0)
+
+    def mean_excess(self, start_frame: int, stop_frame: int, bins: slice) -> float:
+        return _band_mean(self.ratios.rows, start_frame, stop_frame, max(bins.start, 0), bins.stop) - 1
 
     def floor(self, frame: int) -> np.ndarray:
         return self.floors[frame // SLOT_FRAMES]

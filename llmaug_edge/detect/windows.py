@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from llmaug_edge.core.dsp import decibels, hann, is_clipped, power, quantile
+from llmaug_edge.core.clipping import is_clipped
+from llmaug_edge.core.dsp import decibels, hann, power, quantile
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.fourier import fft
 from llmaug_edge.core.samples import Cutout, Detection, Tuning

@@ -11,9 +11,9 @@ import numpy as np
 from llmaug_edge.core.compiled import compiled, inner
 from llmaug_edge.core.fourier import fft
 from llmaug_edge.core.statistics import sum_of
+from llmaug_edge.core.traces import crossings
 from llmaug_edge.encoder.resampling import loudest_start
 from llmaug_edge.measure.keying import Keyed
-from llmaug_edge.measure.traces import crossings
 
 TIME_STEPS, _STEPS_PER_OCTAVE, _FIRST_STEP_S = 168, 12, 10e-6
 # The channels. Pulses, gaps and tones each have two: by their number, then by the time that they fill.

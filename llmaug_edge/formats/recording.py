@@ -41,7 +41,9 @@ class Segment:
     def block_samples(self) -> int:
         rate_hz = self.tuning.rate_hz
         in_file = min(rate_hz * _FILE_BLOCK_S, _FILE_BLOCK_SAMPLES - 1) * (self.sample_count < ENDLESS)
-        return min(max(1 << int(max(rate_hz * _BLOCK_S, in_file)).bit_length(), _LEAST_BLOCK_SAMPLES), _MOST_BLOCK_SAMPLES)
+        return min(
+            max(1 << int(max(rate_hz * _BLOCK_S, in_file)).bit_length(), _LEAST_BLOCK_SAMPLES), _MOST_BLOCK_SAMPLES
+        )
 
 
 def segment_at(segments: Sequence[Segment], sample: int) -> Segment:

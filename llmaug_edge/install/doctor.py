@@ -12,7 +12,8 @@ import numpy as np
 
 from llmaug_edge.api import Site
 from llmaug_edge.augment.ollama_client import Llm
-from llmaug_edge.core.dsp import decibels, is_clipped, power
+from llmaug_edge.core.clipping import is_clipped
+from llmaug_edge.core.dsp import decibels, power
 from llmaug_edge.core.errors import InputError, LlmaugError, SiteError
 from llmaug_edge.core.samples import Block
 from llmaug_edge.core.wording import counted

@@ -22,9 +22,9 @@ from llmaug_edge.core.dsp import (
 from llmaug_edge.core.fourier import fast_length, fast_length_within, fft, ifft
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.core.spectra import frame_powers
+from llmaug_edge.core.traces import smoothed
 from llmaug_edge.measure.keying import cycles
 from llmaug_edge.measure.spectrum import place_of
-from llmaug_edge.measure.traces import smoothed
 
 OVERSAMPLING = 4
 # The detector gives narrow signals a channel of one size. A channel wider than this follows its signal.

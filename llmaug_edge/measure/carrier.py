@@ -7,9 +7,9 @@ import numpy as np
 from llmaug_edge.core.dsp import TINY, block_means, mean, moving_mean, oscillator, power, quantiles
 from llmaug_edge.core.fourier import fast_length, fft
 from llmaug_edge.core.measurements import Measurements
+from llmaug_edge.core.traces import smoothed
 from llmaug_edge.measure.baseband import Baseband
 from llmaug_edge.measure.pulses import edges_of, shortest_element
-from llmaug_edge.measure.traces import smoothed
 
 # The carrier's share of the power, for phase swings of about 1.3 and 0.6 radians.
 _LEAST_SHARE, _MOST_KEYED_SHARE = 0.07, 0.7

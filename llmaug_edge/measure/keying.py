@@ -11,8 +11,8 @@ import numpy as np
 from llmaug_edge.core.compiled import compiled, inner
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.core.statistics import at_share, highest, ranked, thinned
+from llmaug_edge.core.traces import boxcar, crossings
 from llmaug_edge.measure.spectrum import Spectrum, measure_spectrum
-from llmaug_edge.measure.traces import boxcar, crossings
 
 # Noise is smoothed away until the signal stands this far above it.
 _WANTED_SNR = 40.0

@@ -5,9 +5,9 @@ import numpy as np
 from llmaug_edge.core.compiled import compiled, inner
 from llmaug_edge.core.dsp import TINY, mean, quantile
 from llmaug_edge.core.measurements import Measurements
+from llmaug_edge.core.traces import crossings, smoothed
 from llmaug_edge.measure.baseband import Baseband
 from llmaug_edge.measure.keying import Keyed, Switching
-from llmaug_edge.measure.traces import crossings, smoothed
 
 _LEAST_PULSES = 8
 _LEAST_CONTRAST = 0.55

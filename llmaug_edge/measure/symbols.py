@@ -8,13 +8,13 @@ import numpy as np
 from llmaug_edge.core.dsp import TINY, mean, power, quantile, quantiles
 from llmaug_edge.core.fourier import fft
 from llmaug_edge.core.measurements import Measurements
+from llmaug_edge.core.traces import smoothed
 from llmaug_edge.measure.baseband import Baseband
 from llmaug_edge.measure.clock import TONE_HOP, Clock, find_clocks, find_tone_clocks, strobes, tone_purity, values_at
 from llmaug_edge.measure.levels import LEAST_CHANGES, fit_levels, is_periodic
 from llmaug_edge.measure.lines import is_steady
 from llmaug_edge.measure.multiples import Multiples
 from llmaug_edge.measure.pulses import edges_of, shortest_element
-from llmaug_edge.measure.traces import smoothed
 
 _LEAST_SYMBOLS, _MOST_SYMBOLS = 40, 1000
 _MOST_CLOCKS = 4

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, block_means, is_clipped, mean, power, quantile, without_peaks
+from llmaug_edge.core.clipping import is_clipped
+from llmaug_edge.core.dsp import TINY, block_means, mean, power, quantile, without_peaks
 from llmaug_edge.detect.grid import SLOT_FRAMES
 from llmaug_edge.detect.history import History
 from llmaug_edge.detect.noise.shape import gentle_curve, without_lines

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from llmaug_edge.core.cached import cached
-from llmaug_edge.core.dsp import is_clipped, mean
+from llmaug_edge.core.clipping import is_clipped
 from llmaug_edge.detect.grid import SLOT_FRAMES, WIDE_HZ
 from llmaug_edge.detect.history import History
-from llmaug_edge.detect.parts.activity import CELL_BINS
-from llmaug_edge.detect.parts.dissection import LOBE, ON_SHARE, Field, dissect
+from llmaug_edge.detect.parts.dissection import LOBE, ON_SHARE, dissect
 from llmaug_edge.detect.parts.lobes import Lobe, Span, lobe_from, on_level
 from llmaug_edge.detect.parts.patches import Patch
 
@@ -50,13 +49,15 @@ class Candidate:
     # Its edges before any closer look, by which its next piece is known.
     coarse_edges: Span | None = None
 
-    @property
-    def frame_count(self) -> int:
-        return self.stop - self.start
+    def __post_init__(self) -> None:
+        """The figures that every rule reads are kept up to date, not worked out each time.
 
-    @property
-    def width(self) -> float:
-        return self.edges.width
+        `strength` is its mean power, in units of the floor of one bin. `density` is the peak of its mean spectrum,
+        pauses included.
+        """
+        self.frame_count, self.width = self.stop - self.start, self.edges.width
+        self.strength = self.energy / self.frame_count
+        self.density = self.lobe.peak * min(self.lit_count / self.frame_count, 1)
 
     @property
     def is_wide(self) -> bool:
@@ -65,16 +66,6 @@ class Candidate:
     @property
     def is_sparse(self) -> bool:
         return self.lit_count < _SPARSE_SHARE * self.frame_count
-
-    @property
-    def strength(self) -> float:
-        """Mean power, in units of the floor of one bin."""
-        return self.energy / (self.stop - self.start)
-
-    @property
-    def density(self) -> float:
-        """The peak of its mean spectrum, pauses included."""
-        return self.lobe.peak * min(self.lit_count / (self.stop - self.start), 1)
 
     def overlap(self, other: "Candidate") -> int:
         """In frames."""
@@ -112,13 +103,13 @@ class Candidate:
     @cached
     def levels_beyond(self) -> list[float]:
         """Its core's power just before and just after it, where known, as shares of its own."""
-        history, own = self.history, max(float(mean(self.keying)), 1e-3)
+        history, own = self.history, max(self.history.mean_excess(self.start, self.stop, self.core), 1e-3)
         before = (max(self.start - 1 - _BEYOND_FRAMES, history.first_frame), self.start - 1)
         after = (self.stop + 1, min(self.stop + 1 + _BEYOND_FRAMES, history.settled_frame))
         known = [(first, stop) for first, stop in (before, after) if stop - first >= _LEAST_BEYOND_FRAMES]
-        return [float(mean(history.excess(first, stop, self.core))) / own for first, stop in known]
+        return [history.mean_excess(first, stop, self.core) / own for first, stop in known]
 
-    @property
+    @cached
     def has_edge(self) -> bool:
         """It was seen to start or to stop, unlike a piece from the middle of a signal."""
         return min(self.levels_beyond, default=1) < _EDGE_SHARE
@@ -127,7 +118,7 @@ class Candidate:
         """The mean power above the floor in another band during its time, or None beyond the receiver's band."""
         if span.low < 0 or span.high > self.history.grid.bins:
             return None
-        return float(mean(self.history.excess(self.start, self.stop, span.bins)))
+        return self.history.mean_excess(self.start, self.stop, span.bins)
 
     def keep_measurements(self) -> None:
         """Take now what the rules ask of a parent, since its frames will be forgotten."""
@@ -136,16 +127,18 @@ class Candidate:
     def narrow_to(self, lobe: Lobe) -> None:
         """Take the figures of a closer look."""
         self.lobe, self.edges, self.is_zoomed = lobe, lobe.edges, True
+        self.__post_init__()
 
     def widen(self, edges: Span) -> None:
         self.edges = self.edges.union(edges)
         for stale in ("keying", "loudness", "usual_loudness"):
             self.__dict__.pop(stale, None)
+        self.__post_init__()
 
     def absorb(self, other: "Candidate") -> None:
-        self.widen(other.edges)
         self.start, self.stop = min(self.start, other.start), max(self.stop, other.stop)
         self.energy += other.energy
+        self.widen(other.edges)
         if other.patch is self.patch:
             low, high = min(self.territory.start, other.territory.start), max(self.territory.stop, other.territory.stop)
             self.territory = slice(low, high)
@@ -160,11 +153,10 @@ def find_candidates(patch: Patch, history: History, peels: int = PEELS) -> list[
     loudest = int(history.slot_ratios.band_means(patch.first_slot, patch.stop_slot, patch.bins).argmax())
     clipped = _is_clipped_near(history, top + loudest * SLOT_FRAMES + SLOT_FRAMES // 2)
     rings = history.ratios.rows, history.slot_ratios.rows, history.spur_excess
-    flags = patch.cells.repeat(CELL_BINS, axis=1), (~patch.foreign).repeat(CELL_BINS, axis=1)
+    corner = patch.first_slot, left, history.samples.stop - top
     pauses = history.grid.short_pause_slots, history.grid.pause_slots
-    field = Field(*rings, *flags, patch.first_slot, left, history.samples.stop - top, *pauses, clipped)
     candidates = []
-    for row in dissect(field, peels).tolist():
+    for row in dissect(rings, patch.owners.copy(), patch.number, corner, pauses, clipped, peels).tolist():
         start, stop, lit_count, core_low, core_high, low, high, hole_low, hole_high = map(int, row[:LOBE])
         lobe, hole = lobe_from(row[LOBE:], left + low), Span(left + hole_low, left + hole_high) if hole_high else None
         bands = lobe, lobe.edges, slice(left + core_low, left + core_high), slice(left + low, left + high)

@@ -10,6 +10,7 @@ import numpy as np
 
 from llmaug_edge.core.compiled import compiled, inner
 from llmaug_edge.core.statistics import count_over, sum_of
+from llmaug_edge.detect.parts.activity import CELL_BINS
 from llmaug_edge.detect.parts.lobes import LOBE_FIGURES, extent, lobe_figures, peak_of, smoothed, valleys
 
 # A lobe's core, by which it is timed, is what stands over this share of its peak.
@@ -295,9 +296,23 @@ def _peel(field: Field, rows: np.ndarray) -> tuple[Box, Box]:
 
 
 @compiled
-def dissect(field: Field, peels: int) -> np.ndarray:
-    """A row for each part. The field's flags are used up."""
-    slot_count, bin_count = field.own.shape
+def dissect(
+    rings: tuple[np.ndarray, np.ndarray, np.ndarray],
+    owners: np.ndarray,
+    number: int,
+    corner: tuple[int, int, int],
+    pauses: tuple[int, int],
+    is_clipped: bool,
+    peels: int,
+) -> np.ndarray:
+    """A row for each part of the patch with this `number` among the `owners`. The tuples hold fields of `Field`."""
+    slot_count, bin_count = len(owners), CELL_BINS * owners.shape[1]
+    own, visible = np.empty((slot_count, bin_count), np.bool_), np.empty((slot_count, bin_count), np.bool_)
+    for slot in range(slot_count):
+        for place in range(bin_count):
+            owner = owners[slot, np.uint64(place) // np.uint64(CELL_BINS)]
+            own[slot, place], visible[slot, place] = owner == number, (owner == number) | (owner == 0)
+    field = Field(*(rings + (own, visible) + corner + pauses + (is_clipped,)))  # noqa: RUF005
     # Room for a part in every few bins after every pause.
     rows = np.empty((bin_count // 2 * (slot_count // (field.pause_slots + 1) + 2), LOBE + LOBE_FIGURES))
     done, count = 0, _split(field, Box(0, slot_count, 0, bin_count), Box(0, 0, 0, 0), rows)

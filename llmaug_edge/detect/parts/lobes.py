@@ -203,8 +203,10 @@ def lobe_figures(spectrum: np.ndarray, count: int, is_clipped: bool, figures: np
 
 def lobe_from(figures: list[float], first_place: float, zoom: int = 1) -> Lobe:
     """They were read from a spectrum that begins at `first_place`, and has `zoom` values for each bin."""
-    low, high, top_low, top_high, summit = [first_place + place / zoom for place in figures[:5]]
-    return Lobe(Span(low, high), Span(top_low, top_high), summit, figures[5], figures[6] / zoom, figures[7])
+    low, high, top_low, top_high, summit, peak, power, carrier_share = figures
+    edges = Span(first_place + low / zoom, first_place + high / zoom)
+    top = Span(first_place + top_low / zoom, first_place + top_high / zoom)
+    return Lobe(edges, top, first_place + summit / zoom, peak, power / zoom, carrier_share)
 
 
 def read_lobe(spectrum: np.ndarray, count: int, first_place: float, zoom: int, is_clipped: bool) -> Lobe:

@@ -54,19 +54,13 @@ class Zoom:
 
     def _look(self, frame: int, zoom: int) -> np.ndarray:
         if (frame, zoom) not in self._fine:
-            self._fine[frame, zoom] = fine_spectra(self.history, frame, zoom)[0] / self.history.floor(frame).repeat(
-                zoom
-            )
+            floor = self.history.floor(frame).repeat(zoom)
+            self._fine[frame, zoom] = fine_spectra(self.history, frame, zoom)[0] / floor
         return self._fine[frame, zoom]
 
     def transform(self, start_frame: int, frame_count: int) -> np.ndarray:
-        """Of these frames together, with no window, from the lower edge of the first bin.
-
-        Noise has the floor's power.
-        """
+        """Of these frames together, with no window, in a transform's own order and scale."""
         if (start_frame, frame_count) not in self._windows:
             iq = self.history.iq(start_frame, start_frame + frame_count)
-            spectrum = fft(iq, out=iq) * np.float32(self.history.grid.bins**-0.5)
-            middle = (len(iq) - frame_count + 1) // 2
-            self._windows[start_frame, frame_count] = np.concatenate([spectrum[middle:], spectrum[:middle]])
+            self._windows[start_frame, frame_count] = fft(iq, out=iq)
         return self._windows[start_frame, frame_count]

@@ -112,10 +112,11 @@ def _as_one(candidate: Candidate, is_one_burst: bool) -> Train:
     starts, stops = np.array([0]), np.array([candidate.frame_count])
     if not is_one_burst and candidate.density > _BURST_SIGMAS:
         loudness = candidate.loudness
-        starts, stops = runs(
-            loudness > _BURST_SHARE * loudness.max(), int(_PAUSE_CYCLES / max(candidate.lobe.top.width, 1))
-        )
-        starts, stops = np.append(0, starts[1:]), np.append(stops[:-1], candidate.frame_count)
+        pause = int(_PAUSE_CYCLES / max(candidate.lobe.top.width, 1))
+        bursts = runs(loudness > _BURST_SHARE * loudness.max(), pause)
+        if len(bursts[0]) > 1:
+            starts, stops = bursts
+            starts[0], stops[-1] = 0, candidate.frame_count
     bins = candidate.history.grid.bins
     ends = (candidate.start + starts) * bins, (candidate.start + stops) * bins
     return Train(candidate, candidate.edges, *ends, candidate.strength, _NO_BURSTS, candidate.continues)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from llmaug_edge.core.compiled import compiled
 from llmaug_edge.core.dsp import mean, power
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.detect.channel import MAX_CUTOUT_SAMPLES, MIN_CHANNEL_HZ, Channel, decimation_for, tune
@@ -28,7 +29,7 @@ def cut_out(trains: list[Train], floors: list[float], neighbours: list[Candidate
     if not trains:
         return []
     history, grid = trains[0].candidate.history, trains[0].candidate.history.grid
-    others = np.array([(c.edges.low, c.edges.high, c.start, c.stop, c.energy) for c in neighbours]).T
+    others = np.array([(c.edges.low, c.edges.high, c.start, c.stop, c.energy) for c in neighbours], float)
     channels = [_channel(train, others) for train in trains]
     samples = {
         index: iq
@@ -38,7 +39,8 @@ def cut_out(trains: list[Train], floors: list[float], neighbours: list[Candidate
     cutouts = []
     for index, (train, channel, floor) in enumerate(zip(trains, channels, floors, strict=True)):
         iq, noise_power = samples[index], floor * channel.share * grid.bins
-        _hush_strangers(iq, train, channel, noise_power)
+        if len(train.strangers):
+            _hush_strangers(iq, train, channel, noise_power)
         even_out_gain(iq, history, channel)
         cutouts.append(Cutout(iq, grid.rate_hz / channel.decimation, channel.share * channel.decimation, noise_power))
     return cutouts
@@ -46,19 +48,9 @@ def cut_out(trains: list[Train], floors: list[float], neighbours: list[Candidate
 
 def _channel(train: Train, others: np.ndarray) -> Channel:
     signal, edges, history = train.candidate, train.edges, train.candidate.history
-    grid, (lows, highs, starts, stops, energies) = history.grid, others
-    width, clearances = (
-        max(_CHANNEL_WIDTHS * edges.width, MIN_CHANNEL_HZ / grid.bin_hz),
-        np.maximum(lows - edges.middle, edges.middle - highs),
-    )
-    is_beside = (
-        (clearances > 0)
-        & (energies > _NEIGHBOUR_SHARE * signal.energy)
-        & (starts < signal.stop)
-        & (stops > signal.start)
-    )
-    if is_beside.any():
-        width = min(width, max(edges.width / 2 + clearances[is_beside].min(), edges.width, 3 / grid.zoom))
+    grid, width = history.grid, max(_CHANNEL_WIDTHS * edges.width, MIN_CHANNEL_HZ / history.grid.bin_hz)
+    clearance = _clearance(others, edges.middle, signal.start, signal.stop, _NEIGHBOUR_SHARE * signal.energy)
+    width = min(width, max(edges.width / 2 + clearance, edges.width, 3 / grid.zoom))
     share = 1.0 if width > _WHOLE_SHARE * grid.bins else width / grid.bins
     decimation = decimation_for(share, grid.bins)
     # Otherwise a frame of margin, since the first and last pulses may lie under the taper.
@@ -69,6 +61,17 @@ def _channel(train: Train, others: np.ndarray) -> Channel:
         min(int(train.stops[-1]) + margin, history.samples.stop * grid.bins, start + longest) // decimation * decimation
     )
     return Channel(grid.offset_hz(edges.middle) / grid.rate_hz, share, decimation, start, max(stop, start + decimation))
+
+
+@compiled
+def _clearance(others: np.ndarray, middle: float, start: int, stop: int, least_energy: float) -> float:
+    """The bins from `middle` to the nearest neighbour. A row of `others` has its edges, its ends and its energy."""
+    nearest = np.inf
+    for other in others:
+        distance = max(other[0] - middle, middle - other[1])
+        if 0 < distance < nearest and other[2] < stop and other[3] > start and other[4] > least_energy:
+            nearest = distance
+    return nearest
 
 
 def _best_start(train: Train, longest: int) -> int:

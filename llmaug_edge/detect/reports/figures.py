@@ -1,6 +1,9 @@
 """Turn signals into detections: their figures, and their samples at baseband."""
 
-from llmaug_edge.core.dsp import decibels, mean
+import numpy as np
+
+from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.dsp import decibels
 from llmaug_edge.core.samples import Detection
 from llmaug_edge.detect.grid import SLOT_FRAMES
 from llmaug_edge.detect.parts.candidates import Candidate
@@ -48,6 +51,16 @@ def _floors(train: Train) -> tuple[float, float]:
     signal, bins = train.candidate, train.edges.bins
     first, stop = signal.start // SLOT_FRAMES, (signal.stop - 1) // SLOT_FRAMES + 1
     floors = signal.history.floors.band_means(max(first - _LEAD_SLOTS, signal.history.first_slot), stop, bins)
-    during, weights = floors[first - stop :], (signal.history.slot_ratios.band_means(first, stop, bins) - 1).clip(1e-3)
+    weighted, usual = _means(floors[first - stop :], signal.history.slot_ratios.band_means(first, stop, bins, 1.0))
     # A strong signal's splatter lifts the floor, so the quiet just before it is the better measure.
-    return float(during @ weights / weights.sum()), min(float(mean(during)), float(floors[0]))
+    return weighted, min(usual, float(floors[0]))
+
+
+@compiled
+def _means(floors: np.ndarray, excess: np.ndarray) -> tuple[float, float]:
+    """Weighted by the signal's power, and plain."""
+    weighted = weight = total = 0.0
+    for slot in range(len(floors)):
+        own = max(excess[slot], 1e-3)
+        weighted, weight, total = weighted + floors[slot] * own, weight + own, total + floors[slot]
+    return weighted / weight, total / len(floors)

@@ -44,9 +44,7 @@ def _floor_step(history: History, channel: Channel) -> float:
     """From just before the channel to just after it, since a signal's splatter lifts the floor while it is on."""
     slot_samples = SLOT_FRAMES * history.grid.bins
     first, last = channel.start // slot_samples, channel.stop // slot_samples
-    slots = np.array([first - _CLEAR_SLOTS, last + _CLEAR_SLOTS]).clip(history.first_slot, history.settled_slot - 1)
-    before, after = history.levels(slots).tolist()
-    return float(after / before)
+    return history.level(last + _CLEAR_SLOTS) / history.level(first - _CLEAR_SLOTS)
 
 
 @compiled

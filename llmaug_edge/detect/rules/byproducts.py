@@ -5,7 +5,6 @@ Any one of them is enough. A pair's `strong` is the parent, and its `weak` the c
 
 from collections.abc import Callable
 
-from llmaug_edge.core.dsp import mean
 from llmaug_edge.detect.grid import SLOT_FRAMES
 from llmaug_edge.detect.rules.kinship import LINE_BINS, is_even, is_whole_alone
 from llmaug_edge.detect.rules.pairs import Pair, correlation
@@ -91,7 +90,10 @@ def is_keyed_with_parent(pair: Pair) -> bool:
 
     Neighbours pause together by chance, so the stronger needs more proof.
     """
-    if not pair.is_keyed or mean(pair.follow[pair.is_off]) > _LEFT_WHEN_OFF * mean(pair.follow[~pair.is_off]) + 0.5:
+    if not pair.is_keyed:
+        return False
+    while_off, while_on = pair.followed_levels
+    if while_off > _LEFT_WHEN_OFF * while_on + 0.5:
         return False
     needed = 0.7 if pair.share > 0.1 else min(3 / pair.overlap**0.5, 0.4)
     if pair.share > 0.1 and pair.strong.is_wide and is_whole_alone(pair, pair.weak):

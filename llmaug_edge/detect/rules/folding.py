@@ -38,7 +38,7 @@ _MOST_LINES = 64
 
 
 def without_remnants(candidates: Iterable[Candidate]) -> list[Candidate]:
-    return [each for each in candidates if not _first_that_holds([artefacts.is_remnant], each, each)]
+    return [each for each in candidates if not (each.hole and _first_that_holds([artefacts.is_remnant], each, each))]
 
 
 def fold(candidates: list[Candidate], parents: list[Candidate], zoom: Zoom) -> list[Candidate]:
@@ -86,46 +86,60 @@ def _folded(
     candidates: list[Candidate],
     parents: list[Candidate],
     zoom: Zoom,
-    suspicions: Sequence[byproducts.Rule],
+    suspicions: tuple[byproducts.Rule, ...],
     tried: set[Candidate],
 ) -> list[Candidate]:
     """Any two of those `tried` have met all but the suspicions already."""
     signals, unfollowed = list[Candidate](), list[Candidate]()
-
-    def is_new(pair: Pair) -> bool:
-        return pair.weak not in tried or (pair.strong not in tried and pair.strong not in parents)
-
-    def is_by_product(pair: Pair) -> bool:
-        # A signal that is followed needs no more parts to be whole, so what is slight beside it need not wait.
-        slight = byproducts.SUSPICIONS if pair.strong.followed_count else suspicions
-        return _is_by_product(pair, (*slight, *byproducts.PROOFS * is_new(pair)), nearest[:1])
-
     for candidate in sorted(candidates, key=lambda each: -each.energy):
         start, stop, (low, high) = candidate.start, candidate.stop, candidate.edges
         stronger = unfollowed if candidate.followed_count else signals
         concurrent = [other for other in stronger if other.start <= stop and start <= other.stop]
         nearest = sorted(concurrent, key=lambda other: max(other.edges[0] - high, low - other.edges[1]))[:_KIN_TRIED]
         others = concurrent[:_PARENTS_TRIED] + nearest + [o for o in parents if o.start < stop and start < o.stop]
-        pairs = {
-            other: Pair(other, candidate, zoom) for other in dict.fromkeys(others) if not _stands_out(candidate, other)
-        }
-        nearest = [other for other in nearest if other in pairs]
-        # What is far fainter than another is seldom its kin, and the tests for that are the dearest.
-        if not (
-            any(is_by_product(pair) for pair in pairs.values() if _looms(pair))
-            or any(_joins_kin(pairs[other]) for other in nearest if pairs[other].overlap and is_new(pairs[other]))
-            or any(is_by_product(pair) for pair in pairs.values() if not _looms(pair))
-        ):
+        others = [other for other in dict.fromkeys(others) if not _stands_out(candidate, other)]
+        met = {other for other in others if other in tried or other in parents} if candidate in tried else set()
+        if not _is_taken(candidate, others, [other for other in nearest if other in others], met, suspicions, zoom):
             signals.append(candidate)
             unfollowed += [candidate] * (not candidate.followed_count)
     return signals
 
 
+def _is_taken(
+    candidate: Candidate,
+    others: list[Candidate],
+    nearest: list[Candidate],
+    met: set[Candidate],
+    suspicions: tuple[byproducts.Rule, ...],
+    zoom: Zoom,
+) -> bool:
+    """By one of the stronger `others`, of which only the `nearest` may be its kin."""
+
+    def is_by_product(pair: Pair) -> bool:
+        # A signal that is followed needs no more parts to be whole, so what is slight beside it need not wait.
+        slight = byproducts.SUSPICIONS if pair.strong.followed_count else suspicions
+        return _is_by_product(pair, slight if pair.strong in met else slight + byproducts.PROOFS, nearest[:1])
+
+    # What is far fainter than another is seldom its kin, and the tests for that are the dearest.
+    pairs, level_pairs = {}, []
+    for other in others:
+        pair = pairs[other] = Pair(other, candidate, zoom)
+        if not _looms(pair):
+            level_pairs.append(pair)
+        elif is_by_product(pair):
+            return True
+    for other in nearest:
+        if pairs[other].overlap and other not in met and _joins_kin(pairs[other]):
+            return True
+    return any(map(is_by_product, level_pairs))
+
+
 def _stands_out(burst: Candidate, backdrop: Candidate) -> bool:
     """A long faint patch may hold more energy than a clear burst within it, but may only be the floor, reshaped."""
-    level = backdrop.strength / backdrop.width
+    if (level := backdrop.strength / backdrop.width) >= _BACKDROP_EXCESS:
+        return False
     is_brief = burst.frame_count < _BRIEF_SHARE * backdrop.frame_count and not backdrop.is_sparse
-    return level < _BACKDROP_EXCESS and is_brief and burst.strength / burst.width > _STANDING_RATIO * max(level, 1)
+    return is_brief and burst.strength / burst.width > _STANDING_RATIO * max(level, 1)
 
 
 def _take_in(pair: Pair) -> None:
@@ -156,11 +170,13 @@ def _is_by_product(pair: Pair, rules: Sequence[byproducts.Rule], nearest: list[C
         return bool(_first_that_holds([byproducts.is_key_click], pair, pair.weak))
     if not (rules and byproducts.is_during(pair) and _first_that_holds(rules, pair, pair.weak)):
         return False
-    if any(other is not pair.strong and other.energy > _RIVAL_SHARE * pair.strong.energy for other in nearest):
+    if not pair.in_one_patch or any(
+        other is not pair.strong and other.energy > _RIVAL_SHARE * pair.strong.energy for other in nearest
+    ):
         return True
     is_close = pair.gap < _LOBE_WIDTHS * max(pair.strong.width, pair.weak.width)
     is_flank = pair.weak.is_wide and pair.gap < max(pair.strong.width, pair.weak.width)
-    if pair.in_one_patch and (is_flank or (is_close and pair.covers(pair.strong, 0.5) and pair.covers(pair.weak, 0.5))):
+    if is_flank or (is_close and pair.covers(pair.strong, 0.5) and pair.covers(pair.weak, 0.5)):
         least_share = _CLIPPED_SIDEBAND_SHARE if pair.strong.clipped else _SIDEBAND_SHARE
         if pair.density_share > _LOBE_SHARE or pair.share > least_share:
             _take_in(pair)

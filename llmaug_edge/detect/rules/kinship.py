@@ -6,7 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from llmaug_edge.core.compiled import compiled, inner
-from llmaug_edge.core.dsp import mean, moving_mean, quantile
+from llmaug_edge.core.dsp import mean, quantile
+from llmaug_edge.core.traces import smoothed
 from llmaug_edge.detect.parts.candidates import Candidate
 from llmaug_edge.detect.parts.lobes import Span
 from llmaug_edge.detect.parts.zoom import Zoom
@@ -113,7 +114,7 @@ def tones_take_turns(pair: Pair) -> bool:
     bounds = _TURN_BOUNDS[int(pair.strong.clipped) :]
     # Weak tones need smoothing before their turns show.
     for smoothing in (1, 4 * waves.step):
-        together, usual, spread = _coincidences(moving_mean(one, smoothing), moving_mean(other, smoothing), _SHIFTS)
+        together, usual, spread = _coincidences(smoothed(one, smoothing), smoothed(other, smoothing), _SHIFTS)
         if usual > 0 and any(together < min(share * usual, usual - sigmas * spread) for share, sigmas in bounds):
             return True
     return False

@@ -3,7 +3,9 @@
 import numpy as np
 
 from llmaug_edge.core.cached import cached
-from llmaug_edge.core.dsp import TINY, mean
+from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.dsp import TINY
+from llmaug_edge.core.statistics import count_over, sum_of
 from llmaug_edge.detect.parts.candidates import Candidate
 from llmaug_edge.detect.parts.lobes import Span
 from llmaug_edge.detect.parts.zoom import Zoom
@@ -14,9 +16,23 @@ from llmaug_edge.detect.rules.waves import Waves, waves_of
 _OFF_SHARE = 0.05
 
 
+@compiled
 def correlation(one: np.ndarray, other: np.ndarray) -> float:
-    one, other = (each - np.float64(mean(each)) for each in (one, other))
-    return float(one @ other) / max((float(one @ one) * float(other @ other)) ** 0.5, TINY)
+    mean_one, mean_other = sum_of(one) / len(one), sum_of(other) / len(other)
+    products = squares = other_squares = 0.0
+    for index in range(len(one)):
+        a, b = one[index] - mean_one, other[index] - mean_other
+        products, squares, other_squares = products + a * b, squares + a * a, other_squares + b * b
+    return products / max(np.sqrt(squares * other_squares), 1e-30)
+
+
+@compiled
+def _means_by_state(lead: np.ndarray, follow: np.ndarray, least: float) -> tuple[float, float]:
+    """Of `follow`, where `lead` is no higher than `least` and where it is."""
+    on_count, total, on_total = count_over(lead, least), 0.0, 0.0
+    for index in range(len(lead)):
+        total, on_total = total + follow[index], on_total + follow[index] * (lead[index] > np.float32(least))
+    return (total - on_total) / (len(lead) - on_count), on_total / on_count
 
 
 class Pair:
@@ -27,8 +43,8 @@ class Pair:
 
     def __init__(self, strong: Candidate, weak: Candidate, zoom: Zoom) -> None:
         self.strong, self.weak, self.zoom = strong, weak, zoom
-        self.frames = slice(max(strong.start, weak.start), min(strong.stop, weak.stop))
-        self.overlap, self.gap = self.frames.stop - self.frames.start, strong.edges.gap_to(weak.edges)
+        start, stop = max(strong.start, weak.start), min(strong.stop, weak.stop)
+        self.frames, self.overlap, self.gap = slice(start, stop), stop - start, strong.edges.gap_to(weak.edges)
         # Each is measured against its own floor, which falls towards the band's edges.
         floor = weak.history.floor(weak.start).item
         ratio = floor(int(weak.lobe.peak_place)) / floor(int(strong.lobe.peak_place))
@@ -54,14 +70,19 @@ class Pair:
     def follow(self) -> np.ndarray:
         return self.during(self.weak, self.weak.keying)
 
-    @cached
-    def is_off(self) -> np.ndarray:
-        """For each of those frames, whether the strong one is."""
-        return self.lead < _OFF_SHARE * self.strong.usual_loudness + 1
+    @property
+    def _off_level(self) -> float:
+        return _OFF_SHARE * self.strong.usual_loudness + 1
 
     @cached
     def is_keyed(self) -> bool:
-        return 3 <= int(np.count_nonzero(self.is_off)) <= self.overlap - 3
+        """The strong one is both on and off in the frames that they share."""
+        return 3 <= count_over(self.lead, self._off_level) <= self.overlap - 3
+
+    @property
+    def followed_levels(self) -> tuple[float, float]:
+        """The weak one's mean power while a keyed strong one is off, and while it is on."""
+        return _means_by_state(self.lead, self.follow, self._off_level)
 
     @cached
     def mirror_share(self) -> float:

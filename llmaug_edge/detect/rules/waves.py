@@ -50,12 +50,12 @@ def _moments(parts: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarr
     """The figures of `Waves`. The last says that they stand well enough over the noise for the rest to hold."""
     count = parts.shape[1] // 2
     powers, figures = np.empty((len(parts), count), np.float32), np.empty((3, len(parts)))
-    together, strength, all_noise, joint = np.zeros(2 * count, np.float32), 0.0, 0.0, 0.0
+    together, strength, all_noise, joint = np.zeros(2 * count, np.float32), 0.0, 0.0, np.float32(0)
     for band in range(len(parts)):
-        own, total, squares = parts[band], 0.0, 0.0
+        own, total, squares = parts[band], np.float32(0), np.float32(0)
         for place in range(count):
             value = powers[band, place] = own[2 * place] ** 2 + own[2 * place + 1] ** 2
-            total, squares = total + value, squares + np.float64(value) ** 2
+            total, squares = total + value, squares + value * value
         for place in range(len(own)):
             together[place] += own[place]
         figures[0, band] = max(total / count - noise[band], 0.1 * noise[band] + 1e-30)
@@ -65,7 +65,7 @@ def _moments(parts: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarr
         )
         strength, all_noise = strength + figures[0, band], all_noise + noise[band]
     for place in range(count):
-        joint += np.float64(together[2 * place] ** 2 + together[2 * place + 1] ** 2) ** 2
+        joint += (together[2 * place] ** 2 + together[2 * place + 1] ** 2) ** 2
     of_strangers, bias = 1.0, 0.0
     for band in range(len(parts)):
         weight = (figures[0, band] / strength) ** 2
@@ -82,24 +82,51 @@ def _moments(parts: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 def waves_of(zoom: Zoom, bands: Sequence[Span], start: int, powers: np.ndarray) -> Waves:
     """`powers` has each band's power by frame, from `start` on."""
-    lowest, highest = min(band.low for band in bands), max(band.high for band in bands)
-    first_frame, count = _window(start, powers, float(highest - lowest), float(sum(band.width for band in bands)))
+    edges = np.array(bands, float)
+    first_frame, count, joint_size = _window(start, powers, edges)
     spectrum, floor = zoom.transform(first_frame, count), zoom.history.floor(first_frame)
-    low, high = max(int(lowest * count), 0), min(int(highest * count) + 1, len(spectrum))
-    parts, sizes, noises = np.zeros((len(bands), fast_length(int(1.5 * (high - low)))), np.complex64), [], []
-    scale = float(floor[low // count]) ** -0.5
-    for part, band in zip(parts, bands, strict=True):
-        first = max(int(band.low * count), low)
-        stop = max(min(int(band.high * count), high), first + 1)
-        part[first - low : stop - low] = spectrum[first:stop] * scale
-        sizes.append(stop - first)
-        noises.append(float(floor[(first + stop - 1) // 2 // count]) * scale**2 * (stop - first) / len(part))
-    return Waves(ifft(parts, out=parts), np.array(noises), max(parts.shape[1] // min(sizes), 1))
+    parts = np.zeros((len(bands), fast_length(int(1.5 * joint_size))), np.complex64)
+    noises, least_size = _fill_bands(parts, spectrum, floor, edges)
+    return Waves(ifft(parts, out=parts), noises, max(parts.shape[1] // least_size, 1))
+
+
+@inner
+def _joint(edges: np.ndarray) -> tuple[float, float, float]:
+    """The lowest edge, the highest, and the sum of the widths."""
+    lowest, highest, used_width = np.inf, -np.inf, 0.0
+    for band in range(len(edges)):
+        low, high = edges[band, 0], edges[band, 1]
+        lowest, highest, used_width = min(lowest, low), max(highest, high), used_width + high - low
+    return lowest, highest, used_width
 
 
 @compiled
-def _window(start: int, powers: np.ndarray, joint_width: float, used_width: float) -> tuple[int, int]:
-    """The first and the number of some frames within their longest burst, in which all are well heard."""
+def _fill_bands(
+    parts: np.ndarray, spectrum: np.ndarray, floor: np.ndarray, edges: np.ndarray
+) -> tuple[np.ndarray, int]:
+    """A row for each band, with the floor near 1. Gives the noise power in each, and the size of the narrowest."""
+    count, (lowest, highest, _) = len(spectrum) // len(floor), _joint(edges)
+    low, high = max(int(lowest * count), 0), min(int(highest * count) + 1, len(spectrum))
+    noises, least_size, zero = np.empty(len(edges)), len(spectrum), (len(spectrum) + count) // 2
+    scale = np.float32((floor[low // count] * len(floor)) ** -0.5)
+    for band in range(len(edges)):
+        first = min(max(int(edges[band, 0] * count), low), high - 1)
+        stop = max(min(int(edges[band, 1] * count), high), first + 1)
+        for place in range(first, stop):
+            value = spectrum[place - zero]
+            parts[band, np.uint64(place - low)] = complex(value.real * scale, value.imag * scale)
+        noises[band] = floor[(first + stop - 1) // 2 // count] / floor[low // count] * (stop - first) / parts.shape[1]
+        least_size = min(least_size, stop - first)
+    return noises, least_size
+
+
+@compiled
+def _window(start: int, powers: np.ndarray, edges: np.ndarray) -> tuple[int, int, int]:
+    """The first and the number of some frames within their longest burst, in which all are well heard.
+
+    Then how many bins of those frames' transform the bands span.
+    """
+    lowest, highest, used_width = _joint(edges)
     total, first, stop = np.zeros(powers.shape[1], np.float32), 0, powers.shape[1]
     for band in range(len(powers)):
         for frame in range(len(total)):
@@ -113,7 +140,7 @@ def _window(start: int, powers: np.ndarray, joint_width: float, used_width: floa
                 first, stop = frame + 1 - length, frame + 1
     if stop - first >= 3:  # Its first and last frames are only partly filled.
         first, stop = first + 1, stop - 1
-    count = 1 << int(np.log2(max(min(stop - first, _COMPARED_SAMPLES / joint_width, _MOST_COMPARED_FRAMES), 1)))
+    count = 1 << int(np.log2(max(min(stop - first, _COMPARED_SAMPLES / (highest - lowest), _MOST_COMPARED_FRAMES), 1)))
     # Windows at round numbers are the likeliest to serve other bands too.
     step = max(count // 2, 1) if stop - first >= 2 * count else 1
     first += -(start + first) % step
@@ -125,4 +152,4 @@ def _window(start: int, powers: np.ndarray, joint_width: float, used_width: floa
     index = 0
     while heard[index] < 0.75 ** len(powers) * most:
         index += 1
-    return start + first + index * step, count
+    return start + first + index * step, count, int(highest * count) + 1 - max(int(lowest * count), 0)

@@ -6,7 +6,8 @@ from llmaug_edge.core.compiled import compiled, inner
 
 # Keeps the arrays of one pass in the processor's nearest cache.
 _CHUNK_VALUES = 2048
-_EIGHT_ONES = np.uint64(0x0101_0101_0101_0101)
+# Eight flags, all set, read as one word.
+EIGHT_ONES = np.uint64(0x0101_0101_0101_0101)
 
 
 def smoothed(values: np.ndarray, width: float) -> np.ndarray:
@@ -64,7 +65,7 @@ def crossings(trace: np.ndarray, low: float, high: float) -> tuple[np.ndarray, n
         steps[index] = np.uint8(trace[index] > floor) + np.uint8((trace[index] > floor) & (trace[index] > top))
     ends, words, count, start, last, reaches = np.empty((2, len(trace) // 2 + 1)), steps.view(np.uint64), 0, 0, 0, False
     for word in range(len(words)):
-        if words[word] == _EIGHT_ONES * np.uint64(last):  # Most pass eight at a time.
+        if words[word] == EIGHT_ONES * np.uint64(last):  # Most pass eight at a time.
             continue
         for index in range(8 * word, 8 * word + 8):
             if steps[index] != last:
