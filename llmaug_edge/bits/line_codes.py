@@ -1,14 +1,13 @@
 """Find the line code that explains a pulse train. All times here are in samples."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 
 from llmaug_edge.bits.pulses import Pulses
 from llmaug_edge.bits.widths import Widths
+from llmaug_edge.core.compiled import compiled, inner
 from llmaug_edge.core.packet import MANCHESTER, NRZ, PPM, PWM, RZ, Coding, Pulse
 
 # A code is judged by the share of the pulses that it explains, less these: the freer it is, the more it fits by chance.
@@ -20,15 +19,13 @@ _UNIT_TOLERANCE = 0.27
 _MOST_ZEROS = 16
 # The two bits are among this many of the commonest pulses.
 _MOST_SYMBOLS, _KIND_BASE = 4, 16
-# In Manchester, short elements come in pairs between long ones.
-_ODD_SHORTS = re.compile(rb"LS(?:SS)*(?=L)")
 
 Fit = tuple[float, Coding]
 
 
 def codings(pulses: Pulses, marks: Widths, spaces: Widths) -> Iterator[Fit]:
     """Those that fit, the best first, each with the share of the pulses that it explains."""
-    pair = max(_two_symbol_fits(marks, spaces), key=lambda fit: fit[0], default=None)
+    pair = _two_symbols(marks, spaces)
     found = [pair] if pair else []
     for line_code, find in (
         (MANCHESTER, _manchester),
@@ -49,28 +46,65 @@ def _score(fit: Fit) -> float:
     return fit[0] - _HANDICAPS[fit[1].line_code]
 
 
-def _changes(marks: np.ndarray, spaces: np.ndarray) -> dict[tuple[int, int], float]:
-    """The share of each pair of kinds, where a run of like pulses, such as a preamble, counts once."""
-    pairs = marks * _KIND_BASE + spaces
-    counts = np.bincount(pairs[:-1][pairs[1:] != pairs[:-1]]).tolist()
-    total = sum(counts)
-    return {divmod(pair, _KIND_BASE): count / total for pair, count in enumerate(counts) if count}
-
-
-def _two_symbol_fits(marks: Widths, spaces: Widths) -> Iterator[Fit]:
+def _two_symbols(marks: Widths, spaces: Widths) -> Fit | None:
     mark, space = marks.centres, spaces.centres
-    # A bit's space may come after its mark or before it.
-    for shares in (_changes(marks.kinds, spaces.kinds), _changes(marks.kinds[1:], spaces.kinds[:-1])):
-        known = [(m, s) for m, s in shares if m < len(mark) and s < len(space)]
-        commonest = sorted(known, key=shares.__getitem__)[-_MOST_SYMBOLS:]
-        for (m1, s1), (m2, s2) in combinations(sorted(commonest), 2):
-            # What lies between rows speaks neither for a code nor against it.
-            pauses = sum(shares[m, s] for m, s in known if space[s] > 3 * space[max(s1, s2)])
-            share = (shares[m1, s1] + shares[m2, s2]) / (1 - min(pauses, 0.4))
-            # Manchester can look like a PWM whose spaces grow with its marks.
-            if (share := share - 2 * _HANDICAPS[MANCHESTER] * (m1 < m2 and s1 < s2)) > _LEAST_FIT:
-                short, long = Pulse(mark[m1], space[s1]), Pulse(mark[m2], space[s2])
-                yield share, Coding(PPM if m1 == m2 else PWM, short, long, 0)
+    share, one, other = _best_pair(marks.kinds, spaces.kinds, len(mark), np.array(space), _HANDICAPS[MANCHESTER])
+    if share <= _LEAST_FIT:
+        return None
+    (m1, s1), (m2, s2) = divmod(one, _KIND_BASE), divmod(other, _KIND_BASE)
+    return share, Coding(PPM if m1 == m2 else PWM, Pulse(mark[m1], space[s1]), Pulse(mark[m2], space[s2]), 0)
+
+
+@inner
+def _changes(marks: np.ndarray, spaces: np.ndarray, mark_count: int, space_count: int) -> np.ndarray:
+    """The share of each pair of known kinds, where a run of like pulses, such as a preamble, counts once."""
+    shares, total = np.zeros(mark_count * _KIND_BASE), 0
+    for index in range(len(marks) - 1):
+        if marks[index] != marks[index + 1] or spaces[index] != spaces[index + 1]:
+            total += 1
+            if marks[index] < mark_count and spaces[index] < space_count:
+                shares[marks[index] * _KIND_BASE + spaces[index]] += 1
+    for pair in range(len(shares)):
+        shares[pair] /= max(total, 1)
+    return shares
+
+
+@inner
+def _commonest(shares: np.ndarray) -> np.ndarray:
+    """The places of the highest few, in their own order."""
+    places, count = np.empty(_MOST_SYMBOLS, np.int64), 0
+    for place in range(len(shares)):
+        if shares[place]:
+            higher = 0
+            for other in range(len(shares)):
+                higher += shares[other] > shares[place] or (shares[other] == shares[place] and other > place)
+            if higher < _MOST_SYMBOLS:
+                places[count], count = place, count + 1
+    return places[:count]
+
+
+@compiled
+def _best_pair(
+    marks: np.ndarray, spaces: np.ndarray, mark_count: int, centres: np.ndarray, handicap: float
+) -> tuple[float, int, int]:
+    """The share of the pulses that two pairs of kinds explain at best, and those pairs. `centres` are the spaces'."""
+    best = 0.0, 0, 0
+    for lag in range(2):  # A bit's space may come after its mark or before it.
+        shares = _changes(marks[lag:], spaces, mark_count, len(centres))
+        commonest = _commonest(shares)
+        for index in range(len(commonest)):
+            for other in commonest[index + 1 :]:
+                one, pauses = commonest[index], 0.0
+                first_space, other_space = one % _KIND_BASE, other % _KIND_BASE
+                for pair in range(len(shares)):  # What lies between rows speaks neither for a code nor against it.
+                    if shares[pair] and centres[pair % _KIND_BASE] > 3 * centres[max(first_space, other_space)]:
+                        pauses += shares[pair]
+                # Manchester can look like a PWM whose spaces grow with its marks.
+                grows = one // _KIND_BASE < other // _KIND_BASE and first_space < other_space
+                share = (shares[one] + shares[other]) / (1 - min(pauses, 0.4)) - 2 * handicap * grows
+                if share > best[0]:
+                    best = share, one, other
+    return best
 
 
 def _frayed_ppm(pulses: Pulses, marks: Widths, spaces: Widths) -> Fit | None:
@@ -79,7 +113,7 @@ def _frayed_ppm(pulses: Pulses, marks: Widths, spaces: Widths) -> Fit | None:
     if not others or others[-1] > 0.2 * most or marks.counts[-1] != most:
         return None
     one_mark = Widths(marks.centres[-1:], [most], np.zeros_like(marks.kinds))
-    fit = max(_two_symbol_fits(one_mark, spaces), key=_score, default=None)
+    fit = _two_symbols(one_mark, spaces)
     return fit and (fit[0] - _HANDICAPS[NRZ], fit[1])
 
 
@@ -99,11 +133,18 @@ def _first_units(marks: Widths, spaces: Widths) -> Iterator[Pulse]:
 
 
 def in_units(pulses: Pulses, first: Pulse) -> np.ndarray:
-    """Marks and spaces in turn, in units. A receiver lengthens every mark by as much as it shortens every space."""
-    unit, stretch = first.period_s / 2, (first.mark_s - first.space_s) / 2
-    units = np.empty(2 * len(pulses.marks))
-    units[::2], units[1::2] = pulses.marks - stretch, pulses.spaces + stretch
-    return (units / unit).clip(0, 1e6)
+    """Marks and spaces in turn, in units."""
+    return _in_units(pulses.marks, pulses.spaces, *first)
+
+
+@compiled
+def _in_units(marks: np.ndarray, spaces: np.ndarray, first_mark: float, first_space: float) -> np.ndarray:
+    """A receiver lengthens every mark by as much as it shortens every space."""
+    unit, stretch, units = (first_mark + first_space) / 2, (first_mark - first_space) / 2, np.empty(2 * len(marks))
+    for index in range(len(marks)):
+        units[2 * index] = min(max((marks[index] - stretch) / unit, 0), 1e6)
+        units[2 * index + 1] = min(max((spaces[index] + stretch) / unit, 0), 1e6)
+    return units
 
 
 def _refined(pulses: Pulses, first: Pulse) -> Pulse:
@@ -120,22 +161,34 @@ def _clocked(line_code: str, first: Pulse) -> Coding:
     return Coding(line_code, first, Pulse(first.mark_s + unit, first.space_s + unit), 0)
 
 
+@compiled
 def _share_of_changes(is_explained: np.ndarray, counts: np.ndarray) -> float:
     """Both hold marks and spaces in turn. As in `_changes`, a run of like pulses counts once."""
-    is_change = (counts[2:-2:2] != counts[:-4:2]) | (counts[3:-2:2] != counts[1:-4:2])
-    is_whole = is_explained[2:-2:2] & is_explained[3:-2:2]
-    return int(np.count_nonzero(is_change & is_whole)) / max(int(np.count_nonzero(is_change)), 4)
+    changes = whole = 0
+    for mark in range(2, len(counts) - 2, 2):
+        is_change = (counts[mark] != counts[mark - 2]) | (counts[mark + 1] != counts[mark - 1])
+        changes, whole = changes + is_change, whole + (is_change & is_explained[mark] & is_explained[mark + 1])
+    return whole / max(changes, 4)
+
+
+@compiled
+def _manchester_share(units: np.ndarray) -> float:
+    """Short elements come in pairs between long ones."""
+    counts, is_explained = np.empty_like(units), np.empty(len(units), np.bool_)
+    long_count = odd_count = 0
+    shorts = -1  # Since the last long element, if nothing else has come between.
+    for index in range(len(units)):
+        count = counts[index] = np.rint(units[index])
+        is_explained[index] = abs(units[index] - count) < 1.25 * _UNIT_TOLERANCE and 0 < count < 3
+        if is_explained[index] and count == 2:
+            long_count, odd_count, shorts = long_count + 1, odd_count + (shorts > 0 and shorts % 2), 0
+        else:
+            shorts = shorts + 1 if is_explained[index] and shorts >= 0 else -1
+    return _share_of_changes(is_explained, counts) * (1 - 2 * odd_count / max(long_count, 1))
 
 
 def _manchester(pulses: Pulses, marks: Widths, spaces: Widths) -> Fit | None:
-    fits: list[tuple[float, Pulse]] = []
-    for guess in _first_units(marks, spaces):
-        units = in_units(pulses, guess)
-        counts = np.rint(units)
-        is_explained = (np.abs(units - counts) < 1.25 * _UNIT_TOLERANCE) & (counts > 0) & (counts < 3)
-        letters = np.frombuffer(b"xSL", np.uint8)[(counts * is_explained).astype(int)].tobytes()
-        odd_share = len(_ODD_SHORTS.findall(letters)) / max(letters.count(b"L"), 1)
-        fits.append((_share_of_changes(is_explained, counts) * (1 - 2 * odd_share), guess))
+    fits = [(_manchester_share(in_units(pulses, guess)), guess) for guess in _first_units(marks, spaces)]
     return (max(fits)[0], _clocked(MANCHESTER, max(fits)[1])) if fits else None
 
 

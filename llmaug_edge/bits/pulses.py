@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from llmaug_edge.core.dsp import moving_mean, quantiles
+from llmaug_edge.core.dsp import quantiles
 from llmaug_edge.core.traces import crossings
-from llmaug_edge.measure.keying import Keyed, cycles
+from llmaug_edge.measure.keying import Keyed
+from llmaug_edge.measure.phases import frequency_of
 
 MIN_PULSES, _MAX_PULSES = 6, 8192
 # Under these, a trace has no two levels to slice.
@@ -66,9 +67,7 @@ def frequency_pulses(keyed: Keyed) -> Pulses | None:
     is_on = np.zeros(len(keyed.iq) - 1, bool)
     for start, stop in zip(starts.tolist(), stops.tolist(), strict=True):
         is_on[int(start) + 1 : int(stop) - 1] = True
-    iq = moving_mean(keyed.iq, int(min(0.3 / keyed.spectrum.width, shortest / 4)))
-    turns = moving_mean(iq[1:] * iq[:-1].conj(), max(round(shortest / 4), 1))
-    trace = cycles(turns)
+    trace = frequency_of(keyed.iq, min(0.3 / keyed.spectrum.width, shortest / 4) - 0.5, shortest / 4)[1:]
     low, high = quantiles(trace[is_on], 0.04, 0.96)
     middle = (low + high) / 2
     trace[~is_on] = low

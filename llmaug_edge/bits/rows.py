@@ -1,16 +1,16 @@
 """Turn pulses into rows of bits. Polarity and row ends follow rtl_433, so that a code means the same in both."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
 
 from llmaug_edge.bits.line_codes import in_units
 from llmaug_edge.bits.pulses import Pulses
+from llmaug_edge.core.compiled import compiled
 from llmaug_edge.core.packet import MANCHESTER, NRZ, PPM, PWM, RZ, Coding
+from llmaug_edge.core.statistics import sum_of
 
 _ZERO, _ONE, _END = b"01 "
-_ROW = re.compile("[01]+")
 _MOST_RUN_BITS = 256
 
 
@@ -24,11 +24,26 @@ class Row(NamedTuple):
 
 def slice_rows(pulses: Pulses, coding: Coding) -> list[Row]:
     """`coding` is in samples."""
-    letters, counts = _SLICERS[coding.line_code](pulses, coding)
-    text, stops = letters.ravel().repeat(counts.ravel()).tobytes().decode(), counts.sum(axis=1).cumsum()
-    spans = [match.span() for match in _ROW.finditer(text)]
-    numbers = stops.searchsorted(np.array(spans).reshape(-1, 2) - [0, 1], "right").tolist()
-    return [Row(text[start:stop], *pair) for (start, stop), pair in zip(spans, numbers, strict=True)]
+    letters, bounds = _written(*_SLICERS[coding.line_code](pulses, coding))
+    text = letters.tobytes().decode()
+    return [Row(text[start:stop], first, last) for start, stop, first, last in bounds.tolist()]
+
+
+@compiled
+def _written(letters: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """All the bits; and for each row its bounds among them, and its first and last pulse."""
+    bits = np.empty(int(sum_of(counts.reshape(-1))), np.uint8)
+    bounds, done, count, is_open = np.empty((len(letters), 4), np.int64), 0, 0, False
+    for pulse in range(len(letters)):
+        for column in range(letters.shape[1]):
+            for _ in range(counts[pulse, column]):
+                if letters[pulse, column] != _END:
+                    if not is_open:
+                        bounds[count, 0], bounds[count, 2], count = done, pulse, count + 1
+                    bits[done], done = letters[pulse, column], done + 1
+                    bounds[count - 1, 1], bounds[count - 1, 3] = done, pulse
+                is_open = letters[pulse, column] != _END
+    return bits[:done], bounds[:count]
 
 
 def _letters(count: int, *columns: np.ndarray | int, dtype: type = np.uint8) -> np.ndarray:
@@ -42,9 +57,8 @@ def _pulse_width(pulses: Pulses, coding: Coding) -> tuple[np.ndarray, np.ndarray
     """Each slicer gives, for every pulse, a few letters and how often each is written."""
     meanings = {coding.short.mark_s: _ONE, coding.long.mark_s: _ZERO} | ({coding.sync_s: _END} if coding.sync_s else {})
     widths = np.array(sorted(meanings))
-    letters = np.array([meanings[width] for width in widths])[
-        ((widths[1:] + widths[:-1]) / 2).searchsorted(pulses.marks)
-    ]
+    nearest = ((widths[1:] + widths[:-1]) / 2).searchsorted(pulses.marks)
+    letters = np.array([meanings[width] for width in widths])[nearest]
     count = len(letters)
     return _letters(count, letters, _END), _letters(count, 1, pulses.spaces > coding.gap_s, dtype=int)
 
@@ -52,17 +66,23 @@ def _pulse_width(pulses: Pulses, coding: Coding) -> tuple[np.ndarray, np.ndarray
 def _pulse_position(pulses: Pulses, coding: Coding) -> tuple[np.ndarray, np.ndarray]:
     limits = np.array([(coding.short.space_s + coding.long.space_s) / 2, coding.gap_s])
     letters = np.frombuffer(b"01 ", np.uint8)[limits.searchsorted(pulses.spaces)]
-    return letters[:, None], np.ones((len(letters), 1), int)
+    return letters.reshape(-1, 1), np.ones((len(letters), 1), int)
 
 
 def _manchester(pulses: Pulses, coding: Coding) -> tuple[np.ndarray, np.ndarray]:
     """A rise in mid-bit is a 0 and a fall is a 1. A long element ends in mid-bit, and so does a row's first rise."""
-    is_end = pulses.spaces > coding.gap_s
-    is_long = np.append(True, in_units(pulses, coding.short)[:-1] > 1.5)
-    places = np.arange(len(is_long))
-    is_bit = (places - np.maximum.accumulate(places * is_long)) % 2 == 0
-    count = len(is_end)
-    return _letters(count, _ZERO, _ONE, _END), _letters(count, is_bit[::2], is_bit[1::2], is_end, dtype=int)
+    counts = _mid_bit_edges(in_units(pulses, coding.short), pulses.spaces > coding.gap_s)
+    return _letters(len(counts), _ZERO, _ONE, _END), counts
+
+
+@compiled
+def _mid_bit_edges(units: np.ndarray, is_end: np.ndarray) -> np.ndarray:
+    """For each pulse, whether its rise is in mid-bit, whether its fall is, and `is_end`."""
+    flags, is_middle = np.empty((len(is_end), 3), np.int64), False
+    for edge in range(len(units)):
+        is_middle = not is_middle or units[edge - 1] > 1.5
+        flags[edge // 2, edge % 2], flags[edge // 2, 2] = is_middle, is_end[edge // 2]
+    return flags
 
 
 def _runs(pulses: Pulses, coding: Coding, ones: np.ndarray | int, zeros: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,5 +1,6 @@
 """The catalogue: every form of every kind, with the figures that follow from its recipe."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
@@ -65,8 +66,13 @@ class Form:
         return is_near(self.rates_hz, rate_hz, 0.15 if self.is_loosely_timed else 0.012)
 
     def may_be_as_wide(self, width_hz: float, slack: float = 1.0) -> bool:
+        least_hz, most_hz = self._widths_hz
+        return least_hz / slack <= width_hz <= most_hz * slack
+
+    @cached_property
+    def _widths_hz(self) -> tuple[float, float]:
         widths = self.recipe.bandwidth_hz
-        return not widths or _NARROWEST * widths.low / slack <= width_hz <= _WIDEST * widths.high * slack
+        return (_NARROWEST * widths.low, _WIDEST * widths.high) if widths else (0, math.inf)
 
 
 def is_near(allowed: Values, value: float | None, tolerance: float) -> bool:
@@ -82,6 +88,7 @@ class Forms:
     def __init__(self, recipes: Sequence[Recipe]) -> None:
         self.every = [Form(recipe, family) for recipe in recipes for family in recipe.families]
         self.with_words = [form for form in self.every if form.needs_words]
+        self.with_words_by_family = {f.family: [e for e in self.with_words if e.family == f.family] for f in self.every}
         self.with_prefixes = [form for form in self.every if form.recipe.subcarrier_spacing_hz]
         self.with_pilots = [form for form in self.every if form.has_pilot]
 

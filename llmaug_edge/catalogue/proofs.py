@@ -39,10 +39,11 @@ def _proofs(exam: Examination, forms: Forms) -> list[Proof]:
     if not forms.every or (exam.plain and (exam.plain.content or not exam.plain.family)):
         return []
     words, prefixes = WordSearch(exam), PrefixSearch(exam)
-    if (proofs := words.in_short_pulses(forms.with_words)) or (not exam.plain and exam.is_blip):
+    proofs = words.in_short_pulses(forms.with_words_by_family.get("ook", ()))
+    if proofs or (not exam.plain and exam.is_blip):
         return proofs
     if exam.plain:
-        return words.in_symbols(forms.with_words)
+        return words.in_symbols(forms.with_words_by_family.get(exam.plain.family or "", ()))
     if exam.is_noise_like and (proofs := prefixes.proofs(forms.with_prefixes)):
         return proofs
     if exam.is_scrap:

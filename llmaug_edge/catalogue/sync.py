@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from llmaug_edge.catalogue.correlation import SPARE_VALUES, best_fits, planes_of
+from llmaug_edge.catalogue.correlation import SPARE_VALUES, best_fits, running_sums
 from llmaug_edge.catalogue.words import Words
+from llmaug_edge.core.compiled import compiled
 from llmaug_edge.core.dsp import TINY, mean, power
 from llmaug_edge.core.traces import smoothed
 from llmaug_edge.measure.baseband import Baseband
-from llmaug_edge.measure.clock import values_at
+from llmaug_edge.measure.clock import value_at
 
 _PHASES, MOST_SYMBOLS, _MOST_HITS = 4, 4096, 48
 # Each word is tried either way up, at about two timings that differ.
@@ -51,22 +52,25 @@ class Soft:
         # A word may open the burst, and lose its first symbols to the ramp.
         first = (base.bursts[0][0] if family != "ook" else 0) - 8 * length
         count = max(min(int((len(base.iq) - first) / length) - 1, MOST_SYMBOLS), 0)
-        times = first + (np.arange(count + 1) + np.arange(_PHASES)[:, None] / _PHASES) * length
         if family == "fsk":
-            values = (np.diff(values_at(base.phase, times)) * symbol_rate_hz).astype(np.float32)
+            planes = _frequencies(base.phase, first, length, count, symbol_rate_hz)
         else:
-            points = values_at(smoothed(base.iq, 0.6 * length), times)
-            values = np.abs(points[:, 1:]) if family == "ook" else points[:, 1:] * points[:, :-1].conj()
-        # The size of a step of phase says little, and fading would let a few symbols outweigh the rest.
-        self.values = values / (np.sqrt(np.abs(values)) + TINY) if family == "psk" else values
-        self.base, self.family, self._planes = base, family, planes_of(self.values, SPARE_VALUES)
+            planes = _points(smoothed(base.iq, 0.6 * length), first, length, count, family == "psk")
+        self.base, self.family, self._count = base, family, count
+        self._planes, self._sums = planes, running_sums(planes)
+
+    def _values(self, places: np.ndarray, count: int) -> np.ndarray:
+        """A row of so many symbols from each place on. The last symbol repeats."""
+        symbols = np.minimum((places // _PHASES)[:, None] + np.arange(count), self._count - 1)
+        parts = self._planes[:, (places % _PHASES)[:, None], symbols]
+        return parts[0] if len(parts) == 1 else parts[0] + 1j * parts[1]
 
     def find(self, words: Words, swings: tuple[float, float] | None, is_paired: bool, levels: int) -> Sightings | None:
         """`swings` bound FSK's deviation. `is_paired` asks that Manchester data follows each word.
 
         `levels` is how many the signal is known to use.
         """
-        if self.values.shape[1] <= words.length or not (hits := self._hits(words)):
+        if self._count <= words.length or not (hits := self._hits(words)):
             return None
         # Pairs that follow a word outside their own code confirm it, as with ADS-B, so less is asked of that word.
         is_confirmed = is_paired and not words.is_manchester
@@ -87,15 +91,15 @@ class Soft:
             return None
         tries = _TRIES_PER_WORD * len(words.values)
         count, surprise = _best_train(hits.places[is_good] / _PHASES, surprises[is_good], words.frames, tries)
-        return Sightings(count, surprise - math.log(self.values.shape[1]), float(np.median(sizes[is_good])))
+        return Sightings(count, surprise - math.log(self._count), float(np.median(sizes[is_good])))
 
     def _hits(self, words: Words) -> _Hits | None:
-        places, fits = best_fits(self._planes, words.patterns)
+        places, fits = best_fits(self._planes, self._sums, words.patterns)
         if not len(places):
             return None
         kept = np.sort(np.argsort(-fits)[: 4 * _MOST_HITS])
         places, centred = places[kept], words.centred
-        windows = self.values[(places % _PHASES)[:, None], (places // _PHASES)[:, None] + np.arange(words.length)]
+        windows = self._values(places, words.length)
         products = windows @ centred.conj().T / words.norms
         which = power(products).argmax(axis=1)
         gains = products[np.arange(len(which)), which] / words.norms[which]
@@ -114,12 +118,41 @@ class Soft:
 
     def _pairing(self, places: np.ndarray) -> np.ndarray:
         """How surprising it is that the chips from each place on come in opposite pairs: their sums hardly vary."""
-        symbols = (places // _PHASES)[:, None] + np.arange(2 * _CHECKED_PAIRS + 1)
-        chips = self.values[(places % _PHASES)[:, None], symbols.clip(0, self.values.shape[1] - 1)]
+        chips = self._values(places, 2 * _CHECKED_PAIRS + 1)
         steps, sums = np.diff(chips), chips[:, 1:] + chips[:, :-1]
         ratios = [mean(steps[:, first::2] ** 2, 1) / (sums[:, first::2].var(axis=1) + TINY) for first in (0, 1)]
         ratio = np.maximum(*ratios).clip(1, _CLEAN_PAIRS)
         return _CHECKED_PAIRS / 2 * np.log((1 + ratio) ** 2 / (4 * ratio))
+
+
+@compiled
+def _frequencies(phase: np.ndarray, first: float, length: float, count: int, symbol_rate_hz: float) -> np.ndarray:
+    """As `planes_of` would give them, for `count` symbols of `length` samples."""
+    planes = np.zeros((1, _PHASES, count + SPARE_VALUES), np.float32)
+    for timing in range(_PHASES):
+        before = value_at(phase, first + timing / _PHASES * length)
+        for symbol in range(count):
+            after = value_at(phase, first + (symbol + 1 + timing / _PHASES) * length)
+            planes[0, timing, symbol], before = (after - before) * symbol_rate_hz, after
+    return planes
+
+
+@compiled
+def _points(iq: np.ndarray, first: float, length: float, count: int, is_psk: bool) -> np.ndarray:
+    """The same for amplitudes, or for steps of phase."""
+    planes = np.zeros((1 + is_psk, _PHASES, count + SPARE_VALUES), np.float32)
+    for timing in range(_PHASES):
+        before = value_at(iq, first + timing / _PHASES * length)
+        for symbol in range(count):
+            after = value_at(iq, first + (symbol + 1 + timing / _PHASES) * length)
+            value, before = after * before.conjugate() if is_psk else after, after
+            size = np.sqrt(value.real**2 + value.imag**2)
+            if is_psk:  # The size of a step says little, and fading would let a few symbols outweigh the rest.
+                gain = np.float32(1) / (np.sqrt(size) + np.float32(1e-30))
+                planes[0, timing, symbol], planes[1, timing, symbol] = value.real * gain, value.imag * gain
+            else:
+                planes[0, timing, symbol] = size
+    return planes
 
 
 def _best_train(places: np.ndarray, surprises: np.ndarray, frames: tuple[int, ...], tries: int) -> tuple[int, float]:

@@ -36,13 +36,12 @@ class WordSearch:
         self._softs: dict[tuple[str, float, float], Soft] = {}
 
     def in_short_pulses(self, forms: Sequence[Form]) -> list[Proof]:
-        """These need no blind measurement, which would be slow on them and find nothing."""
+        """On-off forms need no blind measurement, which would be slow on them and find nothing."""
         keyed, channel_hz = self._keyed, self._exam.channel_hz
         likely = [
             form
             for form in forms
-            if form.family == "ook"
-            and form.recipe.bandwidth_hz
+            if form.recipe.bandwidth_hz
             and 0.95 * form.rates_hz.low < keyed.rate_hz
             and form.may_be_as_wide(channel_hz / 1.5, 2)
         ]
@@ -65,7 +64,7 @@ class WordSearch:
     def _is_likely(self, form: Form, found: Measurements) -> bool:
         exam, recipe = self._exam, form.recipe
         if exam.plain:
-            return form.family == found.family and form.has_rate(found.symbol_rate_hz)
+            return form.has_rate(found.symbol_rate_hz)
         if form.has_audio_data:
             audio = form.may_be_as_wide(exam.band.width_hz) and (found.carrier or not exam.is_settled) and exam.audio
             return bool(audio and audio.carrier == form.family)

@@ -85,3 +85,29 @@ def count_over(values: np.ndarray, least: float) -> int:
     for index in range(len(values)):
         count += values[index] > limit
     return count
+
+
+@inner
+def block_sums(values: np.ndarray, size: int) -> np.ndarray:
+    """Of whole groups of `size`."""
+    sums = np.zeros(len(values) // size, np.float32)
+    for block in range(len(sums)):
+        total = np.float32(0)
+        for index in range(block * size, (block + 1) * size):
+            total += values[np.uint64(index)]
+        sums[block] = total
+    return sums
+
+
+@inner
+def next_stretch(levels: np.ndarray, least: float, first: int, pause: int) -> tuple[int, int]:
+    """From `first` on, the ends of the first stretch that stands over `least` and has no longer pause."""
+    while first < len(levels) and levels[first] <= least:
+        first += 1
+    stop = first + 1
+    for place in range(first + 1, len(levels)):
+        if place - stop > pause:
+            break
+        if levels[place] > least:
+            stop = place + 1
+    return first, stop

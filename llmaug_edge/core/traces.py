@@ -58,6 +58,18 @@ def boxcar(parts: np.ndarray, width: float, step: int) -> np.ndarray:
 
 
 @compiled
+def nearby_means(values: np.ndarray, reach: int) -> np.ndarray:
+    """Of those within `reach` of each, in a short float32 array. Toward the ends they fall a little."""
+    sums, means = np.zeros(len(values) + 1), np.empty(len(values), np.float32)
+    for place in range(len(values)):
+        sums[place + 1] = sums[place] + values[place]
+    for place in range(len(values)):
+        low, high = max(place - reach, 0), min(place + reach + 1, len(values))
+        means[place] = (sums[high] - sums[low]) / max(high - low, min(2 * reach + 1, len(values)) * 0.75)
+    return means
+
+
+@compiled
 def crossings(trace: np.ndarray, low: float, high: float) -> tuple[np.ndarray, np.ndarray]:
     """The rises and falls of the stretches above `low` that reach `high`, placed between samples."""
     steps, floor, top = np.zeros(len(trace) // 8 * 8 + 8, np.uint8), np.float32(low), np.float32(high)

@@ -3,15 +3,17 @@
 import numpy as np
 
 from llmaug_edge.core.compiled import compiled
-from llmaug_edge.core.dsp import TINY, block_means, mean, oscillator, power
 from llmaug_edge.core.fourier import fast_length, fft, ifft
 from llmaug_edge.encoder.frames import FRAME_SAMPLES, MAX_FRAMES
 from llmaug_edge.measure.keying import BLOCK_SAMPLES, Keyed
+from llmaug_edge.measure.phases import shifted
 
 # Samples per cycle of bandwidth: this gives a pulse-shaped signal about eight samples a symbol.
 _OVERSAMPLING = 8.0
 # On-off keying says what it is in its timing.
 _ON_OFF_FRAMES = 2
+# The carrier is sought in sums of so many samples, as a line that stands this far over its surroundings.
+_SYMBOL_SAMPLES, _LINE_SHARPNESS = 4, 7.0
 
 
 def resampled_frames(keyed: Keyed, is_on_off: bool) -> np.ndarray:
@@ -56,17 +58,33 @@ def _loudest_block(loudness: np.ndarray, blocks: int) -> int:
 
 def _lock_carrier(iq: np.ndarray) -> np.ndarray:
     """Stop a constellation from turning, if a power of the signal shows a line that gives its offset."""
-    symbols = block_means(iq, 4)
-    size = 4 * len(symbols)
-    raised, reach = np.zeros((4, size), np.complex64), size // 12
-    symbols = symbols * (1 / max(float(np.abs(symbols).max()), TINY))
-    for row in raised:
-        row[: len(symbols)] = symbols
-        symbols = symbols * symbols
-    spectra = fft(raised, out=raised)
-    lines = power(np.concatenate([spectra[:, -reach:], spectra[:, : reach + 1]], axis=1))
-    sharpness = lines.max(axis=1) / np.maximum(mean(lines, 1), TINY)
-    order = int(sharpness.argmax())
-    if sharpness[order] < 7:
-        return iq
-    return iq * oscillator(-(int(lines[order].argmax()) - reach) / (4 * size * 2**order), len(iq))
+    sharpness, offset = _sharpest_line(fft(raised := _raised(iq), out=raised))
+    return shifted(iq, -offset) if sharpness >= _LINE_SHARPNESS else iq
+
+
+@compiled
+def _raised(iq: np.ndarray) -> np.ndarray:
+    """The first, second, fourth and eighth powers of the symbols, a row each, filled up with zeros."""
+    raised, peak = np.zeros((4, len(iq)), np.complex64), 1e-30
+    for index in range(len(iq)):
+        raised[0, index // _SYMBOL_SAMPLES] += iq[index]
+        peak = max(peak, abs(iq[index].real), abs(iq[index].imag))
+    for index in range(len(iq) // _SYMBOL_SAMPLES):
+        value = raised[0, index] * (1 / (_SYMBOL_SAMPLES * peak))
+        for row in range(len(raised)):
+            raised[row, index], value = value, value * value
+    return raised
+
+
+@compiled
+def _sharpest_line(spectra: np.ndarray) -> tuple[float, float]:
+    """Near zero in any row: how far it stands over the mean there, and the carrier's offset in cycles per sample."""
+    size, best = spectra.shape[1], (0.0, 0.0)
+    for row in range(len(spectra)):
+        total, peak, summit = 1e-30, 0.0, 0
+        for place in range(-(size // 12), size // 12 + 1):
+            level = spectra[row, place].real ** 2 + spectra[row, place].imag ** 2
+            total, peak, summit = total + level, max(peak, level), place if level > peak else summit
+        if peak * (2 * (size // 12) + 1) / total > best[0]:
+            best = peak * (2 * (size // 12) + 1) / total, summit / (_SYMBOL_SAMPLES * size * 2**row)
+    return best

@@ -6,24 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from llmaug_edge.core.cached import cached
-from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.compiled import compiled, inner
 from llmaug_edge.core.dsp import (
-    TINY,
     block_means,
     centring_hann,
-    equal_weights,
-    mean,
     moving_mean,
-    power,
     quantile,
-    quantiles,
-    runs,
 )
 from llmaug_edge.core.fourier import fast_length, fast_length_within, fft, ifft
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.core.spectra import frame_powers
-from llmaug_edge.core.traces import smoothed
-from llmaug_edge.measure.keying import cycles
+from llmaug_edge.core.statistics import at_share, block_sums, highest, next_stretch, sum_of
+from llmaug_edge.core.traces import boxcar, nearby_means
+from llmaug_edge.measure.phases import frequency_of
 from llmaug_edge.measure.spectrum import place_of
 
 OVERSAMPLING = 4
@@ -67,26 +62,16 @@ class Baseband:
 
     @cached
     def power(self) -> np.ndarray:
-        return power(self.iq)
+        return _powers(self.iq.view(np.float32))
 
     @cached
     def bursts(self) -> list[tuple[int, int]]:
         """The start and stop of each stretch in which it is on. There is at least one."""
         size = max(min(int(2 / self.width), len(self.iq) // 8), 1)
         smoothing = int(min(max(40 / self.band.snr, 5), 48)) | 1
-        levels = moving_mean(block_means(self.power, size), smoothing)
-        ordered = np.sort(levels)
-        usual = ordered[np.searchsorted(np.cumsum(ordered**2), 0.5 * (ordered @ ordered))]
-        least = usual * min(max(_WEAKEST_BURST, 2.5 / (1 + self.band.snr)), 0.55)
-        starts, stops = runs(levels > least, 1)
-        # Smoothing has spread each burst, the more so the further it stands above the threshold.
-        spread = round(smoothing * (0.5 - least / max(usual, TINY)))
-        spans = [
-            ((start + spread * (start > 0)) * size, (stop - spread * (stop < len(levels))) * size)
-            for start, stop in zip(starts.tolist(), stops.tolist(), strict=True)
-            if stop - start > 2 * max(spread, 0) + 4
-        ]
-        return [(max(start, 0), min(stop, len(self.iq))) for start, stop in spans] or [(0, len(self.iq))]
+        least_share = min(max(_WEAKEST_BURST, 2.5 / (1 + self.band.snr)), 0.55)
+        spans = _bursts(self.power, size, smoothing, least_share).tolist()
+        return [(start, stop) for start, stop in spans] or [(0, len(self.iq))]
 
     @property
     def longest_burst(self) -> tuple[int, int]:
@@ -115,36 +100,98 @@ class Baseband:
         return self.bursts[-1][1]
 
     @cached
+    def _evened(self) -> tuple[np.ndarray, float]:
+        return _envelope(self.power, self.on, max(min(int(8 / self.width), len(self.iq)), 1))
+
+    @property
     def envelope(self) -> np.ndarray:
         """The power over its own slow mean, which takes out fading and the bursts' levels."""
-        size = max(min(int(8 / self.width), len(self.iq)), 1)
-        slow = moving_mean(block_means(self.power * self.on, size), 5)
-        slow /= moving_mean(block_means(self.on.astype(np.float32), size), 5) + 1e-6
-        return self.power * self.on / (np.append(slow, slow[-1]).repeat(size)[: len(self.iq)] + TINY)
+        return self._evened[0]
 
-    @cached
+    @property
     def spread(self) -> float:
         """The variance of the envelope: 0 for clean FM, 0.2 for QPSK and 1 for noise or OFDM."""
-        return float(mean(np.square(self.envelope[self.on] - 1)))
-
-    @cached
-    def turns(self) -> np.ndarray:
-        """Each sample against the one before it."""
-        return np.append(np.complex64(0), self.iq[1:] * self.iq[:-1].conj())
+        return self._evened[1]
 
     @cached
     def frequency(self) -> np.ndarray:
         """In cycles per sample."""
-        return cycles(self.turns)
+        return frequency_of(self.iq)
 
     @cached
     def smooth_frequency(self) -> np.ndarray:
-        return cycles(smoothed(self.turns, 3))
+        return frequency_of(self.iq, after=3)
 
     @cached
     def phase(self) -> np.ndarray:
         """Unwrapped, in cycles."""
-        return np.cumsum(self.frequency, dtype=np.float64)
+        return _running_sums(self.frequency)
+
+
+@compiled
+def _powers(parts: np.ndarray) -> np.ndarray:
+    powers = np.empty(len(parts) // 2, np.float32)
+    for index in range(len(powers)):
+        powers[index] = parts[2 * index] ** 2 + parts[2 * index + 1] ** 2
+    return powers
+
+
+@compiled
+def _running_sums(values: np.ndarray) -> np.ndarray:
+    sums, total = np.empty(len(values)), 0.0
+    for index in range(len(values)):
+        sums[index] = total = total + values[index]
+    return sums
+
+
+@inner
+def _usual_level(levels: np.ndarray) -> float:
+    """Half of the sum of their squares comes from those under it."""
+    low, high, whole = 0.0, highest(levels), np.float32(0)
+    scale = np.float32(1 / max(high, 1e-30))
+    for level in levels:
+        whole += (level * scale) ** 2
+    for _ in range(12):
+        middle, under = np.float32((low + high) / 2), np.float32(0)
+        for index in range(len(levels)):
+            under += (levels[index] * scale) ** 2 if levels[index] <= middle else np.float32(0)
+        low, high = (low, float(middle)) if 2 * under >= whole else (float(middle), high)
+    return high
+
+
+@compiled
+def _bursts(powers: np.ndarray, size: int, smoothing: int, least_share: float) -> np.ndarray:
+    """A row for each, from blocks of `size`. It is on while it has `least_share` of its usual power."""
+    levels = boxcar(block_sums(powers, size), float(smoothing), np.int64(1))
+    least, spans = least_share * _usual_level(levels), np.empty((len(levels) // 4 + 1, 2), np.int64)
+    # Smoothing has spread each burst, the more so the further it stands above the threshold.
+    spread, count = round(smoothing * (0.5 - least_share)), 0
+    start, stop = next_stretch(levels, least, np.int64(0), np.int64(1))
+    while start < len(levels):
+        if stop - start > 2 * max(spread, 0) + 4:
+            spans[count, 0] = max(start + spread * (start > 0), 0) * size
+            spans[count, 1], count = min((stop - spread * (stop < len(levels))) * size, len(powers)), count + 1
+        start, stop = next_stretch(levels, least, stop, np.int64(1))
+    return spans[:count]
+
+
+@compiled
+def _envelope(powers: np.ndarray, on: np.ndarray, size: int) -> tuple[np.ndarray, float]:
+    """The envelope, and its spread. The slow mean is over five blocks of `size`."""
+    envelope, flags = np.empty(len(powers), np.float32), np.empty(len(powers), np.float32)
+    for index in range(len(powers)):
+        flags[index] = on[index]
+        envelope[index] = powers[index] * flags[index]
+    sums, counts = nearby_means(block_sums(envelope, size), 2), nearby_means(block_sums(flags, size), 2)
+    for block in range(len(sums) + 1):
+        own, last = envelope[block * size : (block + 1) * size], min(block, len(sums) - 1)
+        gain = np.float32((counts[last] + 1e-6) / (sums[last] + 1e-30))
+        for index in range(len(own)):
+            own[index] *= gain
+    misses = np.float32(0)
+    for index in range(len(powers)):
+        misses += (envelope[index] - flags[index]) ** 2
+    return envelope, float(misses / sum_of(flags))
 
 
 def occupied_band(cutout: Cutout, rate_hz: float, rough_width: float) -> Band:
@@ -156,17 +203,25 @@ def occupied_band(cutout: Cutout, rate_hz: float, rough_width: float) -> Band:
 def _band(cutout: Cutout, rate_hz: float, rough_width: float) -> Band:
     bins = 1 << int(np.log2(max(min(2 * _BINS_ACROSS / max(rough_width, 1e-3), len(cutout.iq) / 4), 16)))
     powers, count = _loud_spectrum(cutout.iq, bins)
-    edge = int(bins * (1 - 0.8 * min(cutout.passband, 1)) / 2)
-    quiet, usual = quantiles(powers[edge : bins - edge], 0.15, 0.55)
+    low, high, snr = _edges(powers, count, float(cutout.passband), cutout.noise_power / cutout.passband)
+    return Band(((low + high - 1) / 2 / bins - 0.5) * rate_hz, max(high - low, 2) / bins * rate_hz, snr)
+
+
+@compiled
+def _edges(powers: np.ndarray, count: float, passband: float, noise: float) -> tuple[float, float, float]:
+    """In bins, and the SNR between them. `powers` is the mean of `count` spectra."""
+    edge, peak = int(len(powers) * (1 - 0.8 * min(passband, 1)) / 2), highest(powers)
+    inside, below = powers[edge : len(powers) - edge], np.zeros(len(powers) + 1)
+    quiet, usual = at_share(inside, 0.15), at_share(inside, 0.55)
     # A level floor under a narrow signal is noise, though it came through a filter and the detector's lies lower.
-    is_floor = usual < (1.3 + 3 / count**0.5) * quiet and usual < 0.3 * moving_mean(powers, 3).max()
-    noise = max(cutout.noise_power / cutout.passband, (quiet + usual) / 2 if is_floor else 0)
-    noise = min(noise, 0.4 * float(powers.max())) + TINY
-    excess = np.maximum(powers - min(noise * (1.15 + 3 / count**0.5), 0.6 * powers.max()), 0) + TINY
-    excess.cumsum(dtype=np.float64, out=(below := np.zeros(bins + 1))[1:])
+    is_floor = usual < (1.3 + 3 / count**0.5) * quiet and usual < 0.3 * highest(nearby_means(powers, 1))
+    noise = min(max(noise, (quiet + usual) / 2 * is_floor), 0.4 * peak) + 1e-30
+    least = min(noise * (1.15 + 3 / count**0.5), 0.6 * peak)
+    for place in range(len(powers)):
+        below[place + 1] = below[place] + max(powers[place] - least, 0) + 1e-30
     low, high = place_of(below, _TAIL_SHARE), place_of(below, 1 - _TAIL_SHARE)
-    snr = max(float(mean(powers[int(low) : int(high) + 1])) / noise - 1, 0.1)
-    return Band(float((low + high - 1) / 2 / bins - 0.5) * rate_hz, float(max(high - low, 2)) / bins * rate_hz, snr)
+    own = powers[int(low) : int(high) + 1]
+    return low, high, max(sum_of(own) / len(own) / noise - 1, 0.1)
 
 
 def band_above_shelf(cutout: Cutout, band: Band) -> Band | None:
@@ -186,12 +241,22 @@ def band_above_shelf(cutout: Cutout, band: Band) -> Band | None:
 def _loud_spectrum(iq: np.ndarray, bins: int) -> tuple[np.ndarray, float]:
     """The mean spectrum, with pauses given little weight, and how many segments it is worth."""
     hop = bins // 2 if len(iq) < 64 * bins else bins
-    powers = frame_powers(iq, centring_hann(bins), hop)
-    weights = powers @ equal_weights(bins)
-    weights = np.maximum(weights - 0.9 * quantile(weights, 0.1), 0) + TINY
-    weights *= np.minimum(weights / weights.max(), 0.3)
-    weights /= weights.sum()
-    return weights @ powers, float(1 / (weights @ weights))
+    return _loud_mean(frame_powers(iq, centring_hann(bins), hop))
+
+
+@compiled
+def _loud_mean(powers: np.ndarray) -> tuple[np.ndarray, float]:
+    weights, spectrum = block_sums(powers.reshape(-1), powers.shape[1]), np.zeros(powers.shape[1], np.float32)
+    resting, loudest, total, squares = 0.9 * at_share(weights, 0.1), highest(weights), 0.0, 0.0
+    for row in range(len(powers)):
+        share = (max(weights[row] - resting, 0) + 1e-30) / (loudest - resting + 1e-30)
+        weight = np.float32(share * min(share, 0.3))
+        total, squares = total + weight, squares + weight**2
+        for place in range(len(spectrum)):
+            spectrum[place] += weight * powers[row, place]
+    for place in range(len(spectrum)):
+        spectrum[place] /= total
+    return spectrum, total**2 / squares
 
 
 def to_baseband(iq: np.ndarray, rate_hz: float, band: Band, oversampling: float = OVERSAMPLING) -> Baseband:
@@ -228,7 +293,7 @@ def _loudest(iq: np.ndarray, count: int) -> np.ndarray:
     if len(iq) <= count:
         return iq
     size = max(count // 16, 1)
-    below = np.append(0, block_means(power(iq), size).cumsum())
+    below = np.append(0, block_means(_powers(iq.view(np.float32)), size).cumsum())
     sums = below[16:] - below[:-16]
     start = int(np.argmax(sums >= 0.8 * sums.max())) * size
     return iq[start : start + count]

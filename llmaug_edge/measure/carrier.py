@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, block_means, mean, moving_mean, oscillator, power, quantiles
+from llmaug_edge.core.dsp import TINY, mean, moving_mean, power, quantiles
 from llmaug_edge.core.fourier import fast_length, fft
 from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.core.traces import smoothed
 from llmaug_edge.measure.baseband import Baseband
+from llmaug_edge.measure.phases import shifted, steadied_phase
 from llmaug_edge.measure.pulses import edges_of, shortest_element
 
 # The carrier's share of the power, for phase swings of about 1.3 and 0.6 radians.
@@ -42,12 +43,9 @@ def find_carrier(base: Baseband) -> Carrier | None:
     place = int(powers.argmax()) - size // 2
     if abs(place / size) > 0.2 * base.width:
         return None
-    iq = iq * oscillator(-place / size, len(iq))
-    carrier = moving_mean(block_means(iq, block), 5)
-    if (share := float(mean(power(carrier)) / (mean(power(iq)) + TINY))) < _LEAST_SHARE:
-        return None
-    turns = (carrier.conj() / (np.abs(carrier) + TINY)).repeat(block)
-    return Carrier(smoothed(iq[: len(turns)] * turns, 3), share)
+    turned, carrier_power = steadied_phase(shifted(iq, -place / size), block, 1)
+    share = carrier_power / (float(mean(base.power[on])) + TINY)
+    return Carrier(smoothed(turned, 3), share) if share >= _LEAST_SHARE else None
 
 
 def phase_keying(carrier: Carrier, base: Baseband) -> Measurements | None:

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from llmaug_edge.core.dsp import TINY, block_means, oscillator, power
+from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.dsp import block_means, oscillator, power
 from llmaug_edge.core.fourier import fast_length, fft, ifft
 from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.measure.baseband import Baseband
@@ -13,7 +14,7 @@ from llmaug_edge.measure.lines import find_lines, peak_place, periodogram
 # Lengths are in chips: one over the width. The short delay is for the shortest chirps, which have 32.
 _DELAYS, _LEAST_CHIPS, _SLOPE_CHIPS = (7, 32), 200, 4096
 # The tone is broken at every jump, so it is sought in bands of this relative half-width.
-_SPREAD = 0.12
+_SPREAD, _BANDS_TRIED = 0.12, 200
 _LEAST_SHARE = 0.1
 _SPREADING_FACTORS = range(5, 13)
 
@@ -64,20 +65,33 @@ def _slope(iq: np.ndarray, delay: int, width: float) -> tuple[float, float]:
         return 0, 0
     product = block_means(iq[delay:] * iq[:-delay].conj(), block)
     size = fast_length(int(1.5 * len(product)))
-    powers = power(fft(product, size))
-    sides = np.array([powers[: size // 2], np.append(powers[0], powers[: -(size // 2) : -1])])
-    below = sides.cumsum(axis=1, dtype=np.float64)
-    places = (8 * (0.04 * size) ** np.linspace(0, 1, 200)).astype(int)
-    lows, highs = (places * (1 - _SPREAD)).astype(int) - 2, (places * (1 + _SPREAD)).astype(int) + 2
-    sums = below[:, highs] - below[:, lows]
-    side, best = divmod(int(np.argmax(sums - sums[::-1])), len(places))
-    beside = below[side, int(1.4 * places[best]) + 3] - below[side, int(0.6 * places[best]) - 4]
-    share = float(sums[side, best] / (below[:, -1].sum() + TINY))
-    if share < _LEAST_SHARE or sums[side, best] < max(3 * sums[1 - side, best], 0.55 * beside):
-        return 0, 0
-    inside = np.arange(lows[best], highs[best] + 1)
-    weights = sides[side, inside].astype(float)
-    return share, (-1 if side else 1) * float(inside @ weights / weights.sum()) / (size * block * delay)
+    share, place = _one_sided_tone(power(fft(product, size)))
+    return share, place / (size * block * delay)
+
+
+@compiled
+def _one_sided_tone(powers: np.ndarray) -> tuple[float, float]:
+    """The share and the signed place of the band that most outweighs its mirror image; or zeros."""
+    size = len(powers)
+    below = np.zeros((2, size // 2))
+    below[0, 0] = below[1, 0] = powers[0]
+    for place in range(1, size // 2):
+        below[0, place], below[1, place] = below[0, place - 1] + powers[place], below[1, place - 1] + powers[-place]
+    most, side, middle, low, high = -1.0, 0, 0, 0, 0
+    for step in range(_BANDS_TRIED):
+        place = int(8 * (0.04 * size) ** (step / (_BANDS_TRIED - 1)))
+        first, last = int(place * (1 - _SPREAD)) - 2, int(place * (1 + _SPREAD)) + 2
+        lead = below[0, last] - below[0, first] - below[1, last] + below[1, first]
+        if abs(lead) > most:
+            most, side, middle, low, high = abs(lead), int(lead < 0), place, first, last
+    own, mirrored = below[side, high] - below[side, low], below[1 - side, high] - below[1 - side, low]
+    beside = below[side, int(1.4 * middle) + 3] - below[side, int(0.6 * middle) - 4]
+    share, sign, moment, total = own / (below[0, -1] + below[1, -1] + 1e-30), 1 - 2 * side, 0.0, 0.0
+    if share < _LEAST_SHARE or own < max(3 * mirrored, 0.55 * beside):
+        return 0.0, 0.0
+    for place in range(low, high + 1):
+        moment, total = moment + place * powers[sign * place], total + powers[sign * place]
+    return share, sign * moment / total
 
 
 def _jump(iq: np.ndarray, delay: int, slope: float, width: float) -> float | None:

@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.compiled import compiled, inner
 from llmaug_edge.core.dsp import TINY, hann, mean
 from llmaug_edge.core.spectra import frame_powers
 from llmaug_edge.core.statistics import sum_of
@@ -124,11 +125,16 @@ def values_at(values: np.ndarray, times: np.ndarray) -> np.ndarray:
     return _between(values, times.ravel()).reshape(times.shape)
 
 
+@inner
+def value_at(values: np.ndarray, time: float) -> Any:
+    time = min(max(time, 0.0), len(values) - 1.001)
+    before = np.uint64(time)
+    return values[before] + (values[before + np.uint64(1)] - values[before]) * np.float32(time - before)
+
+
 @compiled
 def _between(values: np.ndarray, times: np.ndarray) -> np.ndarray:
     found = np.empty(len(times), values.dtype)
     for index in range(len(times)):
-        time = min(max(times[index], 0.0), len(values) - 1.001)
-        before = np.uint64(time)
-        found[index] = values[before] + (values[before + np.uint64(1)] - values[before]) * np.float32(time - before)
+        found[index] = value_at(values, times[index])
     return found

@@ -1,6 +1,7 @@
 """Measure one cutout: the cheap tests first, and each dear one only if no earlier one explains the signal."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -178,9 +179,9 @@ class Examination:
     def with_bursts(self, found: Measurements) -> Measurements:
         """Bursts that the cutout cuts short have no known length."""
         base = self.baseband
-        starts, stops = np.array(base.bursts).T
-        is_whole = (starts > 0) & (stops < len(base.iq) - 2 / base.width)
-        burst, period = _usual((stops - starts)[is_whole], 1), _usual(np.diff(starts[starts > 0]), 2)
+        begun = [(start, stop) for start, stop in base.bursts if start > 0]
+        burst = _usual([stop - start for start, stop in begun if stop < len(base.iq) - 2 / base.width], 1)
+        period = _usual([later - earlier for (earlier, _), (later, _) in pairwise(begun)], 2)
         return replace(found, burst_s=burst and burst / base.rate_hz, period_s=period and period / base.rate_hz)
 
 
@@ -188,9 +189,10 @@ def ofdm_measurements(prefix: Prefix, band: Band) -> Measurements:
     return Measurements("ofdm", band.width_hz, subcarrier_spacing_hz=prefix.spacing_hz, guard_share=prefix.guard_share)
 
 
-def _usual(lengths: np.ndarray, least_count: int) -> float | None:
+def _usual(lengths: list[int], least_count: int) -> float | None:
     """The length that most of them have, if they do."""
     if len(lengths) < least_count:
         return None
-    alike = lengths[np.abs(lengths / np.sort(lengths)[len(lengths) // 2] - 1) < 0.08]
-    return float(alike.mean()) if len(alike) > 0.6 * len(lengths) else None
+    median = sorted(lengths)[len(lengths) // 2]
+    alike = [length for length in lengths if abs(length - median) < 0.08 * median]
+    return sum(alike) / len(alike) if len(alike) > 0.6 * len(lengths) else None

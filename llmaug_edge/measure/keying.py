@@ -12,6 +12,7 @@ from llmaug_edge.core.compiled import compiled, inner
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.core.statistics import at_share, highest, ranked, thinned
 from llmaug_edge.core.traces import boxcar, crossings
+from llmaug_edge.measure.phases import frequencies, shifted
 from llmaug_edge.measure.spectrum import Spectrum, measure_spectrum
 
 # Noise is smoothed away until the signal stands this far above it.
@@ -20,7 +21,6 @@ _MIN_SAMPLES, _MAX_SHIFT_SAMPLES = 32, 12_288
 BLOCK_SAMPLES = 8
 # A signal's level is read from the strongest few samples in a hundred, or from fewer if it is on for less than this.
 _RARE_DUTY, _LEAST_RARITY = 0.1, 0.03
-_TURN_SAMPLES = 256
 
 _Switching = tuple[np.ndarray, np.ndarray, np.ndarray, float, float]
 
@@ -61,7 +61,7 @@ def demodulate(cutout: Cutout) -> Keyed:
     iq, passband = _padded(cutout.iq), float(cutout.passband)
     loudness, gain, noise, rarity, snr = _levels(iq.view(np.float32), float(cutout.noise_power))
     spectrum = measure_spectrum(iq, gain, loudness, noise, passband)
-    iq = _turned(iq.view(np.float32), gain, -spectrum.centre).view(np.complex64)
+    iq = shifted(iq, -spectrum.centre, gain)
     amplitude = Switching(*_amplitude_keying(iq.view(np.float32), snr, passband, spectrum.width, rarity))
     middle = len(iq) // 2 if rarity == 1 else BLOCK_SAMPLES * int(loudness.argmax())
     first = max(min(middle - _MAX_SHIFT_SAMPLES // 2, len(iq) - _MAX_SHIFT_SAMPLES), 0)
@@ -145,12 +145,9 @@ def _amplitude_keying(parts: np.ndarray, snr: float, passband: float, width: flo
 @compiled
 def _frequency_keying(parts: np.ndarray, envelope: np.ndarray, snr: float, width: float) -> _Switching:
     """The same for the instantaneous frequency, while the signal is on."""
-    parts, turns = boxcar(parts, min(0.3 / width, 32) - 0.5, 2), np.empty(len(parts) - 2, np.float32)
-    for index in range(len(turns) // 2):
-        x, y, next_x, next_y = parts[2 * index], parts[2 * index + 1], parts[2 * index + 2], parts[2 * index + 3]
-        turns[2 * index], turns[2 * index + 1] = next_x * x + next_y * y, next_y * x - next_x * y
     smoothing = min(max(0.25 / width * max(_WANTED_SNR * width / snr, 1) ** 0.5 - 0.5, 1.7), 48)
-    trace, count = _cycles(boxcar(turns, smoothing + min(_WANTED_SNR / snr / 2, 1), 2)), np.uint64(0)
+    trace = frequencies(parts, min(0.3 / width, 32) - 0.5, smoothing + min(_WANTED_SNR / snr / 2, 1))[1:]
+    count = np.uint64(0)
     for index in range(len(trace)):
         trace[count], count = trace[index], count + np.uint64(envelope[index + 1] > 0.5)
     if count < 16:
@@ -165,44 +162,3 @@ def _frequency_keying(parts: np.ndarray, envelope: np.ndarray, snr: float, width
     for index in range(len(trace)):
         trace[index] = min(max(trace[index], np.float32(-1)), np.float32(1))
     return trace, rises, falls, _contrast(trace, 0.0, 0.45), swing
-
-
-@compiled
-def _turned(parts: np.ndarray, gain: float, cycles_per_sample: float) -> np.ndarray:
-    turned, fine = np.empty_like(parts), np.empty(2 * _TURN_SAMPLES, np.float32)
-    step, phasor, coarse = np.exp(2j * np.pi * cycles_per_sample), 1 + 0j, gain + 0j
-    for index in range(_TURN_SAMPLES):
-        fine[2 * index], fine[2 * index + 1], phasor = phasor.real, phasor.imag, phasor * step
-    for first in range(0, len(parts), len(fine)):
-        source, target, real, imaginary = (
-            parts[first : first + len(fine)],
-            turned[first:],
-            np.float32(coarse.real),
-            np.float32(coarse.imag),
-        )
-        for index in range(len(source) // 2):
-            x = fine[2 * index] * real - fine[2 * index + 1] * imaginary
-            y = fine[2 * index] * imaginary + fine[2 * index + 1] * real
-            own_x, own_y = source[2 * index], source[2 * index + 1]
-            target[2 * index], target[2 * index + 1] = own_x * x - own_y * y, own_x * y + own_y * x
-        coarse *= phasor
-    return turned
-
-
-def cycles(turns: np.ndarray) -> np.ndarray:
-    """Angles, in cycles and to about a thousandth of their size. NumPy's arctangent takes ten times as long."""
-    return _cycles(turns.view(np.float32))
-
-
-@compiled
-def _cycles(parts: np.ndarray) -> np.ndarray:
-    angles, f = np.empty(len(parts) // 2, np.float32), np.float32
-    for index in range(len(angles)):
-        real, imaginary = parts[2 * index], parts[2 * index + 1]
-        x, y = abs(real), abs(imaginary)
-        ratio = min(x, y) / (max(x, y) + f(1e-30))
-        angle = ratio * (f(0.15903) + ratio**2 * (f(-0.05112) + ratio**2 * (f(0.02328) - f(0.0062) * ratio**2)))
-        angle = f(0.25) - angle if y > x else angle
-        angle = f(0.5) - angle if real < 0 else angle
-        angles[index] = -angle if imaginary < 0 else angle
-    return angles

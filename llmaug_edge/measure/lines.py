@@ -1,15 +1,19 @@
 """Narrow peaks in a spectrum or a correlation, and how unlikely each is to be chance."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from llmaug_edge.core.compiled import compiled
-from llmaug_edge.core.dsp import TINY, hann, oscillator
-from llmaug_edge.core.fourier import fast_length, fft
+from llmaug_edge.core.butterflies import transform
+from llmaug_edge.core.compiled import compiled, inner
+from llmaug_edge.core.dsp import hann, oscillator
+from llmaug_edge.core.fourier import FORWARD, fast_length, plan
+from llmaug_edge.core.statistics import count_over, highest, ranked
 
-_FLOOR_BINS = 48
+# The floor is a median of so many bins. A line is the highest within so many on either side.
+_FLOOR_BINS, _LINE_REACH = 48, 4
 
 
 class Line(NamedTuple):
@@ -39,59 +43,71 @@ def periodogram(
         for index in range(count)
     ]
     lengths = [stop - start for start, stop in parts]
-    size, rows = fast_length(int(1.5 * max(lengths)) + 2), np.atleast_2d(values)
-    is_real = not np.iscomplexobj(values)
-    # Two real segments share one transform: its two halves together hold the sum of their powers.
-    padded = np.zeros((len(rows), -(-len(parts) // (1 + is_real)), size), np.complex64)
-    for index, (start, stop) in enumerate(parts):
-        target = (padded.real, padded.imag)[index % 2][:, index // 2] if is_real else padded[:, index]
-        target[:, : stop - start] = rows[:, start:stop] * hann(stop - start) if tapered else rows[:, start:stop]
-    powers = _summed_powers(fft(padded, out=padded).view(np.float32), is_real)
+    size, is_real = fast_length(int(1.5 * max(lengths)) + 2), values.dtype.kind != "c"
+    rows = np.ascontiguousarray(values, np.float32 if is_real else np.complex64).reshape(-1, values.shape[-1])
+    taper = hann(max(lengths) if tapered else 0)
+    powers = _summed_powers(rows.view(np.float32), is_real, np.array(parts), taper, size, plan(size, FORWARD))
     return Periodogram(
         powers.reshape(*values.shape[:-1], -1), sum(lengths) ** 2 / sum(each**2 for each in lengths), size
     )
 
 
 @compiled
-def _summed_powers(parts: np.ndarray, is_folded: bool) -> np.ndarray:
-    size = parts.shape[2] // 2
-    powers, sums = (
-        np.empty((len(parts), size // 2 + 1 if is_folded else size), np.float32),
-        np.empty(size + 1, np.float32),
-    )
-    for row in range(len(parts)):
+def _summed_powers(
+    rows: np.ndarray, is_real: bool, parts: np.ndarray, taper: np.ndarray, size: int, plan: np.ndarray
+) -> np.ndarray:
+    """Two real segments share one transform: its two halves together hold the sum of their powers."""
+    powers, sums = np.empty((len(rows), size // 2 + 1 if is_real else size), np.float32), np.empty(size + 1, np.float32)
+    values, spare = np.empty(2 * size, np.float32), np.empty(2 * size, np.float32)
+    for row in range(len(rows)):
         sums[:] = 0
-        for segment in range(parts.shape[1]):
-            own = parts[row, segment]
+        for first in range(0, len(parts), 1 + is_real):
+            values[:] = 0
+            for half in range(min(1 + is_real, len(parts) - first)):
+                start, stop = parts[first + half, 0], parts[first + half, 1]
+                if is_real:
+                    source, target = rows[row, start:stop], values[half:]
+                    for index in range(len(source)):
+                        target[2 * index] = source[index]
+                else:
+                    source = rows[row, 2 * start : 2 * stop]
+                    for index in range(len(source)):
+                        values[index] = source[index]
+            for index in range(len(taper)):
+                values[2 * index] *= taper[index]
+                values[2 * index + 1] *= taper[index]
+            spectrum = transform(values, spare, plan)
             for place in range(size):
-                sums[place] += own[2 * place] ** 2 + own[2 * place + 1] ** 2
+                sums[place] += spectrum[2 * place] ** 2 + spectrum[2 * place + 1] ** 2
         sums[size] = sums[0]
         for place in range(powers.shape[1]):
-            powers[row, place] = (
-                np.float32(0.5) * (sums[place] + sums[np.uint64(size - place)]) if is_folded else sums[place]
-            )
+            mirror = np.uint64(size - place if is_real else place)
+            powers[row, place] = np.float32(0.5) * (sums[place] + sums[mirror])
     return powers
 
 
-def floor_of(powers: np.ndarray, count: float) -> np.ndarray:
-    """The mean that noise would have in each bin. On a slope it errs high."""
+@compiled
+def floor_at(powers: np.ndarray, place: int, count: float) -> float:
+    """The mean that noise would have in this bin. On a slope it errs high."""
     size = min(_FLOOR_BINS, len(powers))
-    medians = np.sort(powers[: len(powers) // size * size].reshape(-1, size))[:, size // 2]
-    padded = np.concatenate([medians[:1], medians, medians[-1:], medians[-1:]])
-    smooth = np.append(medians, medians[-1])
-    floors = np.maximum(smooth, (padded[:-2] + padded[2:]) / 2) / (1 - 0.31 / count)
-    return floors.repeat(size)[: len(powers)] + TINY
+    last, medians = len(powers) // size - 1, np.empty(3)
+    for index in range(3):
+        first = min(max(place // size + index - 1, 0), last) * size
+        medians[index] = ranked(powers[first : first + size], size // 2)
+    return max(medians[1], (medians[0] + medians[2]) / 2) / (1 - 0.31 / count) + 1e-30
 
 
+@inner
 def surprise_of(ratio: float, count: float) -> float:
-    return float(count * (ratio - 1 - np.log(ratio))) if ratio > 1 else 0.0
+    return count * (ratio - 1 - math.log(ratio)) if ratio > 1 else 0.0
 
 
+@inner
 def peak_place(powers: np.ndarray, index: int) -> float:
     """Between the bins, by a parabola through three magnitudes."""
     if not 0 < index < len(powers) - 1:
         return float(index)
-    before, peak, after = np.sqrt(powers[index - 1 : index + 2]).tolist()
+    before, peak, after = math.sqrt(powers[index - 1]), math.sqrt(powers[index]), math.sqrt(powers[index + 1])
     bend = 2 * peak - before - after
     return index + (min(max(0.5 * (after - before) / bend, -0.5), 0.5) if bend > 0 else 0.0)
 
@@ -101,20 +117,34 @@ def find_lines(powers: np.ndarray, count: float, low: float, high: float, least:
     first, stop = max(int(low), 1), min(int(high) + 2, len(powers) - 1)
     if stop <= first:
         return []
-    powers = powers[: stop + 2 * _FLOOR_BINS]
-    ratios = powers / floor_of(powers, count)
-    ratios[:first] = ratios[stop:] = 0
-    lines: list[Line] = []
-    for _ in range(3 * most):
-        index = int(ratios.argmax())
-        ratio = float(ratios[index])
-        if len(lines) == most or (surprise := surprise_of(ratio, count)) < least:
-            break
-        if powers[index] >= powers[max(index - 4, 0) : index + 5].max():
-            lines.append(Line(peak_place(powers, index), ratio, surprise))
-            ratios[max(index - 4, 0) : index + 5] = 0
-        ratios[index] = 0
-    return lines
+    powers = np.ascontiguousarray(powers[: stop + 2 * _FLOOR_BINS])
+    return [Line(*row) for row in _lines(powers, first, stop, float(count), float(least), most).tolist()]
+
+
+@compiled
+def _lines(powers: np.ndarray, first: int, stop: int, count: float, least: float, most: int) -> np.ndarray:
+    """A floor is dear, so it is worked out only for a block whose peak stands well over most of it."""
+    lines, found, least_ratio = np.zeros((most + 1, 3)), 0, 1 + math.sqrt(2 * least / count)
+    while surprise_of(1.05 * least_ratio, count) < least:
+        least_ratio *= 1.05
+    for start in range(first // _FLOOR_BINS * _FLOOR_BINS, stop, _FLOOR_BINS):
+        block = powers[start : start + _FLOOR_BINS]
+        is_whole = len(block) == _FLOOR_BINS
+        if is_whole and count_over(block, highest(block) / max(least_ratio, lines[most - 1, 1])) > _FLOOR_BINS // 2:
+            continue
+        floor = floor_at(powers, start, count)
+        for place in range(max(start, first), min(start + _FLOOR_BINS, stop)):
+            ratio = powers[place] / floor
+            is_high = ratio > max(least_ratio, lines[most - 1, 1]) and surprise_of(ratio, count) >= least
+            if is_high and powers[place] >= highest(powers[max(place - _LINE_REACH, 0) : place + _LINE_REACH + 1]):
+                row, found = found, min(found + 1, most)
+                while row and lines[row - 1, 1] < ratio:
+                    for column in range(3):
+                        lines[row, column] = lines[row - 1, column]
+                    row -= 1
+                lines[row, 0], lines[row, 1] = peak_place(powers, place), ratio
+                lines[row, 2] = surprise_of(ratio, count)
+    return lines[:found]
 
 
 def is_steady(values: np.ndarray, frequency: float, least_share: float = 0.0) -> bool:

@@ -6,9 +6,10 @@ Squared, BPSK leaves one line, and MSK and OQPSK leave two. To the fourth, QPSK 
 import numpy as np
 
 from llmaug_edge.core.cached import cached
-from llmaug_edge.core.dsp import TINY, block_means, mean, moving_mean, oscillator, power
+from llmaug_edge.core.dsp import TINY, block_means, mean
 from llmaug_edge.measure.baseband import Baseband
 from llmaug_edge.measure.lines import Line, Periodogram, find_lines, periodogram
+from llmaug_edge.measure.phases import shifted, steadied_phase
 
 _LEAST_SURPRISE = 14.0
 # Short enough that a drifting carrier stays within a few bins.
@@ -31,7 +32,7 @@ class Multiples:
 
     def _spectrum(self, values: np.ndarray) -> Periodogram:
         powers, count, size = periodogram(values, self._spans, _SEGMENT)
-        return Periodogram(np.fft.fftshift(powers), count, size)
+        return Periodogram(np.concatenate([powers[size // 2 :], powers[: size // 2]]), count, size)
 
     @cached
     def _square_spectrum(self) -> Periodogram:
@@ -73,12 +74,13 @@ class Multiples:
         powers, _, bins = self._square_spectrum
         reach = int(_CENTRAL * base.width * bins)
         place = (int(powers[bins // 2 - reach : bins // 2 + reach + 1].argmax()) - reach) / bins
-        iq = self._iq * oscillator(-place / 2, len(self._iq))
-        axes = np.unwrap(np.angle(moving_mean(block_means(np.square(iq), size), 5))) / 2
-        iq = iq[: len(axes) * size] * np.exp(-1j * axes).astype(np.complex64).repeat(size)
+        iq, _ = steadied_phase(shifted(self._iq, -place / 2), size, 2)
         trace = iq.real.copy()
         on_axis, in_carrier = mean(np.square(trace)), mean(np.square(block_means(trace, 3 * size)))
-        is_real = on_axis > _LEAST_AXIS_SHARE * (mean(power(iq)) + TINY) and in_carrier < _MOST_CARRIER_SHARE * on_axis
+        is_real = (
+            on_axis > _LEAST_AXIS_SHARE * (mean(self._levels[: len(iq)]) + TINY)
+            and in_carrier < _MOST_CARRIER_SHARE * on_axis
+        )
         return trace if is_real else None
 
     @property

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from llmaug_edge.core.cached import cached
-from llmaug_edge.core.dsp import TINY, block_means, power, stretched_means
+from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.dsp import TINY, block_means, power
 from llmaug_edge.core.fourier import fast_length, fft, ifft
 from llmaug_edge.core.samples import Cutout
+from llmaug_edge.core.statistics import ranked, sum_of
 from llmaug_edge.measure.baseband import FITTED_CHANNEL_HZ, Band
 from llmaug_edge.measure.clock import values_at
-from llmaug_edge.measure.lines import Line, find_lines, floor_of, peak_place, periodogram, surprise_of
+from llmaug_edge.measure.lines import Line, find_lines, floor_at, peak_place, periodogram, surprise_of
 
 _WHITENING_BANDS = 24
 # A bin this far above its band is a spur, and would correlate at every lag.
@@ -36,6 +38,30 @@ class Prefix:
     surprise: float
 
 
+@compiled
+def _whitened(spectrum: np.ndarray, first: int, kept: int, noise: float) -> np.ndarray:
+    """`kept` bins from `first` on, with their middle at zero. Each band counts by its share that is signal."""
+    band, powers = np.empty(kept, np.complex64), np.empty(kept, np.float32)
+    levels, whitened = np.empty(_WHITENING_BANDS, np.float32), np.empty(kept, np.complex64)
+    for place in range(kept):
+        band[place] = spectrum[first + place - len(spectrum)]
+    for place in range(kept):
+        powers[place] = band[place].real ** 2 + band[place].imag ** 2
+    for index in range(_WHITENING_BANDS):
+        own = powers[index * kept // _WHITENING_BANDS : (index + 1) * kept // _WHITENING_BANDS]
+        levels[index] = sum_of(own) / len(own) + 1e-30
+    noise = max(noise, 0.003 * ranked(levels, _WHITENING_BANDS - 6))
+    for index in range(_WHITENING_BANDS):
+        level = levels[index]
+        share = np.float32(max(1 - noise / level, min(0.1, level / noise) ** 2))
+        own = powers[index * kept // _WHITENING_BANDS : (index + 1) * kept // _WHITENING_BANDS]
+        for place in range(len(own)):
+            own[place] = np.sqrt(share / max(level, own[place] * np.float32(1 / _SPUR)))
+    for place in range(kept):
+        whitened[place - kept // 2] = complex(band[place].real * powers[place], band[place].imag * powers[place])
+    return whitened
+
+
 class Repeats:
     """A whitened cutout, and how strongly it repeats at each lag."""
 
@@ -44,26 +70,15 @@ class Repeats:
         # A wide channel was cut to fit its signal, whose power may be heaped on a few subcarriers.
         is_fitted = rate_hz * cutout.passband > FITTED_CHANNEL_HZ
         centre_hz, width_hz = (0, 1.1 * rate_hz * cutout.passband) if is_fitted else (band.centre_hz, 2 * band.width_hz)
-        spectrum = np.roll(fft(cutout.iq, size), size // 2 - round(centre_hz / rate_hz * size))
         kept = min(fast_length(max(int(size * width_hz / rate_hz), 2 * _WHITENING_BANDS)), size)
-        spectrum = spectrum[size // 2 - kept // 2 :][:kept]
-        powers = power(spectrum)
-        levels = stretched_means(powers, _WHITENING_BANDS).astype(np.float32) + TINY
-        noise = max(cutout.noise_power / cutout.passband, 0.003 * float(np.sort(levels)[-6]))
-        shares = np.maximum(1 - noise / levels, np.minimum(0.1, levels / noise) ** 2)
-        lengths = np.diff(np.arange(_WHITENING_BANDS + 1) * kept // _WHITENING_BANDS)
-        spectrum *= np.sqrt(shares.repeat(lengths) / np.maximum(levels.repeat(lengths), powers / _SPUR))
-        self._spectrum = np.fft.ifftshift(spectrum)
+        first = (round(centre_hz / rate_hz * size) - kept // 2) % size
+        self._spectrum = _whitened(fft(cutout.iq, size), first, kept, cutout.noise_power / cutout.passband)
         self.rate_hz, self._width_hz = rate_hz * kept / size, band.width_hz
         self.iq = ifft(self._spectrum)
 
     @cached
     def _correlation(self) -> np.ndarray:
         return power(ifft(power(self._spectrum).astype(np.complex64))[: len(self.iq) // _LEAST_SYMBOLS])
-
-    @cached
-    def _floor(self) -> np.ndarray:
-        return floor_of(self._correlation, 1)
 
     def peak_near(self, lag_s: float, tolerance: float) -> Line | None:
         """The highest correlation within `tolerance`, a share, of a lag. Its place is in samples."""
@@ -72,7 +87,7 @@ class Repeats:
         if first < 4 or stop >= len(self._correlation):
             return None
         index = first + int(self._correlation[first:stop].argmax())
-        ratio = float(self._correlation[index] / self._floor[index])
+        ratio = float(self._correlation[index]) / floor_at(self._correlation, index, 1.0)
         if self._correlation[index] < self._correlation[index - 1 : index + 2].max():
             return None
         return Line(peak_place(self._correlation, index), ratio, surprise_of(ratio, 1))

@@ -5,9 +5,10 @@ import numpy as np
 from llmaug_edge.core.compiled import compiled, inner
 from llmaug_edge.core.dsp import TINY, mean, quantile
 from llmaug_edge.core.measurements import Measurements
+from llmaug_edge.core.statistics import sum_of
 from llmaug_edge.core.traces import crossings, smoothed
 from llmaug_edge.measure.baseband import Baseband
-from llmaug_edge.measure.keying import Keyed, Switching
+from llmaug_edge.measure.keying import Keyed
 
 _LEAST_PULSES = 8
 _LEAST_CONTRAST = 0.55
@@ -23,21 +24,32 @@ def on_off_keying(keyed: Keyed) -> Measurements | None:
     amplitude = keyed.amplitude
     if len(amplitude.rises) < _LEAST_PULSES or amplitude.contrast < _LEAST_CONTRAST:
         return None
-    pulses = np.sort(amplitude.falls - amplitude.rises)
-    usual = pulses[np.searchsorted(pulses.cumsum(), 0.4 * pulses.sum())]
-    if usual * keyed.spectrum.width > _LONGEST_PULSE or not _rests_between_pulses(amplitude):
+    highs, lows = _sorted_lengths(amplitude.rises, amplitude.falls)
+    if not _are_pulses(amplitude.trace, amplitude.rises, amplitude.falls, highs, lows, keyed.spectrum.width):
         return None
-    element = shortest_element(amplitude.rises, amplitude.falls)
-    if not element:
+    if not (element := _element(amplitude.rises, highs, lows)):
         return None
     return Measurements("ook", keyed.spectrum.width * keyed.rate_hz, keyed.rate_hz / element, levels=2)
 
 
-def _rests_between_pulses(amplitude: Switching) -> bool:
-    """The envelope of PSK also falls to nothing, but only in passing."""
-    starts, lengths = amplitude.falls[:-1], amplitude.rises[1:] - amplitude.falls[:-1]
-    inside = amplitude.trace.take((starts + lengths * np.array([[0.2], [0.8]]) - 0.5).astype(int), mode="clip")
-    return bool(mean(inside.ravel()) < 0.2 or np.median(lengths) > 0.7 * np.median(amplitude.falls - amplitude.rises))
+@compiled
+def _are_pulses(
+    trace: np.ndarray, rises: np.ndarray, falls: np.ndarray, highs: np.ndarray, lows: np.ndarray, width: float
+) -> bool:
+    """They are short, and it rests between them: the envelope of PSK also falls to nothing, but only in passing."""
+    usual, left, resting = 0, 0.4 * sum_of(highs) - highs[0], 0.0
+    while left > 0:
+        usual, left = usual + 1, left - highs[usual + 1]
+    for index in range(len(lows)):
+        for share in (0.2, 0.8):
+            place = int(falls[index] + share * (rises[index + 1] - falls[index]) - 0.5)
+            resting += trace[min(place, len(trace) - 1)] / (2 * len(lows))
+    return highs[usual] * width <= _LONGEST_PULSE and (resting < 0.2 or _median(lows) > 0.7 * _median(highs))
+
+
+@inner
+def _median(ordered: np.ndarray) -> float:
+    return float(ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
 
 
 def weak_on_off_keying(base: Baseband) -> Measurements | None:
@@ -61,7 +73,7 @@ def wide_shift_keying(keyed: Keyed) -> Measurements | None:
     if not element or element * frequency.swing < _SHORTEST_TONE:
         return None
     trace, hertz = frequency.trace, frequency.swing * keyed.rate_hz
-    deviation_hz = float(np.median(trace[trace > 0]) - np.median(trace[trace <= 0])) / 2 * hertz
+    deviation_hz = (quantile(trace[trace > 0], 0.5) - quantile(trace[trace <= 0], 0.5)) / 2 * hertz
     return Measurements("fsk", keyed.spectrum.width * keyed.rate_hz, keyed.rate_hz / element, 2, deviation_hz)
 
 
@@ -72,10 +84,14 @@ def edges_of(trace: np.ndarray, low: float, high: float) -> tuple[np.ndarray, np
 
 def shortest_element(rises: np.ndarray, falls: np.ndarray) -> float | None:
     """In samples; None unless many highs or lows have that length, and few are just shorter or longer."""
+    return _element(rises, *_sorted_lengths(rises, falls)) or None
+
+
+def _sorted_lengths(rises: np.ndarray, falls: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     highs, lows = falls - rises, rises[1:] - falls[:-1]
     highs.sort()
     lows.sort()
-    return _element(rises, highs, lows) or None
+    return highs, lows
 
 
 @compiled

@@ -5,8 +5,9 @@ import numpy as np
 from llmaug_edge.core.dsp import TINY, block_means, hann, mean, moving_mean, power, quantiles
 from llmaug_edge.core.fourier import fast_length, fft
 from llmaug_edge.core.measurements import Measurements
-from llmaug_edge.measure.keying import Keyed, cycles
+from llmaug_edge.measure.keying import Keyed
 from llmaug_edge.measure.lines import find_lines, periodogram
+from llmaug_edge.measure.phases import cycles
 
 # Every broadcast standard has its lines within this range.
 _LINE_RATES_HZ = 15e3, 16.5e3

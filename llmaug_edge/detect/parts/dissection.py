@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from llmaug_edge.core.compiled import compiled, inner
-from llmaug_edge.core.statistics import count_over, sum_of
+from llmaug_edge.core.statistics import count_over, next_stretch, sum_of
+from llmaug_edge.core.traces import nearby_means
 from llmaug_edge.detect.parts.activity import CELL_BINS
-from llmaug_edge.detect.parts.lobes import LOBE_FIGURES, extent, lobe_figures, peak_of, smoothed, valleys
+from llmaug_edge.detect.parts.lobes import LOBE_FIGURES, extent, lobe_figures, peak_of, valleys
 
 # A lobe's core, by which it is timed, is what stands over this share of its peak.
 _CORE_SHARE = 0.25
@@ -131,20 +132,6 @@ def _spectrum(field: Field, box: Box, levels: np.ndarray, least: float, hole: Bo
 
 
 @inner
-def _next_stretch(levels: np.ndarray, least: float, first: int, pause: int) -> tuple[int, int]:
-    """From `first` on, the ends of the first stretch that stands over `least` and has no longer pause."""
-    while first < len(levels) and levels[first] <= least:
-        first += 1
-    stop = first + 1
-    for place in range(first + 1, len(levels)):
-        if place - stop > pause:
-            break
-        if levels[place] > least:
-            stop = place + 1
-    return first, stop
-
-
-@inner
 def _level_over_flanks(field: Field, lobe: Box, low: int, high: int) -> np.ndarray:
     """By slot, the power of the core. A wide burst lifts its flanks as much, and so does not lengthen a narrow lobe."""
     levels, near, far = (
@@ -226,12 +213,12 @@ def _split(field: Field, whole: Box, hole: Box, rows: np.ndarray) -> int:
             own = spectrum[bounds[index] : bounds[index + 1]]
             on_share = ON_SHARE if peak_of(own) == summit else ON_SHARE_BESIDE_STRONGER
             if peak_of(own) < 2 * _LEAST_SIGMAS / frame_count**0.5:
-                own = smoothed(own, len(own) // 8)
+                own = nearby_means(own, len(own) // 8)
             low, high = extent(own, _CORE_SHARE * peak_of(own))
             levels = _level_over_flanks(field, lobe, lobe.low + low, lobe.low + high)
             least = max(on_share * peak_of(levels), 0.0)
             pause = field.line_pause_slots if high - low <= _LINE_BINS else field.pause_slots
-            first, stop = _next_stretch(levels, least, 0, pause)
+            first, stop = next_stretch(levels, least, 0, pause)
             while first < len(levels) and count < len(rows):
                 burst = Box(box.first + first, box.first + stop, lobe.low, lobe.high)
                 core = Box(burst.first, burst.stop, lobe.low + low, lobe.low + high)
@@ -239,7 +226,7 @@ def _split(field: Field, whole: Box, hole: Box, rows: np.ndarray) -> int:
                     pending.append((burst, False))
                 else:
                     count += _measure(field, burst, core, levels[first:stop] > least, hole, rows[count])
-                first, stop = _next_stretch(levels, least, stop, pause)
+                first, stop = next_stretch(levels, least, stop, pause)
     return count
 
 

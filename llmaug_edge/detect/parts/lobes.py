@@ -9,6 +9,7 @@ import numpy as np
 
 from llmaug_edge.core.compiled import compiled, inner
 from llmaug_edge.core.statistics import sum_of, summit_of
+from llmaug_edge.core.traces import nearby_means
 
 # A valley parts two lobes when both stand this many times higher. No valley counts as lower than the floor's ripple.
 _VALLEY_RATIO, _RIPPLE = 13.0, 0.08
@@ -75,18 +76,6 @@ class Lobe(NamedTuple):
         return self.carrier_share > 2 * _CARRIER_SHARE and self.top.width <= 2
 
 
-@compiled
-def smoothed(spectrum: np.ndarray, reach: int) -> np.ndarray:
-    """The mean of the bins within `reach` of each."""
-    sums, means = np.zeros(len(spectrum) + 1), np.empty(len(spectrum), np.float32)
-    for place in range(len(spectrum)):
-        sums[place + 1] = sums[place] + spectrum[place]
-    for place in range(len(spectrum)):
-        low, high = max(place - reach, 0), min(place + reach + 1, len(spectrum))
-        means[place] = (sums[high] - sums[low]) / max(high - low, min(2 * reach + 1, len(spectrum)) * 0.75)
-    return means
-
-
 @inner
 def extent(spectrum: np.ndarray, level: float) -> tuple[int, int]:
     """From the first bin that reaches `level` to just past the last."""
@@ -117,7 +106,7 @@ def on_level(powers: np.ndarray) -> float:
 def valleys(spectrum: np.ndarray, count: int) -> np.ndarray:
     """The bounds between its lobes, with 0 and its length at the ends."""
     reach = min(_SMOOTH_COUNT // count // 2, len(spectrum) // 8)
-    smooth, least = smoothed(spectrum, reach), max(_RIPPLE, 1.2 / (count * (2 * reach + 1)) ** 0.5)
+    smooth, least = nearby_means(spectrum, reach), max(_RIPPLE, 1.2 / (count * (2 * reach + 1)) ** 0.5)
     bounds, found = np.zeros(len(smooth) + 2, np.int64), 1
     wall, valley = -1.0, 0
     for place in range(len(smooth)):
@@ -138,7 +127,7 @@ def _clear_spectrum(spectrum: np.ndarray, count: int) -> tuple[np.ndarray, float
     reach = min(_SMOOTH_COUNT // count // 4, len(spectrum) // 8)
     best, best_sigma, best_sigmas = spectrum, 1.0, -np.inf
     while best_sigmas < _CLEAR_SIGMAS and reach <= len(spectrum) // 4:
-        smooth, sigma = smoothed(spectrum, reach), (count * (2 * reach + 1)) ** -0.5
+        smooth, sigma = nearby_means(spectrum, reach), (count * (2 * reach + 1)) ** -0.5
         sigmas = smooth[summit_of(smooth)] / sigma
         if sigmas > 1.1 * best_sigmas:
             best, best_sigma, best_sigmas = smooth, sigma, sigmas
@@ -161,7 +150,7 @@ def _edges_by_level(smooth: np.ndarray, peak: float, sigma: float, share: float)
 def _edges_by_power(spectrum: np.ndarray, summit: int, count: int, skirt_share: float) -> tuple[int, int, float]:
     """Those that hold nearly all of the modulation, and the carrier's share of the power."""
     reach = max(len(spectrum) // 32, 1)
-    broad, least = smoothed(spectrum, reach), 0.15 + 2 / (count * (2 * reach + 1)) ** 0.5
+    broad, least = nearby_means(spectrum, reach), 0.15 + 2 / (count * (2 * reach + 1)) ** 0.5
     real, total, line = np.zeros(len(spectrum)), 1e-9, 0.0
     for place in range(len(real)):
         real[place] = spectrum[place] * (broad[place] > least)

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from llmaug_edge.core.traces import nearby_means
 from llmaug_edge.detect.parts.candidates import Candidate
-from llmaug_edge.detect.parts.lobes import Span, smoothed
+from llmaug_edge.detect.parts.lobes import Span
 
 # A signal is faint under this peak, if it has at least so many frames and bins to average.
 _FAINT_PEAK, _LEAST_FRAMES, _LEAST_BINS = 1.5, 24, 8
@@ -29,7 +30,7 @@ def traced(candidate: Candidate) -> Candidate:
         history.ratios.spectrum(first + start, np.ones(stop - start, bool), around) - 1 - history.spur_excess[around]
     )
     # A strong neighbour must not draw the edges to itself.
-    spectrum = np.where(smoothed(spectrum, 1) > 2 * _FAINT_PEAK, 0, spectrum)
+    spectrum = np.where(nearby_means(spectrum, 1) > 2 * _FAINT_PEAK, 0, spectrum)
     low, high = _best_stretch(spectrum - half)
     # Frames after the patch belong to its next piece.
     stop = min(first + stop, max(candidate.stop, candidate.patch.limit_frame))

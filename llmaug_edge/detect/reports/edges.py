@@ -3,9 +3,10 @@
 import numpy as np
 
 from llmaug_edge.core.dsp import mean
+from llmaug_edge.core.traces import nearby_means
 from llmaug_edge.detect.grid import RESOLVED_BINS
 from llmaug_edge.detect.parts.candidates import Candidate
-from llmaug_edge.detect.parts.lobes import Span, read_lobe, smoothed
+from llmaug_edge.detect.parts.lobes import Span, read_lobe
 from llmaug_edge.detect.parts.zoom import Zoom
 
 # A signal whose top is this narrow, if it is steady or slowly sampled, is looked at so many times more closely.
@@ -72,7 +73,7 @@ def _take_in_sidebands(signal: Candidate, neighbours: list[Candidate], zoom: Zoo
     below, above = looks[:, : summit - _LINE_REACH][:, ::-1][:, :count], looks[:, summit + _LINE_REACH + 1 :][:, :count]
     loudest = np.argsort((below + above).clip(_SIDEBAND_SIGMAS).sum(axis=1))[-max(int(_LOUD_SHARE * len(looks)), 2) :]
     for chosen in (loudest, np.arange(len(looks))):
-        sides = np.minimum(*(smoothed(mean(side[chosen], 0), 2) for side in (below, above)))
+        sides = np.minimum(*(nearby_means(mean(side[chosen], 0), 2) for side in (below, above)))
         powers = np.cumsum(sides * (sides > _SIDEBAND_SIGMAS * (3 * len(chosen)) ** -0.5 + 0.3))
         if 2 * powers[-1] > _LEAST_SIDEBAND_SHARE * spectrum[summit - 1 : summit + 2].sum():
             middle = bins.start + (summit + 0.5) / factor
