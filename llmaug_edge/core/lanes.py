@@ -70,6 +70,18 @@ def repeated(_: Any, value: Any) -> Any:
     return _LANES(types.float32), emit
 
 
+@_instruction
+def total_of(_: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        sums = arguments[0]
+        for distance in (4, 2, 1):
+            others = _mask(tuple(lane ^ distance for lane in range(LANE_COUNT)))
+            sums = builder.fadd(sums, builder.shuffle_vector(sums, sums, others))
+        return builder.extract_element(sums, ir.IntType(32)(0))
+
+    return types.float32(_LANES), emit
+
+
 def picker(*places: int) -> Callable[[Lanes, Lanes], Lanes]:
     """A function that takes these places from its two arguments, laid end to end."""
 

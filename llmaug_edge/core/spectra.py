@@ -25,8 +25,11 @@ def frame_powers(iq: np.ndarray, window: np.ndarray, hop: int, size: int = 0, dc
 def fill_powers(
     parts: np.ndarray, taper: np.ndarray, hop: int, dc: complex, plan: np.ndarray, out: np.ndarray, means: np.ndarray
 ) -> None:
-    """`frame_powers`, unchecked. Any rows of `means` get those of equal groups of frames, while they are at hand."""
-    size, offset, window = out.shape[1], as_lanes(dc), taper.view(np.float32)
+    """`frame_powers`, unchecked. Any rows of `means` get those of equal groups of frames, while they are at hand.
+
+    The length of those rows is that of the transform; the rows of `out` may be longer.
+    """
+    size, offset, window = means.shape[1], as_lanes(dc), taper.view(np.float32)
     values, spare = np.empty(2 * size, np.float32), np.empty(2 * size, np.float32)
     group = len(out) // max(len(means), 1)
     for row in range(len(out)):
@@ -38,7 +41,7 @@ def fill_powers(
         for at in range(0, size, LANE_COUNT):
             one, other = load(spectrum, 2 * at), load(spectrum, 2 * at + LANE_COUNT)
             powers = _reals(one * one, other * other) + _imaginaries(one * one, other * other)
-            store(out, row * size + at, powers)
+            store(out, row * out.shape[1] + at, powers)
             if len(means):
                 before = repeated(0) if is_first else load(means, first + at)
                 store(means, first + at, before + powers * repeated(1 / group))

@@ -1,13 +1,12 @@
 """Smooth a trace, and find where it crosses a level."""
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from llmaug_edge.core.compiled import compiled, inner
 
 # Keeps the arrays of one pass in the processor's nearest cache.
 _CHUNK_VALUES = 2048
-# Eight flags, all set, read as one word.
-EIGHT_ONES = np.uint64(0x0101_0101_0101_0101)
 
 
 def smoothed(values: np.ndarray, width: float) -> np.ndarray:
@@ -76,16 +75,17 @@ def crossings(trace: np.ndarray, low: float, high: float) -> tuple[np.ndarray, n
     for index in range(len(trace)):
         steps[index] = np.uint8(trace[index] > floor) + np.uint8((trace[index] > floor) & (trace[index] > top))
     ends, words, count, start, last, reaches = np.empty((2, len(trace) // 2 + 1)), steps.view(np.uint64), 0, 0, 0, False
-    for word in range(len(words)):
-        if words[word] == EIGHT_ONES * np.uint64(last):  # Most pass eight at a time.
-            continue
-        for index in range(8 * word, 8 * word + 8):
-            if steps[index] != last:
-                start, reaches = start if last else index, (reaches and last > 0) or steps[index] == 2
-                if reaches and not steps[index]:
-                    ends[0, count], ends[1, count] = _crossing(trace, start, floor), _crossing(trace, index, floor)
-                    count += 1
-                last = steps[index]
+    for word in range(len(words)):  # Eight at a time, each against the one before it.
+        changes = words[word] ^ (words[word] << np.uint64(8) | np.uint64(last))
+        while changes:
+            within = np.uint64(trailing_zeros(changes)) >> np.uint64(3)
+            changes &= ~(np.uint64(255) << (within << np.uint64(3)))
+            index = 8 * word + np.int64(within)
+            start, reaches = start if last else index, (reaches and last > 0) or steps[index] == 2
+            if reaches and not steps[index]:
+                ends[0, count], ends[1, count] = _crossing(trace, start, floor), _crossing(trace, index, floor)
+                count += 1
+            last = np.int64(steps[index])
     return ends[0, :count].copy(), ends[1, :count].copy()
 
 

@@ -9,6 +9,8 @@ from llmaug_edge.core.statistics import highest, sum_of
 from llmaug_edge.detect.grid import SLOT_FRAMES, TILE_SLOTS, Grid
 
 _REUSED_BYTES = 31 * 2**20
+# Were rows a power of two apart, those of one narrow band would all compete for the same few lines of the cache.
+_SPARE_BINS = 16
 
 
 class Rows:
@@ -48,7 +50,7 @@ class Rows:
 
 @compiled
 def _band_means(ring: np.ndarray, start: int, stop: int, low: int, high: int, less: float) -> np.ndarray:
-    means, row, high = np.empty(stop - start, np.float32), start % len(ring), min(high, ring.shape[1])
+    means, row = np.empty(stop - start, np.float32), start % len(ring)
     for index in range(stop - start):
         total = np.float32(0)
         for place in range(low, high):
@@ -102,10 +104,13 @@ def _settle(
 
 
 class Ring:
-    """The latest rows of an endless (row, bin) array. Indices count from the first row ever."""
+    """The latest rows of an endless (row, bin) array. Indices count from the first row ever.
 
-    def __init__(self, row_count: int, bins: int) -> None:
-        self.rows = np.empty((row_count, bins), np.float32)
+    `rows` may have spare bins at their ends, which hold nothing.
+    """
+
+    def __init__(self, row_count: int, bins: int, spare_bins: int = 0) -> None:
+        self.rows, self._bins = np.empty((row_count, bins + spare_bins), np.float32), bins
 
     def __getitem__(self, index: int) -> np.ndarray:
         return self.rows[index % len(self.rows)]
@@ -116,7 +121,10 @@ class Ring:
         return self.rows[first : first + count]
 
     def band_means(self, start: int, stop: int, bins: slice, less: float = 0.0) -> np.ndarray:
-        return _band_means(self.rows, start, stop, max(bins.start, 0), bins.stop, less)
+        return _band_means(self.rows, start, stop, max(bins.start, 0), min(bins.stop, self._bins), less)
+
+    def band_mean(self, start: int, stop: int, bins: slice) -> float:
+        return _band_mean(self.rows, start, stop, max(bins.start, 0), min(bins.stop, self._bins))
 
     def band_peak(self, start: int, stop: int, bins: slice) -> float:
         return _band_peak(self.rows, start, stop, bins.start, bins.stop)
@@ -139,7 +147,7 @@ class History:
         # A piece, the pauses that prove its end, the wait for the floor, and the tiles that those straddle.
         slots = (-(-(grid.piece_slots + 4 * grid.pause_slots) // TILE_SLOTS) + 3) * TILE_SLOTS
         self.samples = Rows()
-        self.ratios = Ring(slots * SLOT_FRAMES, grid.bins)
+        self.ratios = Ring(slots * SLOT_FRAMES, grid.bins, _SPARE_BINS)
         self.slot_ratios, self.floors = Ring(slots, grid.bins), Ring(slots, grid.bins)
         self._levels = np.ones(slots, np.float32)
         self._dc_offsets = [0j] * (slots // TILE_SLOTS)
@@ -182,7 +190,7 @@ class History:
         return self.ratios.band_means(start_frame, stop_frame, bins, 1.0)
 
     def mean_excess(self, start_frame: int, stop_frame: int, bins: slice) -> float:
-        return _band_mean(self.ratios.rows, start_frame, stop_frame, max(bins.start, 0), bins.stop) - 1
+        return self.ratios.band_mean(start_frame, stop_frame, bins) - 1
 
     def floor(self, frame: int) -> np.ndarray:
         return self.floors[frame // SLOT_FRAMES]

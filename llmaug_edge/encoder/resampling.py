@@ -4,6 +4,7 @@ import numpy as np
 
 from llmaug_edge.core.compiled import compiled
 from llmaug_edge.core.fourier import fast_length, fft, ifft
+from llmaug_edge.core.statistics import block_sums
 from llmaug_edge.encoder.frames import FRAME_SAMPLES, MAX_FRAMES
 from llmaug_edge.measure.keying import BLOCK_SAMPLES, Keyed
 from llmaug_edge.measure.phases import shifted
@@ -43,10 +44,11 @@ def loudest_start(keyed: Keyed, length: int) -> int:
 def _loudest_block(loudness: np.ndarray, blocks: int) -> int:
     step = max(blocks // 8, 1)
     below, total, span = np.empty(len(loudness) // step), 0.0, blocks // step
-    for index in range(len(below)):
-        for level in loudness[index * step : (index + 1) * step]:
-            total += np.sqrt(level)
-        below[index] = total
+    amplitudes = np.empty_like(loudness)
+    for index in range(len(loudness)):
+        amplitudes[index] = np.sqrt(loudness[index])
+    for index, amount in enumerate(block_sums(amplitudes, step)):
+        below[index] = total = total + amount
     count, most, central = len(below) - span, 0.0, -len(below)
     for index in range(count):
         most = max(most, below[index + span] - below[index])

@@ -146,15 +146,14 @@ def _running_sums(values: np.ndarray) -> np.ndarray:
 
 @inner
 def _usual_level(levels: np.ndarray) -> float:
-    """Half of the sum of their squares comes from those under it."""
+    """Half of the sum of their squares comes from those under it. It is found by halving."""
     low, high, whole = 0.0, highest(levels), np.float32(0)
-    scale = np.float32(1 / max(high, 1e-30))
-    for level in levels:
-        whole += (level * scale) ** 2
-    for _ in range(12):
+    for index in range(len(levels)):
+        whole += levels[index] ** 2
+    while high > 1.01 * low and high > 1e-15:
         middle, under = np.float32((low + high) / 2), np.float32(0)
         for index in range(len(levels)):
-            under += (levels[index] * scale) ** 2 if levels[index] <= middle else np.float32(0)
+            under += levels[index] ** 2 * np.float32(levels[index] <= middle)
         low, high = (low, float(middle)) if 2 * under >= whole else (float(middle), high)
     return high
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from llmaug_edge.core.compiled import compiled, inner
+from llmaug_edge.core.lanes import LANE_COUNT, load, total_of
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.core.statistics import at_share, highest, ranked, thinned
 from llmaug_edge.core.traces import boxcar, crossings
@@ -18,7 +19,7 @@ from llmaug_edge.measure.spectrum import Spectrum, measure_spectrum
 # Noise is smoothed away until the signal stands this far above it.
 _WANTED_SNR = 40.0
 _MIN_SAMPLES, _MAX_SHIFT_SAMPLES = 32, 12_288
-BLOCK_SAMPLES = 8
+BLOCK_SAMPLES = LANE_COUNT
 # A signal's level is read from the strongest few samples in a hundred, or from fewer if it is on for less than this.
 _RARE_DUTY, _LEAST_RARITY = 0.1, 0.03
 
@@ -79,7 +80,8 @@ def on_power(iq: np.ndarray, noise_power: float) -> float:
 
 
 def _padded(iq: np.ndarray) -> np.ndarray:
-    return np.require(iq if len(iq) >= _MIN_SAMPLES else np.resize(iq, _MIN_SAMPLES), np.complex64, ["C", "W"])
+    iq = iq if len(iq) >= _MIN_SAMPLES else np.resize(iq, _MIN_SAMPLES)
+    return iq.astype(np.complex64, copy=not iq.flags.carray)
 
 
 @compiled
@@ -90,10 +92,8 @@ def _levels(parts: np.ndarray, noise_power: float) -> tuple[np.ndarray, float, f
     """
     loudness = np.empty(len(parts) // (2 * BLOCK_SAMPLES), np.float32)
     for block in range(len(loudness)):
-        total = np.float32(0)
-        for within in range(2 * BLOCK_SAMPLES):
-            total += parts[2 * BLOCK_SAMPLES * block + within] ** 2
-        loudness[block] = total / BLOCK_SAMPLES
+        one, other = load(parts, 2 * LANE_COUNT * block), load(parts, 2 * LANE_COUNT * block + LANE_COUNT)
+        loudness[block] = total_of(one * one + other * other) * np.float32(1 / BLOCK_SAMPLES)
     gain = max(1.5 * highest(loudness), noise_power, 1e-30) ** -0.5
     noise, sums, squares = max(noise_power * gain**2, 1e-6), 0.0, 0.0
     for block in range(len(loudness)):

@@ -108,7 +108,7 @@ def _are_broad(history: History, start: int, stop: int) -> np.ndarray:
 
 def _are_keyed(history: History, start: int, stop: int, lines: np.ndarray) -> np.ndarray:
     """By bin, whether it varies from frame to frame more than a tone in noise does. These frames hold plain power."""
-    powers = history.ratios.rows.take(np.arange(start, stop), axis=0, mode="wrap")
+    powers = history.ratios.rows.take(np.arange(start, stop), axis=0, mode="wrap")[:, : len(lines)]
     powers /= np.sort(powers)[:, len(lines) // 2, None] + np.float32(TINY)
     usual = mean(powers, 0) + np.float32(TINY)
     return powers.var(axis=0) * lines**2 > _KEYED_RATIO * (2 * lines - 1) * usual**2

@@ -188,14 +188,15 @@ def _mark_flashes(active: np.ndarray, halves: np.ndarray, length: int) -> None:
             break
         flat, cells = halves.reshape(-1), active.shape[1] // columns
         hits = _flashes(flat, columns, 1 + length, _FLASH_RATIOS[octave])
-        for index in range((len(halves) + 1 - length) * columns * (len(hits) > 0)):
-            if hits[index] and index % columns < columns - 1:
-                place, left, right = index % columns, flat[index] - 1, flat[index + 1] - 1
-                flags = active[index // columns // slot_frames, place * cells : (place + 2) * cells]
-                # A strong narrow pulse lifts the box too, but only one half of it, and must not be widened.
-                is_wide = min(left, right) > 0.15 * max(left, right) and max(left, right) < _FLASH_CAP - 1
-                if is_wide or not sum_of(flags):
-                    flags[:] = True
+        for row in range((len(halves) + 1 - length) * (len(hits) > 0)):
+            for place in range(columns - 1):
+                if hits[np.uint64(row * columns + place)]:
+                    left, right = halves[row, place] - 1, halves[row, place + 1] - 1
+                    flags = active[row // slot_frames, place * cells : (place + 2) * cells]
+                    # A strong narrow pulse lifts the box too, but only one half of it, and must not be widened.
+                    is_wide = min(left, right) > 0.15 * max(left, right) and max(left, right) < _FLASH_CAP - 1
+                    if is_wide or not sum_of(flags):
+                        flags[:] = True
         halves = _wider(halves)
 
 

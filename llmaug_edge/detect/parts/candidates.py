@@ -6,7 +6,7 @@ import numpy as np
 
 from llmaug_edge.core.cached import cached
 from llmaug_edge.core.clipping import is_clipped
-from llmaug_edge.detect.grid import SLOT_FRAMES, WIDE_HZ
+from llmaug_edge.detect.grid import SLOT_FRAMES, TILE_SLOTS, WIDE_HZ
 from llmaug_edge.detect.history import History
 from llmaug_edge.detect.parts.dissection import LOBE, ON_SHARE, dissect
 from llmaug_edge.detect.parts.lobes import Lobe, Span, lobe_from, on_level
@@ -76,6 +76,14 @@ class Candidate:
         """The power in its core, frame by frame."""
         return self.history.excess(self.start, self.stop, self.core)
 
+    @property
+    def _mean_keying(self) -> float:
+        """Whole slots stand in for the frames of a long one, which are many to read."""
+        first, stop = -(-self.start // SLOT_FRAMES), self.stop // SLOT_FRAMES
+        if stop - first >= TILE_SLOTS:
+            return self.history.slot_ratios.band_mean(first, stop, self.core) - 1
+        return self.history.mean_excess(self.start, self.stop, self.core)
+
     @cached
     def loudness(self) -> np.ndarray:
         """Like `keying`, but over its whole band: a swing in frequency does not look like a pause."""
@@ -103,7 +111,7 @@ class Candidate:
     @cached
     def levels_beyond(self) -> list[float]:
         """Its core's power just before and just after it, where known, as shares of its own."""
-        history, own = self.history, max(self.history.mean_excess(self.start, self.stop, self.core), 1e-3)
+        history, own = self.history, max(self._mean_keying, 1e-3)
         before = (max(self.start - 1 - _BEYOND_FRAMES, history.first_frame), self.start - 1)
         after = (self.stop + 1, min(self.stop + 1 + _BEYOND_FRAMES, history.settled_frame))
         known = [(first, stop) for first, stop in (before, after) if stop - first >= _LEAST_BEYOND_FRAMES]

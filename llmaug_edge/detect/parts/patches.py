@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from llmaug_edge.core.compiled import compiled, inner
-from llmaug_edge.core.traces import EIGHT_ONES
 from llmaug_edge.detect.grid import SLOT_FRAMES
 from llmaug_edge.detect.parts.activity import CELL_BINS
+
+_EIGHT_ACTIVE = np.uint64(0x0101_0101_0101_0101)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,7 @@ def _runs_of(active: np.ndarray) -> np.ndarray:
     for slot in range(len(active)):
         is_on, low = False, 0
         for word in range(words.shape[1]):
-            if words[slot, word] != (EIGHT_ONES if is_on else np.uint64(0)):
+            if words[slot, word] != (_EIGHT_ACTIVE if is_on else np.uint64(0)):
                 for place in range(8 * word, 8 * word + 8):
                     if is_on and not active[slot, place]:
                         runs[count, 0], runs[count, 1], runs[count, 2], count = slot, low, place, count + 1
