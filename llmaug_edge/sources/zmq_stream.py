@@ -19,7 +19,9 @@ from llmaug_edge.sources.zmq_sockets import MAX_MESSAGE_BYTES, QUEUED_MESSAGES, 
 log = logging.getLogger(__name__)
 
 # ZMQ limits its queue by count alone, so it is emptied often into one that is limited by size.
-_QUEUED_MESSAGES, _QUEUED_BYTES = 100_000, 96 * 2**20
+_QUEUED_MESSAGES, _LEAST_QUEUED_BYTES, _MOST_QUEUED_BYTES = 100_000, 96 * 2**20, 512 * 2**20
+# Within those bounds it holds this long of complex floats, which outlasts the work on a tile full of signals.
+_QUEUED_S = 1.0
 _POLL_S = 0.05
 # The Companion block speaks twenty times a second, but not at its first sample.
 _FORESIGHT_S, _FORESIGHT_POLL_MS = 0.25, 5
@@ -49,8 +51,12 @@ class ZmqStream:
     def _drops_when_full(self) -> bool:
         return self._kind == zmq.SUB
 
+    @property
+    def _room_bytes(self) -> float:
+        return min(max(8 * self.rate_hz * _QUEUED_S, _LEAST_QUEUED_BYTES), _MOST_QUEUED_BYTES)
+
     def is_behind(self) -> bool:
-        is_filling = self._queued_bytes > _QUEUED_BYTES / 2 and self._drops_when_full
+        is_filling = self._queued_bytes > self._room_bytes / 2 and self._drops_when_full
         return is_filling or self._pace.is_behind(self._decoder.position, self.rate_hz)
 
     def read(self, stop: threading.Event, duration_s: float | None = None) -> Iterator[Block | Gap]:
@@ -127,7 +133,7 @@ class ZmqStream:
     def _drain(self, socket: zmq.Socket) -> None:
         """When the queue is full, PUSH and REP sinks are made to wait; from PUB, it is thrown away."""
         for _ in range(QUEUED_MESSAGES):
-            is_full = self._queued_bytes > _QUEUED_BYTES or len(self._queue) > _QUEUED_MESSAGES
+            is_full = self._queued_bytes > self._room_bytes or len(self._queue) > _QUEUED_MESSAGES
             if (is_full and not self._drops_when_full) or (message := waiting_message(socket)) is None:
                 return
             self._queue.append(message)
