@@ -16,7 +16,7 @@ _OWN_SHARE = 0.6
 # A line stands this far over the floor. So many bins from it, drift and AGC leave under that share of its peak.
 _LINE_RATIO, _LINE_REACH, _SKIRT_SHARE = 60.0, 3, 0.03
 # Unlike Morse, it has this share of its mean power in that share of the frames.
-_ON_SHARE, _STEADY_SHARE = 0.25, 0.75
+_ON_SHARE, _STEADY_SHARE = 0.25, 0.85
 # Nothing can be measured of what stands this far over the floor in under that share of any block of so many bins.
 _FAINT_RATIO, _FAINT_SHARE, _BLOCK_BINS = 2.0, 0.6, 64
 # The noise in a cutout may lie this far over the detector's floor. Any higher, it may be a signal that fills it.
