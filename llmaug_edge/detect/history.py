@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 import numpy as np
 
 from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.lanes import LANE_COUNT, load, total_of
 from llmaug_edge.core.statistics import highest, sum_of
 from llmaug_edge.detect.grid import SLOT_FRAMES, TILE_SLOTS, Grid
 
@@ -50,12 +51,16 @@ class Rows:
 
 @compiled
 def _band_means(ring: np.ndarray, start: int, stop: int, low: int, high: int, less: float) -> np.ndarray:
-    means, row = np.empty(stop - start, np.float32), start % len(ring)
+    means, row, tail = np.empty(stop - start, np.float32), start % len(ring), np.zeros(LANE_COUNT, np.float32)
+    # What is left after whole lanes is read together with the bins before it, which count for nothing.
+    rest, last = low + (high - low) // LANE_COUNT * LANE_COUNT, max(high - LANE_COUNT, 0)
+    tail[max(rest - last, 0) : high - last] = 1
     for index in range(stop - start):
-        total = np.float32(0)
-        for place in range(low, high):
-            total += ring[np.uint64(row), np.uint64(place)]
-        means[index], row = total / (high - low) - less, row + 1 if row + 1 < len(ring) else 0
+        first = row * ring.shape[1]
+        sums = load(ring, first + last) * load(tail, 0)
+        for place in range(first + low, first + rest, LANE_COUNT):
+            sums = sums + load(ring, place)
+        means[index], row = total_of(sums) / (high - low) - less, row + 1 if row + 1 < len(ring) else 0
     return means
 
 

@@ -77,11 +77,15 @@ class Candidate:
         return self.history.excess(self.start, self.stop, self.core)
 
     @property
-    def _mean_keying(self) -> float:
-        """Whole slots stand in for the frames of a long one, which are many to read."""
+    def _many_slots(self) -> tuple[int, int] | None:
+        """The bounds of its whole slots, if they are so many that they may stand in for its frames."""
         first, stop = -(-self.start // SLOT_FRAMES), self.stop // SLOT_FRAMES
-        if stop - first >= TILE_SLOTS:
-            return self.history.slot_ratios.band_mean(first, stop, self.core) - 1
+        return (first, stop) if stop - first >= TILE_SLOTS else None
+
+    @property
+    def _mean_keying(self) -> float:
+        if slots := self._many_slots:
+            return self.history.slot_ratios.band_mean(*slots, self.core) - 1
         return self.history.mean_excess(self.start, self.stop, self.core)
 
     @cached
@@ -100,6 +104,8 @@ class Candidate:
 
     @cached
     def clipped(self) -> bool:
+        if slots := self._many_slots:
+            return _is_clipped_in(self.history, *slots, self.core)
         return _is_clipped_near(self.history, self.start + int(self.keying.argmax()))
 
     @cached
@@ -156,10 +162,15 @@ def _is_clipped_near(history: History, frame: int) -> bool:
     return is_clipped(history.samples.get(max(frame - SLOT_FRAMES // 2, history.first_frame), frame + SLOT_FRAMES // 2))
 
 
+def _is_clipped_in(history: History, first_slot: int, stop_slot: int, bins: slice) -> bool:
+    """In the slot where these bins are loudest."""
+    loudest = first_slot + int(history.slot_ratios.band_means(first_slot, stop_slot, bins).argmax())
+    return _is_clipped_near(history, loudest * SLOT_FRAMES + SLOT_FRAMES // 2)
+
+
 def find_candidates(patch: Patch, history: History, peels: int = PEELS) -> list[Candidate]:
     top, left = patch.first_slot * SLOT_FRAMES, patch.bins.start
-    loudest = int(history.slot_ratios.band_means(patch.first_slot, patch.stop_slot, patch.bins).argmax())
-    clipped = _is_clipped_near(history, top + loudest * SLOT_FRAMES + SLOT_FRAMES // 2)
+    clipped = _is_clipped_in(history, patch.first_slot, patch.stop_slot, patch.bins)
     rings = history.ratios.rows, history.slot_ratios.rows, history.spur_excess
     corner = patch.first_slot, left, history.samples.stop - top
     pauses = history.grid.short_pause_slots, history.grid.pause_slots

@@ -91,10 +91,8 @@ def _frame_levels(field: Field, box: Box, is_on: np.ndarray) -> np.ndarray:
     left, width = np.uint64(field.first_bin + box.low), box.high - box.low
     for slot in range(len(is_on)):
         first = (field.first_slot + box.first + slot) % len(field.slot_ratios) * per_slot
-        flags, count = (
-            field.visible[box.first + slot, box.low : box.high],
-            field.frame_count - (box.first + slot) * per_slot,
-        )
+        flags = field.visible[box.first + slot, box.low : box.high]
+        count = field.frame_count - (box.first + slot) * per_slot
         for frame in range(min(per_slot, count) * is_on[slot]):
             total = np.float32(0)
             for place in range(width):
@@ -109,26 +107,28 @@ def _spectrum(field: Field, box: Box, levels: np.ndarray, least: float, hole: Bo
 
     Across the `hole` that another signal leaves, it is drawn level.
     """
-    per_slot = len(levels) // (box.stop - box.first)
-    ring = field.ratios if per_slot > 1 else field.slot_ratios
+    per_slot, step_count = len(field.ratios) // len(field.slot_ratios), len(levels) // (box.stop - box.first)
     sums, count, left = np.zeros(box.high - box.low, np.float32), 0, field.first_bin + box.low
     for slot in range(box.stop - box.first):
-        first = (field.first_slot + box.first + slot) % len(field.slot_ratios) * per_slot
-        flags = field.visible[box.first + slot, box.low : box.high]
-        for frame in range(per_slot):
-            if levels[slot * per_slot + frame] >= least:
-                count += 1
+        row, lit_count = (field.first_slot + box.first + slot) % len(field.slot_ratios), 0
+        for step in range(slot * step_count, (slot + 1) * step_count):
+            lit_count += levels[step] >= least
+        # A slot that is lit throughout has its mean at hand, which saves reading its frames.
+        is_whole, flags = lit_count == step_count, field.visible[box.first + slot, box.low : box.high]
+        ring, weight = (field.slot_ratios, np.float32(per_slot)) if is_whole else (field.ratios, np.float32(1))
+        for frame in range(1 if is_whole else step_count):
+            if levels[slot * step_count + frame] >= least:
+                own = np.uint64(row if is_whole else row * per_slot + frame)
                 for place in range(len(sums)):
-                    sums[place] += (ring[np.uint64(first + frame), np.uint64(left + place)] - np.float32(1)) * flags[
-                        place
-                    ]
+                    sums[place] += (ring[own, np.uint64(left + place)] - np.float32(1)) * weight * flags[place]
+        count += lit_count * per_slot // step_count
     for place in range(len(sums)):
         sums[place] = sums[place] / max(count, 1) - field.spur_excess[left + place]
     if box.low < hole.low and hole.high < box.high and box.first < hole.stop and hole.first < box.stop:
         rim = min(sums[hole.low - box.low - 1], sums[hole.high - box.low])
         for place in range(hole.low - box.low, hole.high - box.low):
             sums[place] = max(sums[place], rim)
-    return sums, count * (len(field.ratios) // len(ring))
+    return sums, count
 
 
 @inner
@@ -242,7 +242,7 @@ def _with_margins(field: Field, row: np.ndarray) -> Box:
 def _explain(field: Field, row: np.ndarray, explained: np.ndarray) -> None:
     """Flag a part's own band, and its skirts for as long as they keep their usual share of its power."""
     box, low, high = _with_margins(field, row), int(row[LOW]), int(row[HIGH])
-    explained[box.first : box.stop, box.low : box.high] = True
+    explained[box.first : box.stop, box.low : box.high] = 1
     inside = _own_powers(field, box.first, box.stop, box.low, box.high)
     below = _own_powers(field, box.first, box.stop, low, box.low)
     above = _own_powers(field, box.first, box.stop, box.high, high)
@@ -260,13 +260,13 @@ def _explain(field: Field, row: np.ndarray, explained: np.ndarray) -> None:
         share = max(_SKIRT_RATIO * np.exp(logs / weight), _LEAST_SKIRT_SHARE)
         for slot in range(len(inside)):
             if skirt[slot] <= share * max(peak_of(inside[max(slot - 1, 0) : slot + 2]), 0):
-                explained[box.first + slot, side_low:side_high] = True
+                explained[box.first + slot, side_low:side_high] = 1
 
 
 @inner
 def _peel(field: Field, rows: np.ndarray) -> tuple[Box, Box]:
     """Hide what these parts explain. Give the bounds of what is left, and the hole that the strongest leaves."""
-    explained, strongest, most = np.zeros(field.own.shape, np.bool_), 0, 0.0
+    explained, strongest, most = np.zeros(field.own.shape, np.uint8), 0, 0.0
     for index in range(len(rows)):
         _explain(field, rows[index], explained)
         energy = rows[index, LIT_COUNT] * rows[index, LOBE + LOBE_FIGURES - 2]
@@ -274,10 +274,11 @@ def _peel(field: Field, rows: np.ndarray) -> tuple[Box, Box]:
             strongest, most = index, energy
     columns = np.zeros(len(explained[0]), np.float32)
     for slot in range(len(explained)):
+        gone, seen, owned = explained[slot], field.visible[slot].view(np.uint8), field.own[slot].view(np.uint8)
         for place in range(len(columns)):
-            field.visible[slot, place] &= not explained[slot, place]
-            field.own[slot, place] &= not explained[slot, place]
-            columns[place] += field.own[slot, place]
+            seen[place] &= gone[place] ^ np.uint8(1)
+            owned[place] &= gone[place] ^ np.uint8(1)
+            columns[place] += np.float32(owned[place])
     low, high = extent(columns, 1.0)
     return Box(0, len(explained) * int(columns[low] > 0), low, high), _with_margins(field, rows[strongest])
 
@@ -296,10 +297,24 @@ def dissect(
     slot_count, bin_count = len(owners), CELL_BINS * owners.shape[1]
     own, visible = np.empty((slot_count, bin_count), np.bool_), np.empty((slot_count, bin_count), np.bool_)
     for slot in range(slot_count):
-        for place in range(bin_count):
-            owner = owners[slot, np.uint64(place) // np.uint64(CELL_BINS)]
-            own[slot, place], visible[slot, place] = owner == number, (owner == number) | (owner == 0)
-    field = Field(*(rings + (own, visible) + corner + pauses + (is_clipped,)))  # noqa: RUF005
+        cells, owned, seen = owners[slot], own[slot], visible[slot]
+        for cell in range(len(cells)):
+            for place in range(CELL_BINS * cell, CELL_BINS * (cell + 1)):
+                owned[place], seen[place] = cells[cell] == number, (cells[cell] == number) | (cells[cell] == 0)
+    (ratios, slot_ratios, spur_excess), (first_slot, first_bin, frame_count) = rings, corner
+    field = Field(
+        ratios,
+        slot_ratios,
+        spur_excess,
+        own,
+        visible,
+        first_slot,
+        first_bin,
+        frame_count,
+        pauses[0],
+        pauses[1],
+        is_clipped,
+    )
     # Room for a part in every few bins after every pause.
     rows = np.empty((bin_count // 2 * (slot_count // (field.pause_slots + 1) + 2), LOBE + LOBE_FIGURES))
     done, count = 0, _split(field, Box(0, slot_count, 0, bin_count), Box(0, 0, 0, 0), rows)

@@ -31,14 +31,17 @@ def refine_edges(signal: Candidate, neighbours: list[Candidate], zoom: Zoom) -> 
     if signal.hole or signal.lobe.peak < _LEAST_PEAK:
         return
     grid = signal.history.grid
-    is_steady = signal.lit_count > _ON_SHARE * signal.frame_count and not signal.clipped
-    is_steady = is_steady and signal.usual_loudness < _STEADY_RATIO * float(mean(signal.loudness))
-    is_line = signal.lobe.top.width <= _LINE_BINS and (is_steady or grid.rate_hz < _SLOW_RATE_HZ)
-    may_have_sidebands = is_steady and has_carrier(signal) and signal.lobe.peak > _LEAST_CARRIER_PEAK
+    is_line = signal.lobe.top.width <= _LINE_BINS and (grid.rate_hz < _SLOW_RATE_HZ or _is_steady(signal))
+    may_have_sidebands = has_carrier(signal) and signal.lobe.peak > _LEAST_CARRIER_PEAK and _is_steady(signal)
     if signal.width < RESOLVED_BINS and (is_line or grid.zoom > 1) and not signal.is_zoomed:
         _look_closer(signal, zoom, max(grid.zoom, _LINE_ZOOM * is_line))
     if may_have_sidebands and signal.lobe.carrier_share > _CARRIER_SHARE / 2:  # The closer look may have found none.
         _take_in_sidebands(signal, neighbours, zoom)
+
+
+def _is_steady(signal: Candidate) -> bool:
+    is_on = signal.lit_count > _ON_SHARE * signal.frame_count and not signal.clipped
+    return is_on and signal.usual_loudness < _STEADY_RATIO * float(mean(signal.loudness))
 
 
 def _look_closer(signal: Candidate, zoom: Zoom, factor: int) -> None:
