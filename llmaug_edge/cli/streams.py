@@ -212,15 +212,14 @@ def record(site: Site, address: str, out: Path, options: ReadOptions, duration_s
     ADDRESS is as for `listen`.
     """
     from llmaug_edge.core.events import Summary
-    from llmaug_edge.sinks.printers import PRINTERS, summary_text
+    from llmaug_edge.sinks.printers import PRINTERS, samples_text
 
     output_format = site.settings.format
     printer = PRINTERS[output_format](sys.stdout)
     for event in site.record(address, out, options=options, duration_s=duration_s, stop=_go_live()):
         if isinstance(event, Summary) and output_format != "jsonl":
             # The count of signals would mislead: none were looked for.
-            samples = summary_text(event).partition(";")[0]
-            done = f"Recorded {samples}. Run `llmaug-edge replay` to find the signals."
+            done = f"Recorded {samples_text(event)}. Run `llmaug-edge replay` to find the signals."
             print(done, file=sys.stdout if output_format == "text" else sys.stderr)
         else:
             printer.write(event)

@@ -26,7 +26,7 @@ _INTERNAL = (
     "is_counted",
 )
 # Fields that are left out when they are None. Any other is written as null.
-_OPTIONAL = ("time", "frame", "flowgraph_sample")
+OPTIONAL_FIELDS = ("time", "frame", "flowgraph_sample")
 _NO_EMBEDDING = np.empty(0, np.float32)
 
 
@@ -40,7 +40,8 @@ def field_names(kind: type) -> list[str]:
 
 
 @cache
-def _written(kind: type) -> tuple[list[str], attrgetter]:
+def written_fields(kind: type) -> tuple[list[str], attrgetter]:
+    """Their names, and what gets their values from an event."""
     names = ["type", *field_names(kind)]
     return names, attrgetter(*names)
 
@@ -52,9 +53,9 @@ class Event:
     def as_dict(self) -> dict[str, Any]:
         """The event as it is written in JSON."""
         kind: type = type(self)
-        names, get = _written(kind)
+        names, get = written_fields(kind)
         values = dict(zip(names, get(self), strict=True))
-        for name in _OPTIONAL:
+        for name in OPTIONAL_FIELDS:
             if values.get(name, "") is None:
                 del values[name]
         return values

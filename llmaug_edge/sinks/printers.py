@@ -1,7 +1,6 @@
 """Events as text, JSON Lines or CSV."""
 
 import csv
-import json
 import logging
 import re
 from collections.abc import Callable, Iterable
@@ -13,6 +12,7 @@ from llmaug_edge.core.names import UNKNOWN, printable
 from llmaug_edge.core.packet import short_code
 from llmaug_edge.core.units import format_baud, format_hz, format_place
 from llmaug_edge.sinks import Sink
+from llmaug_edge.sinks.json_text import json_text
 
 log = logging.getLogger(__name__)
 
@@ -24,17 +24,21 @@ def csv_cells(values: Iterable[object]) -> list[object]:
     return [f"'{v}" if isinstance(v, str) and v[:1] in tuple("=+-@\t\r") and v != "-" else v for v in values]
 
 
-def summary_text(summary: Summary) -> str:
+def samples_text(summary: Summary) -> str:
     lost = f"{summary.samples_lost:,} lost"
     if not summary.loss_counted:
         lost = f"{lost}, and perhaps more" if summary.samples_lost else "losses unknown"
+    return f"{summary.samples:,} samples ({lost})"
+
+
+def summary_text(summary: Summary) -> str:
     extras = [
         f", {count:,} {word}"
         for word, count in (("skipped", summary.signals_skipped), ("ignored", summary.signals_ignored))
         if count
     ]
     signals = f"{summary.signals:,} signal{'s' * (summary.signals != 1)}"
-    return f"{summary.samples:,} samples ({lost}); {signals}{''.join(extras)}"
+    return f"{samples_text(summary)}; {signals}{''.join(extras)}"
 
 
 class _Printer:
@@ -47,7 +51,7 @@ class _Printer:
 
 class JsonPrinter(_Printer):
     def write(self, event: Event) -> None:
-        self._stream.write(json.dumps(event.as_dict()) + "\n")
+        self._stream.write(json_text(event) + "\n")
 
 
 class CsvPrinter(_Printer):
