@@ -16,7 +16,6 @@ from llmaug_edge.core.samples import Cutout, Frames
 from llmaug_edge.encoder.version import encoder_id
 from llmaug_edge.formats.recording import Recording
 from llmaug_edge.recipes.recipe import Recipe
-from llmaug_edge.stream.rehearsal import rehearse_compiled
 
 Tag = TypeVar("Tag")
 
@@ -114,6 +113,8 @@ class Dispatcher:
             return
         shards = (shard for group in leading for _, shard in group if shard)
         if not self.scheduler and any(isinstance(shard.samples, Recording) for shard in shards):
+            from llmaug_edge.stream.rehearsal import rehearse_compiled
+
             rehearse_compiled()  # Forked workers inherit the compiled code.
         with cluster_workers(self.scheduler) if self.scheduler else local_workers(len(leading)) as (submit, count):
             ahead: deque[list[tuple[Tag, Shard | None, Iterable[Batch]]]] = deque()

@@ -12,14 +12,11 @@ from typing import NamedTuple
 from llmaug_edge.core.ahead import prefetched
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.events import Event, Loss, Signal, Summary, Tick, iso_time
-from llmaug_edge.core.samples import Block, Frames, Gap
+from llmaug_edge.core.samples import Frames
 from llmaug_edge.detect.finders import ByDetection, Method
 from llmaug_edge.formats.recording import ENDLESS, Dataset, Recording
 from llmaug_edge.recipes.recipe import Recipe
-from llmaug_edge.stream.analysis import analyse
-from llmaug_edge.stream.following import Follower
-from llmaug_edge.stream.rehearsal import rehearse
-from llmaug_edge.stream.search import find_signals
+from llmaug_edge.stream.frame_signals import frame_signals
 
 # A shard is long enough for its margins, which are searched twice, to cost little.
 _LEAST_SHARD_TILES, _MARGINS_PER_SHARD = 384, 48
@@ -57,25 +54,29 @@ class Shard:
     margin: int = 0
     stays_here: bool = False
 
-    def _read(self) -> tuple[int, Iterable[Block | Gap | Frames]]:
-        """The number of the first sample, and the samples."""
-        if isinstance(self.samples, Frames):
-            return 0, [self.samples]
-        first = max(self.start - self.margin, self.samples.segments[0].sample_start)
-        return first, self.samples.read(first, self.stop + self.margin)
-
     def search(self, own_kinds: tuple[Recipe, ...] = (), has_spare_core: bool = False) -> Iterator[Batch]:
         """With a spare core, signals are found in a thread while earlier ones are analysed. A pipe could block it."""
+        if isinstance(self.samples, Frames):
+            yield Batch([*frame_signals(self.samples, self.source)], self.stop - self.start)
+            return
+        # These are slow to load, and a dataset needs none of them.
+        from llmaug_edge.stream.analysis import analyse
+        from llmaug_edge.stream.following import Follower
+        from llmaug_edge.stream.rehearsal import rehearse
+
         is_long = self.start + _BATCH_SAMPLES < self.stop < ENDLESS
         if self.stop >= ENDLESS:  # A radio may be at the other end, and cannot wait for the compiler.
             rehearse()
-        follower, batches = Follower(), self._found()
+        follower, batches = Follower(), self._found(self.samples)
         for batch in prefetched(batches, _BATCHES_AHEAD) if has_spare_core and is_long else batches:
             analyse([event for event in batch.events if isinstance(event, Signal)], own_kinds, follower)
             yield batch
 
-    def _found(self) -> Iterator[Batch]:
-        (first, items), read = self._read(), Summary()
+    def _found(self, recording: Recording) -> Iterator[Batch]:
+        from llmaug_edge.stream.search import find_signals
+
+        first = max(self.start - self.margin, recording.segments[0].sample_start)
+        items, read = recording.read(first, self.stop + self.margin), Summary()
         events, signal_count, reported = list[Event](), 0, 0
 
         def done() -> int:

@@ -1,8 +1,8 @@
 """The encoder: computed views of each cutout, through two small networks."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
@@ -10,13 +10,11 @@ from llmaug_edge.bits.slicer import NEVER_KEYED, read_packet
 from llmaug_edge.catalogue.forms import catalogue_with
 from llmaug_edge.catalogue.proofs import Findings, investigate
 from llmaug_edge.catalogue.recognition import recognise
-from llmaug_edge.core.dsp import unit_rows
 from llmaug_edge.core.packet import Packet
 from llmaug_edge.core.samples import Cutout
-from llmaug_edge.encoder.frames import split_frames
 from llmaug_edge.encoder.kinds import EMBEDDING_SIZE, KIND_SIZE, add_kind
-from llmaug_edge.encoder.network import Network, embed_frames
-from llmaug_edge.encoder.version import WEIGHTS
+from llmaug_edge.encoder.network import embed_frames, shipped_network
+from llmaug_edge.encoder.untimed import encode_untimed
 from llmaug_edge.encoder.views import compute_views
 from llmaug_edge.measure.examination import Examination
 
@@ -32,11 +30,6 @@ class Encoded:
     families: list[str]
     packets: list[Packet | None]
     findings: list[Findings | None]
-
-
-@cache
-def _network(name: str) -> Network:
-    return Network(WEIGHTS / f"{name}.onnx")
 
 
 def _by_shipped_kinds(_: int, examination: Examination) -> Findings:
@@ -55,24 +48,28 @@ def encode(cutouts: Sequence[Cutout], findings_of: Investigator = _by_shipped_ki
 
 
 def _add_frames(encoded: Encoded, cutouts: dict[int, Cutout]) -> None:
-    network = _network("frames")
-    modulation, probabilities = embed_frames(network, [split_frames(cutout.iq) for cutout in cutouts.values()])
-    encoded.embeddings[list(cutouts), : modulation.shape[1]] = unit_rows(modulation)
-    for index, likeliest in zip(cutouts, probabilities.argmax(axis=1).tolist(), strict=True):
-        encoded.families[index] = network.families[likeliest]
+    by_length = defaultdict(list)
+    for index, cutout in cutouts.items():
+        by_length[len(cutout.iq)].append(index)
+    for indices in by_length.values():
+        encoded.embeddings[indices], families = encode_untimed(np.array([cutouts[index].iq for index in indices]))
+        for index, family in zip(indices, families, strict=True):
+            encoded.families[index] = family
 
 
 def _add_signals(encoded: Encoded, cutouts: dict[int, Cutout], findings_of: Investigator) -> None:
-    network, examined, views = _network("signals"), [], []
+    network, examined, views = shipped_network("signals"), [], []
     for index, cutout in cutouts.items():
         examination = Examination(cutout)
         findings = findings_of(index, examination)
         examined.append((examination.keyed, findings))
         views.append(compute_views(examination.keyed, findings.measurements))
+    frames = [view.frames for view in views]
+    modulation, _ = embed_frames(shipped_network("frames"), np.concatenate(frames), [len(each) for each in frames])
     encoded.embeddings[list(cutouts), :-KIND_SIZE], probabilities = network(
         timing=np.stack([view.timing for view in views]),
         summary=np.stack([view.summary for view in views]),
-        modulation=embed_frames(_network("frames"), [view.frames for view in views])[0],
+        modulation=modulation,
         signature=np.stack([view.signature for view in views]),
     )
     for index, (keyed, findings), likeliest in zip(cutouts, examined, probabilities.argmax(axis=1), strict=True):

@@ -28,7 +28,8 @@ def canonical_frames(frames: np.ndarray) -> np.ndarray:
 
 
 def split_frames(iq: np.ndarray) -> np.ndarray:
-    """Cut a signal into frames as it stands. Less than one frame is repeated to fill it."""
-    if len(iq) <= FRAME_SAMPLES:
-        return (iq if len(iq) == FRAME_SAMPLES else np.resize(iq, FRAME_SAMPLES))[None]
-    return iq[: min(len(iq) // FRAME_SAMPLES, MAX_FRAMES) * FRAME_SAMPLES].reshape(-1, FRAME_SAMPLES)
+    """Cut each row as it stands, to (row, frame, sample). Less than one frame is repeated to fill it."""
+    length = iq.shape[1]
+    if length < FRAME_SAMPLES:
+        return iq[:, None, np.arange(FRAME_SAMPLES) % length]
+    return iq[:, : min(length // FRAME_SAMPLES, MAX_FRAMES) * FRAME_SAMPLES].reshape(len(iq), -1, FRAME_SAMPLES)

@@ -1,14 +1,16 @@
 """Run a pretrained network in ONNX Runtime, in batches."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from llmaug_edge.encoder.frames import canonical_frames
+from llmaug_edge.encoder.version import WEIGHTS
 
 # Larger batches no longer fit the processor's cache.
-_BATCH_ROWS = 64
+_BATCH_ROWS = 256
 Inputs = dict[str, np.ndarray]
 
 
@@ -40,13 +42,17 @@ class Network:
         return embeddings, odds @ self._membership / odds.sum(axis=1, keepdims=True)
 
 
-def embed_frames(network: Network, groups: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """The mean embedding and mean family probabilities of each group of frames."""
+@cache
+def shipped_network(name: str) -> Network:
+    return Network(WEIGHTS / f"{name}.onnx")
+
+
+def embed_frames(network: Network, frames: np.ndarray, sizes: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+    """The mean embedding and mean family probabilities of each group. `sizes` counts the frames in each."""
     embeddings, probabilities = network.run(
-        {"frames": np.concatenate(groups)}, lambda batch: {"frames": canonical_frames(batch["frames"])}
+        {"frames": frames}, lambda batch: {"frames": canonical_frames(batch["frames"])}
     )
-    sizes = np.array([len(group) for group in groups])
-    if len(embeddings) == len(sizes):
+    if len(frames) == len(sizes):
         return embeddings, probabilities
-    firsts, weights = np.cumsum(sizes) - sizes, (1 / sizes[:, None]).astype(np.float32)
+    firsts, weights = np.cumsum(sizes) - sizes, 1 / np.array(sizes, np.float32)[:, None]
     return np.add.reduceat(embeddings, firsts) * weights, np.add.reduceat(probabilities, firsts) * weights

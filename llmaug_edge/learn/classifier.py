@@ -44,7 +44,8 @@ class Prediction:
 
     @property
     def labels(self) -> list[str]:
-        return [name if known else UNKNOWN for name, known in zip(self.nearest, self.distances <= 1, strict=True)]
+        are_known = (self.distances <= 1).tolist()
+        return [name if is_known else UNKNOWN for name, is_known in zip(self.nearest, are_known, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Classifier:
         # The chance that `nearest` is right: that it beats the other classes, and that any of them fits.
         beats_others = np.exp(_log_softmax(self.sharpness * scores)[rows, nearest])
         confidences = beats_others / (1 + (distances / _HALVING_REACHES) ** _FALL_POWER)
-        return Prediction([self.names[index] for index in nearest], confidences, distances)
+        return Prediction([self.names[index] for index in nearest.tolist()], confidences, distances)
 
     @cached_property
     def _has_kinds(self) -> np.ndarray:

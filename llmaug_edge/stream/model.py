@@ -31,11 +31,12 @@ class Model:
     def name(
         self, signals: Sequence[Signal], own_kinds: tuple[Recipe, ...] = (), follower: "Follower | None" = None
     ) -> None:
-        from llmaug_edge.stream.analysis import analyse
-
         if not signals:
             return
-        analyse([signal for signal in signals if not signal.modulation], own_kinds, follower)
+        if fresh := [signal for signal in signals if not signal.modulation]:
+            from llmaug_edge.stream.analysis import analyse
+
+            analyse(fresh, own_kinds, follower)
         for signal in signals:
             signal.label, signal.model = UNKNOWN, self.version
         if self.classifier:

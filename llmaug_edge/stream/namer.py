@@ -3,6 +3,7 @@
 import logging
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,9 +17,11 @@ from llmaug_edge.store.database import Database
 from llmaug_edge.store.ignored_ranges import IgnoredRange, ignored_ranges, is_ignored
 from llmaug_edge.stream.chores import repeating
 from llmaug_edge.stream.dismissal import Dismissal, embed_dismissed
-from llmaug_edge.stream.following import Follower
 from llmaug_edge.stream.loop import Consumer
 from llmaug_edge.stream.model import Model, load_or_revise
+
+if TYPE_CHECKING:
+    from llmaug_edge.stream.following import Follower
 
 log = logging.getLogger(__name__)
 
@@ -51,12 +54,15 @@ def _load_rules(database: Database, loaded: _Rules | None = None) -> _Rules:
 
 
 class Namer(Consumer):
-    """`summary` counts the signals. With `follows_site`, changes to the site are taken up while it runs."""
+    """`summary` counts the signals. With `follows_site`, changes to the site are taken up while it runs.
 
-    def __init__(self, database: Database, summary: Summary, follows_site: bool) -> None:
+    Signals that come unanalysed, as a live stream's do, are analysed here with the `follower`.
+    """
+
+    def __init__(self, database: Database, summary: Summary, follows_site: bool, follower: "Follower | None" = None) -> None:
         self._database, self._summary, self._follows_site = database, summary, follows_site
         self._rules = self._latest = _load_rules(database)
-        self._own_kinds, self._follower = load_own_kinds(database.site), Follower()
+        self._own_kinds, self._follower = load_own_kinds(database.site), follower
 
     def model(self) -> Model:
         return self._rules.model
@@ -73,11 +79,12 @@ class Namer(Consumer):
         changes = self._take_up(self._latest)
         ranges, count = self._rules.ranges, len(batch)
         batch = [event for event in batch if not is_ignored(event.as_dict(), ranges)] if ranges else batch
-        self._rules.model.name([event for event in batch if isinstance(event, Signal)], self._own_kinds, self._follower)
-        batch = self._without_dismissed(batch) if self._rules.dismissal.kinds else batch
-        self._summary.signals_ignored += count - len(batch)
-        self._summary.signals += sum(isinstance(event, Signal) for event in batch)
-        return changes + batch
+        signals = [event for event in batch if isinstance(event, Signal)]
+        self._rules.model.name(signals, self._own_kinds, self._follower)
+        kept = self._without_dismissed(batch) if self._rules.dismissal.kinds else batch
+        self._summary.signals_ignored += count - len(kept)
+        self._summary.signals += len(signals) - (len(batch) - len(kept))
+        return changes + kept
 
     def _take_up(self, rules: _Rules) -> list[Event]:
         before, self._rules = self._rules, rules

@@ -2,12 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-import numpy as np
-
-from llmaug_edge.core.dsp import TINY, power
 from llmaug_edge.core.events import Event, Loss, Signal, Summary, Tick, iso_time
-from llmaug_edge.core.fourier import fft
-from llmaug_edge.core.samples import Block, Cutout, Detection, Frames, Gap, Tuning
+from llmaug_edge.core.samples import Block, Detection, Gap, Tuning
 from llmaug_edge.detect.finders import Method
 from llmaug_edge.detect.noise.floor import KnownFloor
 
@@ -41,21 +37,6 @@ def signal_from(detection: Detection, source: str, origin: Block) -> Signal:
     )
 
 
-def frame_signals(frames: Frames, source: str) -> list[Signal]:
-    """A frame has no rate, so its edges are given in cycles per sample."""
-    length = frames.iq.shape[1]
-    spectra = power(fft(frames.iq))
-    total = spectra.mean(axis=1, dtype=np.float64) + TINY
-    # The lower quartile of a noise periodogram lies at 0.288 of its mean.
-    noise = np.maximum(np.sort(spectra, axis=1)[:, length // 4] / 0.288, 1e-6 * total)
-    snrs_db = (10 * np.log10(np.maximum(total / noise - 1, 0.01))).round(1).tolist()
-    powers_dbfs = (10 * np.log10(total)).round(1).tolist()
-    return [
-        Signal(source, index * length, length, -0.5, 0.5, snr_db, power_dbfs, False, frame=index, cutout=Cutout(iq))
-        for index, iq, snr_db, power_dbfs in zip(frames.indices.tolist(), frames.iq, snrs_db, powers_dbfs, strict=True)
-    ]
-
-
 class _Stretch:
     """Unbroken samples at one tuning."""
 
@@ -64,7 +45,7 @@ class _Stretch:
         self._ticked, self._floors = first.sample_start, floors
         self._finder = method.finder(first.tuning, first.sample_start, floors.pop(first.tuning, None))
 
-    def is_continued_by(self, item: Block | Gap | Frames) -> bool:
+    def is_continued_by(self, item: Block | Gap) -> bool:
         return isinstance(item, Block) and item.tuning == self._latest.tuning
 
     def feed(self, block: Block, skipping: bool) -> list[Event]:
@@ -95,7 +76,7 @@ class _Stretch:
 
 def find_signals(
     source: str,
-    items: Iterable[Block | Gap | Frames],
+    items: Iterable[Block | Gap],
     method: Method,
     summary: Summary,
     is_behind: Callable[[], bool] = lambda: False,
@@ -114,9 +95,6 @@ def find_signals(
             yield [Loss(source, item.sample_start, item.sample_count)] if item.sample_count else []
             continue
         summary.samples += item.iq.size
-        if isinstance(item, Frames):
-            yield [*frame_signals(item, source)]
-            continue
         stretch = stretch or _Stretch(source, item, method, summary, floors)
         if found := stretch.feed(item, is_behind()):
             yield found

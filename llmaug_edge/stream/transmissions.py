@@ -19,21 +19,25 @@ class Transmissions(Consumer):
         self._open: list[Signal] = []
 
     def take(self, batch: list[Event]) -> list[Event]:
-        for signal in (event for event in batch if isinstance(event, Signal)):
-            lower_hz, upper_hz = signal.freq_lower_hz, signal.freq_upper_hz
-            near = [each for each in self._open if each.freq_lower_hz < upper_hz and lower_hz < each.freq_upper_hz]
-            earlier = max(near, key=lambda other: _shared_band(other, signal), default=None)
-            if earlier and _shared_band(earlier, signal):
-                signal.transmission = earlier.transmission
-                self._open = [other for other in self._open if other is not earlier]
-            else:
-                signal.transmission = next(self._numbers)
+        for signal in [event for event in batch if isinstance(event, Signal)]:
+            earlier = self._take_earlier(signal) if self._open else None
+            signal.transmission = earlier.transmission if earlier else next(self._numbers)
             if signal.continues and signal.rate_hz:
                 oldest = signal.sample_start - _WAIT_S * signal.rate_hz
                 while self._open and (self._open[0].source != signal.source or self._open[0].sample_stop <= oldest):
                     del self._open[0]
                 self._open.append(signal)
         return batch
+
+    def _take_earlier(self, signal: Signal) -> Signal | None:
+        """The piece that it follows, which is then open no longer."""
+        lower_hz, upper_hz = signal.freq_lower_hz, signal.freq_upper_hz
+        near = [each for each in self._open if each.freq_lower_hz < upper_hz and lower_hz < each.freq_upper_hz]
+        earlier = max(near, key=lambda other: _shared_band(other, signal), default=None)
+        if not earlier or not _shared_band(earlier, signal):
+            return None
+        self._open = [other for other in self._open if other is not earlier]
+        return earlier
 
 
 def _shared_band(earlier: Signal, later: Signal) -> float:

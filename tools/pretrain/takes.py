@@ -63,7 +63,7 @@ def _record_clan(records: np.ndarray, frame_network: Network, rng: np.random.Gen
                 return False
             examination = Examination(replace(cutout, noise_power=cutout.noise_power * rng.lognormal(0, _FLOOR_SPREAD)))
             views = compute_views(examination.keyed, investigate(examination, catalogue_with(())).measurements)
-            (modulation,), _ = embed_frames(frame_network, [views.frames])
+            (modulation,), _ = embed_frames(frame_network, views.frames, [len(views.frames)])
             truth = FAMILIES.index(emitter.family), emitter.scale_hz, emitter.levels
             takes[take] = (views.timing, views.summary, modulation, views.signature, *truth)
     return True
