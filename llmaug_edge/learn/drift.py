@@ -122,7 +122,7 @@ class DriftMonitor:
 
     def __init__(self) -> None:
         self._rng = random.Random(0)
-        self._strangers: list[np.ndarray] = []
+        self._strangers = np.empty((0, 0), np.float32)
         self._model: int | None = None
         self._start_again()
 
@@ -148,28 +148,35 @@ class DriftMonitor:
             evidence = self._baselines[cause, kind].evidence(value, below, above)
             changed += [self._add(cause, None, evidence), self._add(cause, kind, evidence)]
             self._doubted.append(((cause, kind), value))
-        cause, culprit = max(changed, key=lambda key: (self._sums[key], key[1] is not None))
-        if self._sums[cause, culprit] >= _ALARM:
-            return self._alarm(signal, cause, culprit)
-        # Values join a baseline only once it is clear that they were not the start of a change.
-        settled = [each for each in self._doubted if max(self._sums[each[0]], self._sums[each[0][0], None]) < _CALM]
-        for key, value in settled:
-            self._baselines[key].add(value, self._rng)
-        self._doubted = [each for each in self._doubted if each not in settled][-_MOST_BASELINE:]
+        if any(self._sums[key] >= _ALARM for key in changed):
+            return self._alarm(signal, *max(changed, key=lambda key: (self._sums[key], key[1] is not None)))
+        self._settle()
         return None
 
+    def _settle(self) -> None:
+        """Values join a baseline only once it is clear that they were not the start of a change."""
+        sums, doubted = self._sums, []
+        for key, value in self._doubted:
+            if sums[key] < _CALM and sums[key[0], None] < _CALM:
+                self._baselines[key].add(value, self._rng)
+            else:
+                doubted.append((key, value))
+        self._doubted = doubted[-_MOST_BASELINE:]
+
     def _add(self, cause: str, kind: object, evidence: float) -> tuple[str, object]:
-        self._sums[cause, kind] = max(self._sums[cause, kind] + evidence, 0)
-        return cause, kind
+        key = cause, kind
+        total = self._sums[key] + evidence
+        self._sums[key] = total if total > 0 else 0.0
+        return key
 
     def _stranger(self, embedding: np.ndarray) -> tuple[object, bool]:
         """Which untaught kind this is, if there is room to track it, and whether that kind is new to the band."""
-        if self._strangers:
-            cosines = np.array(self._strangers) @ embedding
-            if cosines.max() >= _SAME_STRANGER_COSINE:
-                return int(cosines.argmax()), bool(cosines.argmax() >= self._familiar_count)
+        if len(self._strangers):
+            cosines = self._strangers.dot(embedding)
+            if cosines[nearest := int(cosines.argmax())] >= _SAME_STRANGER_COSINE:
+                return nearest, nearest >= self._familiar_count
         if len(self._strangers) < _MOST_STRANGERS:
-            self._strangers.append(embedding.copy())
+            self._strangers = np.append(self._strangers, embedding).reshape(-1, len(embedding))
             return len(self._strangers) - 1, True
         return None, True
 

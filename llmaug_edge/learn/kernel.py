@@ -1,5 +1,6 @@
 """Kernel ridge regression on a bounded set of landmarks: it fits in a moment and allows a class many forms."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,7 +8,9 @@ import numpy as np
 
 from llmaug_edge.core.dsp import unit_rows
 
+# The kernel is exp(_SHARPNESS * (cosine - 1)). Its constant factor is kept apart, which saves a pass over the cosines.
 _SHARPNESS, _RIDGE = 4.0, 1.0
+_KERNEL_SCALE = math.exp(-_SHARPNESS)
 _LANDMARKS_IN_ALL, _LEAST_PER_CLASS, _MOST_PER_CLASS = 2400, 6, 160
 _LEAST_CLASS_WEIGHT, _MOST_CLASS_WEIGHT = 5, 100
 _MAX_ROWS_SEEDED = 1500
@@ -36,17 +39,10 @@ class KernelRidge:
         scores, closest = np.empty((2, len(embeddings), len(self.firsts)), np.float32)
         for first in range(0, len(embeddings), _ROWS_AT_ONCE):
             rows = slice(first, first + _ROWS_AT_ONCE)
-            cosines = embeddings[rows, : self.landmarks.shape[1]] @ self.landmarks.T
-            closest[rows] = np.maximum.reduceat(cosines, self.firsts, axis=1)
-            scores[rows] = _kernel(cosines) @ self.coefficients
-        return scores, 1 - closest
-
-
-def _kernel(cosines: np.ndarray) -> np.ndarray:
-    """In place."""
-    cosines -= 1
-    cosines *= _SHARPNESS
-    return np.exp(cosines, out=cosines)
+            exponents = (_SHARPNESS * embeddings[rows, : self.landmarks.shape[1]]) @ self.landmarks.T
+            closest[rows] = np.maximum.reduceat(exponents, self.firsts, axis=1)
+            scores[rows] = np.exp(exponents, out=exponents) @ self.coefficients
+        return scores * _KERNEL_SCALE, 1 - closest / _SHARPNESS
 
 
 def fit_kernel_ridge(classes: Sequence[WeightedRows]) -> KernelRidge:
@@ -59,7 +55,7 @@ def fit_kernel_ridge(classes: Sequence[WeightedRows]) -> KernelRidge:
     # Dataset frames leave the later columns empty.
     landmarks = np.ascontiguousarray(landmarks[:, : np.flatnonzero(landmarks.any(axis=0))[-1] + 1])
     sizes = [len(part.rows) for part in parts]
-    system = _kernel(landmarks @ landmarks.T)
+    system = np.exp(_SHARPNESS * (landmarks @ landmarks.T - 1))
     system[np.diag_indices_from(system)] += _RIDGE / weights
     coefficients = np.linalg.solve(system, np.eye(len(classes), dtype=np.float32).repeat(sizes, axis=0))
     return KernelRidge(landmarks, np.cumsum(sizes) - sizes, coefficients)

@@ -63,10 +63,14 @@ class RecoveryMonitor:
     def observe(self, signal: Signal) -> list[tuple[str, str | None]]:
         """The cause and label of each drift that this signal ends."""
         values = {cause: measure(signal) for cause, measure in _MEASURES.items()}
-        self._past.setdefault(signal.label, deque(maxlen=_KEPT)).append(values)
-        ended = [each for each in self._watches if each.is_ended_by(signal.label, values)]
-        self._watches = [each for each in self._watches if each not in ended]
-        over = [(each.cause, each.label) for each in ended]
+        if signal.label not in self._past:
+            self._past[signal.label] = deque(maxlen=_KEPT)
+        self._past[signal.label].append(values)
+        over = []
+        for watch in self._watches.copy():
+            if watch.is_ended_by(signal.label, values):
+                self._watches.remove(watch)
+                over.append((watch.cause, watch.label))
         if self._unknowns_are_rare(signal):
             over.append((UNKNOWNS_COMMON, None))
         return over

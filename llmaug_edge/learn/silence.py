@@ -56,10 +56,10 @@ class SilenceMonitor:
         self._now_s += tick.seconds
         silent = []
         for label, last_s in list(self._last_heard_s.items()):
-            intervals_s, quiet_s = self._intervals_s[label], self._now_s - last_s
-            if len(intervals_s) < _INTERVALS_NEEDED or quiet_s < max(
-                _LEAST_SILENCE_S, _OVER_LONGEST * max(intervals_s)
-            ):
+            if (quiet_s := self._now_s - last_s) < _LEAST_SILENCE_S:
+                continue
+            intervals_s = self._intervals_s[label]
+            if len(intervals_s) < _INTERVALS_NEEDED or quiet_s < _OVER_LONGEST * max(intervals_s):
                 continue
             usual_s = median(intervals_s)
             steady = sum(abs(each - usual_s) <= _JITTER_SHARE * usual_s + _TURN_S for each in intervals_s)

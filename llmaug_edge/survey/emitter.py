@@ -34,6 +34,10 @@ class News(StrEnum):
     TOLD = "told"
 
 
+def _commonest(counts: dict[str, int]) -> str:
+    return next(iter(counts)) if len(counts) == 1 else max(counts, key=counts.__getitem__)
+
+
 @dataclass(eq=False)
 class Profile:
     """What is stored of an emitter. `channels_hz` are middles; only a hopper has several.
@@ -91,12 +95,12 @@ class Profile:
 
     @property
     def kind(self) -> str | None:
-        kind = max(self.kinds, key=self.kinds.__getitem__, default=None)
+        kind = _commonest(self.kinds) if self.kinds else None
         return kind if kind and self.kinds[kind] >= _LEAST_SHARE * self.signal_count else None
 
     @property
     def modulation(self) -> str:
-        return max(self.modulations, key=self.modulations.__getitem__)
+        return _commonest(self.modulations)
 
     @property
     def symbol_rate_hz(self) -> float | None:
@@ -178,7 +182,7 @@ class Emitter:
             profile.measurements = known if is_typical and known else profile.measurements or known
         self.label = sighting.label or self.label
         centre = signal.embedding if self.centre is None else self.centre + weight * (signal.embedding - self.centre)
-        self.centre = centre / np.sqrt(centre @ centre)
+        self.centre = centre / math.sqrt(centre.dot(centre))
 
     def _place(self, sighting: Sighting, weight: float) -> None:
         profile, signal = self.profile, sighting.signal

@@ -1,11 +1,11 @@
 """Notice that several young emitters are the channels of one hopper."""
 
 from collections import deque
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import median
 
 from llmaug_edge.survey.emitter import LONGEST_HOP_S, Emitter, News
-from llmaug_edge.survey.matching import could_hop
+from llmaug_edge.survey.matching import could_hop, has_figures_of_a_hop
 from llmaug_edge.survey.sighting import Sighting
 
 _LEAST_CHANNELS, _LEAST_HOPS, _JUDGED_HOPS, _KEPT = 4, 5, 12, 48
@@ -30,8 +30,12 @@ class HopFinder:
         if sighting.duration_s > LONGEST_HOP_S:
             return []
         self._recent.append((emitter, sighting))
-        hops = [hop for hop in self._recent if hop[1].stretch == sighting.stretch and could_hop(emitter, hop[1])]
-        hops = sorted(hops, key=lambda hop: hop[1].clock_s)[-_JUDGED_HOPS:]
+        profile, stretch = emitter.profile, sighting.stretch
+        hops = [hop for hop in self._recent if hop[1].stretch is stretch and has_figures_of_a_hop(profile, hop[1])]
+        if len(hops) < _LEAST_HOPS or len({each for each, _ in hops}) < _LEAST_CHANNELS:
+            return []
+        hops.sort(key=lambda hop: hop[1].clock_s)
+        hops = list(islice((hop for hop in reversed(hops) if could_hop(emitter, hop[1])), _JUDGED_HOPS))[::-1]
         members = list(dict.fromkeys(each for each, _ in hops))
         if len(hops) < _LEAST_HOPS or len(members) < _LEAST_CHANNELS or not _is_pattern(hops):
             return []

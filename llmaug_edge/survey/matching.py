@@ -23,28 +23,40 @@ _SYLLABLE_S, _MOST_LENGTH_RATIO = 0.5, 3.0
 
 def reach_hz(profile: Profile) -> tuple[float, float]:
     """No signal that lies wholly outside these edges is the emitter's."""
-    span_hz = profile.upper_hz - profile.lower_hz
-    margin_hz = max(_RESONATOR_WANDER_HZ, _RECEIVER_DRIFT * profile.upper_hz, 4 * span_hz * profile.is_hopper)
-    return profile.lower_hz - margin_hz, profile.upper_hz + margin_hz
+    lower_hz, upper_hz = profile.lower_hz, profile.upper_hz
+    margin_hz = max(_RESONATOR_WANDER_HZ, _RECEIVER_DRIFT * upper_hz, 4 * (upper_hz - lower_hz) * profile.is_hopper)
+    return lower_hz - margin_hz, upper_hz + margin_hz
 
 
 def ratio(one: float, other: float) -> float:
-    return max(one, other) / max(min(one, other), 1e-12)
+    larger, smaller = (one, other) if one > other else (other, one)
+    return larger / (smaller or 1e-12)
 
 
 def cosine(emitter: Emitter, sighting: Sighting) -> float:
     """With no embedding to go by, it is neither for nor against."""
-    return _RELATED if emitter.centre is None else float(emitter.centre @ sighting.signal.embedding)
+    return _RELATED if emitter.centre is None else float(emitter.centre.dot(sighting.signal.embedding))
 
 
 def is_on_channel(profile: Profile, sighting: Sighting) -> bool:
     if (profile.is_cut or sighting.is_cut) and not sighting.is_scrap and _is_part(profile, sighting):
         return True
-    offset_hz = min(abs(each - sighting.middle_hz) for each in profile.channels_hz)
-    narrower_hz, wider_hz = sorted((profile.width_hz, sighting.width_hz))
-    slack_hz = min(max(_CHANNEL_SHARE * wider_hz + (wider_hz - narrower_hz) / 2, _BIN_HZ), wider_hz / 2)
-    wanders = profile.code and sighting.signal.modulation == "ook"
-    return offset_hz <= max(slack_hz, _RECEIVER_DRIFT * sighting.middle_hz, _RESONATOR_WANDER_HZ if wanders else 0)
+    offset_hz, ours_hz, theirs_hz = _offset_hz(profile, sighting), profile.width_hz, sighting.width_hz
+    narrower_hz, wider_hz = (ours_hz, theirs_hz) if ours_hz < theirs_hz else (theirs_hz, ours_hz)
+    if offset_hz <= wider_hz / 2 and (
+        offset_hz <= _BIN_HZ or offset_hz <= _CHANNEL_SHARE * wider_hz + (wider_hz - narrower_hz) / 2
+    ):
+        return True
+    if offset_hz <= _RESONATOR_WANDER_HZ and profile.code and sighting.signal.modulation == "ook":
+        return True
+    return offset_hz <= _RECEIVER_DRIFT * sighting.middle_hz
+
+
+def _offset_hz(profile: Profile, sighting: Sighting) -> float:
+    """From the nearest of its channels."""
+    if len(profile.channels_hz) == 1:
+        return abs(profile.channels_hz[0] - sighting.middle_hz)
+    return min(abs(each - sighting.middle_hz) for each in profile.channels_hz)
 
 
 def _is_part(profile: Profile, sighting: Sighting) -> bool:
@@ -58,12 +70,13 @@ def _is_part(profile: Profile, sighting: Sighting) -> bool:
 
 def _rates_agree(profile: Profile, sighting: Sighting, share: float = _RATE_SHARE) -> bool | None:
     """None if there are not two to compare."""
-    ours, theirs = profile.symbol_rate_hz, sighting.signal.symbol_rate_hz
-    if not ours or not theirs or _are_analogue(profile, sighting):
+    theirs = sighting.signal.symbol_rate_hz
+    if not theirs or not (ours := profile.symbol_rate_hz) or _are_analogue(profile, sighting):
         return None
     # Without a packet's timings to go by, a rate may be measured at twice or half its value.
-    is_octave = abs(ratio(ours, theirs) / 2 - 1) < share and not (profile.code and sighting.signal.code)
-    return None if is_octave else ratio(ours, theirs) < 1 + share
+    apart = ratio(ours, theirs)
+    is_octave = abs(apart / 2 - 1) < share and not (profile.code and sighting.signal.code)
+    return None if is_octave else apart < 1 + share
 
 
 def _are_analogue(profile: Profile, sighting: Sighting) -> bool:
@@ -89,20 +102,21 @@ def is_surely_like(emitter: Emitter, sighting: Sighting) -> bool:
 
 
 def is_like(emitter: Emitter, sighting: Sighting) -> bool:
-    profile, signal, likeness = emitter.profile, sighting.signal, cosine(emitter, sighting)
     if emitter.label and sighting.label:
         return emitter.label == sighting.label
+    profile, signal = emitter.profile, sighting.signal
     if _is_syllable(profile, sighting):
         return True
     if sighting.is_scrap:
-        return _is_faint_copy(profile, sighting, likeness)
-    if profile.kind and signal.kind not in (None, *profile.kinds) and not _are_analogue(profile, sighting):
+        return _is_faint_copy(emitter, sighting)
+    if signal.kind and signal.kind not in profile.kinds and profile.kind and not _are_analogue(profile, sighting):
         return False
     if is_surely_like(emitter, sighting):
         return True
     # What is made of scraps alone must not swallow a newcomer's first packet.
     if signal.code and not profile.proofs and ratio(profile.duration_s, sighting.duration_s) > _MOST_LENGTH_RATIO:
         return False
+    likeness = cosine(emitter, sighting)
     if (rates_agree := _rates_agree(profile, sighting)) is not None:
         return likeness >= _ALIKE or _is_clocked_alike(profile, sighting, likeness, rates_agree)
     return _may_be(profile, sighting, likeness)
@@ -110,6 +124,8 @@ def is_like(emitter: Emitter, sighting: Sighting) -> bool:
 
 def _is_syllable(profile: Profile, sighting: Sighting) -> bool:
     """Sideband speech has no carrier to join its syllables, and one alone may pass for any keying."""
+    if "ssb" not in profile.kinds:
+        return False
     signal = sighting.signal
     is_within = sighting.width_hz <= _COPY_RATIO * profile.width_hz and sighting.duration_s <= _SYLLABLE_S
     return profile.kind == "ssb" and is_within and not (signal.kind or signal.code)
@@ -126,11 +142,13 @@ def _is_clocked_alike(profile: Profile, sighting: Sighting, likeness: float, rat
     return is_of_family and likeness >= _RELATED and ratio(profile.width_hz, sighting.width_hz) <= _SAME_WIDTH_RATIO
 
 
-def _is_faint_copy(profile: Profile, sighting: Sighting, likeness: float) -> bool:
+def _is_faint_copy(emitter: Emitter, sighting: Sighting) -> bool:
     """A fading signal keeps its length, and may lose width. Scraps all look alike, so their looks prove little."""
-    width_ratio = ratio(profile.width_hz, sighting.width_hz)
-    may_resemble = profile.kind or (profile.symbol_rate_hz and not sighting.is_impulse)
-    if may_resemble and likeness >= _RELATED and width_ratio <= _MOST_WIDTH_RATIO:
+    profile = emitter.profile
+    if (width_ratio := ratio(profile.width_hz, sighting.width_hz)) > _MOST_WIDTH_RATIO:
+        return False
+    may_resemble = profile.kind or (not sighting.is_impulse and profile.symbol_rate_hz)
+    if may_resemble and cosine(emitter, sighting) >= _RELATED:
         return True
     if profile.proofs and not profile.is_confirmed:
         return False
@@ -156,30 +174,37 @@ def is_smeared(emitter: Emitter, sighting: Sighting) -> bool:
     """Whether it is one of the emitter's signals, widened by a spark or by another signal that it met."""
     profile, signal = emitter.profile, sighting.signal
     return (
-        profile.is_confirmed
-        and sighting.width_hz > _COPY_RATIO * profile.width_hz
+        sighting.width_hz > _COPY_RATIO * profile.width_hz
+        and profile.is_confirmed
         and any(signal.freq_lower_hz < each < signal.freq_upper_hz for each in profile.channels_hz)
         and bool(_rates_agree(profile, sighting, _SMEARED_RATE_SHARE))
         and signal.kind in (None, profile.kind)
     )
 
 
+def has_figures_of_a_hop(profile: Profile, sighting: Sighting) -> bool:
+    """The quick part of `could_hop`: its level, length and width."""
+    return (
+        abs(profile.power_dbfs - sighting.signal.power_dbfs) <= HOP_LEVEL_DB
+        and sighting.duration_s <= LONGEST_HOP_S
+        and profile.duration_s <= LONGEST_HOP_S
+        and ratio(profile.width_hz, sighting.width_hz) <= _HOP_WIDTH_RATIO
+    )
+
+
 def could_hop(emitter: Emitter, sighting: Sighting) -> bool:
     """Whether the signal is like the emitter's in all but its frequency."""
-    profile = emitter.profile
     return (
-        max(sighting.duration_s, profile.duration_s) <= LONGEST_HOP_S
-        and abs(profile.power_dbfs - sighting.signal.power_dbfs) <= HOP_LEVEL_DB
-        and ratio(profile.width_hz, sighting.width_hz) <= _HOP_WIDTH_RATIO
+        has_figures_of_a_hop(emitter.profile, sighting)
+        and (cosine(emitter, sighting) >= _RELATED or bool(_rates_agree(emitter.profile, sighting)))
         and is_like(emitter, sighting)
-        and (cosine(emitter, sighting) >= _RELATED or bool(_rates_agree(profile, sighting)))
     )
 
 
 def fit(emitter: Emitter, sighting: Sighting) -> float:
     """Higher for the likelier of two emitters that a signal is like."""
     profile = emitter.profile
-    offset = min(abs(each - sighting.middle_hz) for each in profile.channels_hz) / max(profile.width_hz, _BIN_HZ)
+    offset = _offset_hz(profile, sighting) / max(profile.width_hz, _BIN_HZ)
     is_named_alike = sighting.label is not None and sighting.label == emitter.label
     # One that was heard once may be a garbled signal of another, and must not draw more of them.
     standing = is_surely_like(emitter, sighting) + 2 * is_named_alike + 1.5 * profile.is_confirmed

@@ -15,7 +15,7 @@ def is_proof(emitter: Emitter, sighting: Sighting, around: Iterable[Sighting], n
 
     Known transmitters that collide or overload the receiver make odd signals on their own channels, but no two alike.
     """
-    if not sighting.is_firm or any(_is_echo(sighting, other) for other in around):
+    if not sighting.is_firm or _is_echo(sighting, around):
         return False
     is_crowded = any(each.profile.is_confirmed and _overlaps(each, sighting) for each in near)
     return not (is_crowded and emitter.profile.proofs) or is_surely_like(emitter, sighting)
@@ -26,14 +26,16 @@ def _overlaps(emitter: Emitter, sighting: Sighting) -> bool:
     return any(abs(each - sighting.middle_hz) < reach_hz for each in emitter.profile.channels_hz)
 
 
-def _is_echo(sighting: Sighting, parent: Sighting) -> bool:
+def _is_echo(sighting: Sighting, around: Iterable[Sighting]) -> bool:
     """Signals that were already on when the listening began, or that go on, share their ends by chance."""
-    return (
+    signal = sighting.signal
+    return not signal.continues and any(
         parent.stretch is sighting.stretch
-        and parent.signal.power_dbfs - sighting.signal.power_dbfs >= _ECHO_DB
-        and not (parent.signal.continues or sighting.signal.continues)
+        and not parent.signal.continues
+        and parent.signal.power_dbfs - signal.power_dbfs >= _ECHO_DB
         and parent.clock_s > parent.stretch.began_s + _ECHO_SLACK_S
-        and parent.clock_s - _ECHO_SLACK_S <= sighting.clock_s
-        and sighting.clock_stop_s <= parent.clock_stop_s + _ECHO_SLACK_S
         and sighting.duration_s >= _ECHO_SHARE * parent.duration_s
+        for parent in around
+        if parent.clock_s - _ECHO_SLACK_S <= sighting.clock_s
+        and sighting.clock_stop_s <= parent.clock_stop_s + _ECHO_SLACK_S
     )

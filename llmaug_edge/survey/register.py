@@ -34,7 +34,8 @@ class Register:
         self.moved(emitter)
 
     def moved(self, emitter: Emitter) -> None:
-        self._reaches_hz[:, self._places[emitter.number]] = reach_hz(emitter.profile)
+        place = self._places[emitter.number]
+        self._reaches_hz[0, place], self._reaches_hz[1, place] = reach_hz(emitter.profile)
 
     def remove(self, emitter: Emitter) -> None:
         place, last = self._places.pop(emitter.number), self._emitters.pop()
@@ -43,9 +44,10 @@ class Register:
             self.moved(last)
 
     def near(self, sighting: Sighting) -> list[Emitter]:
-        (lowest_hz, highest_hz), signal = self._reaches_hz[:, : len(self._emitters)], sighting.signal
-        places = np.flatnonzero((lowest_hz < signal.freq_upper_hz) & (highest_hz > signal.freq_lower_hz)).tolist()
-        return [each for each in map(self._emitters.__getitem__, places) if each.profile.axis == sighting.axis]
+        count, signal = len(self._emitters), sighting.signal
+        lowest_hz, highest_hz = self._reaches_hz[0, :count], self._reaches_hz[1, :count]
+        (places,) = ((lowest_hz < signal.freq_upper_hz) & (highest_hz > signal.freq_lower_hz)).nonzero()
+        return [each for place in places.tolist() if (each := self._emitters[place]).profile.axis == sighting.axis]
 
     def match(self, sighting: Sighting) -> Emitter | None:
         """On a channel that it has used; or else on a new channel of a hopper's."""

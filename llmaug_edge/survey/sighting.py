@@ -54,6 +54,7 @@ class Sighting:
         self.signal, self.stretch, self.axis = signal, stretch, axis_of(signal.centre_hz, signal.rate_hz)
         self.middle_hz, self.width_hz, self.duration_s = signal.middle_hz, signal.bandwidth_hz, signal.duration_s
         self.clock_s = signal.sample_start / signal.rate_hz
+        self.clock_stop_s = self.clock_s + self.duration_s
         centre_hz, reach_hz = signal.centre_hz or 0.0, _EDGE_SHARE * signal.rate_hz
         self.is_cut = signal.freq_lower_hz < centre_hz - reach_hz or signal.freq_upper_hz > centre_hz + reach_hz
         self.label = None if signal.label == UNKNOWN else signal.label
@@ -93,10 +94,6 @@ class Sighting:
         if signal.snr_db < _STRONG_SNR_DB or self.width_hz > _NARROW_SHARE * rate_hz:
             return _CLEAR_S
         return _TONE_S if signal.modulation == "tone" else _STRONG_S
-
-    @property
-    def clock_stop_s(self) -> float:
-        return self.clock_s + self.duration_s
 
     @property
     def duty(self) -> float:
