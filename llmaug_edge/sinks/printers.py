@@ -3,6 +3,7 @@
 import csv
 import logging
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from pathlib import PurePath
 from typing import TextIO
@@ -49,9 +50,23 @@ class _Printer:
         self._stream.flush()
 
 
-class JsonPrinter(_Printer):
+class LinePrinter(_Printer, ABC):
+    """A line for each event."""
+
+    @staticmethod
+    @abstractmethod
+    def _line(event: Event) -> str: ...
+
     def write(self, event: Event) -> None:
-        self._stream.write(json_text(event) + "\n")
+        self.write_all([event])
+
+    def write_all(self, events: Iterable[Event]) -> None:
+        """In one write: on a stream with no buffer, each is a call to the system."""
+        self._stream.write("\n".join([*map(self._line, events), ""]))
+
+
+class JsonPrinter(LinePrinter):
+    _line = staticmethod(json_text)
 
 
 class CsvPrinter(_Printer):
@@ -73,29 +88,28 @@ class CsvPrinter(_Printer):
             self._writer.writerow(csv_cells(map(event.as_dict().get, self._COLUMNS)))
 
 
-class TextPrinter(_Printer):
-    def write(self, event: Event) -> None:
-        self._stream.write(printable(self._line(event)) + "\n")
-
+class TextPrinter(LinePrinter):
     @staticmethod
     def _line(event: Event) -> str:
-        match event:
-            case Signal():
-                return _signal_line(event)
-            case Loss():
-                return f"gap: {event.sample_count:,} samples lost at sample {event.sample_start:,}"
-            case Drift() | DriftEnd():
-                subject = event.label or (event.emitter and f"emitter {event.emitter}")
-                ended = " ended" * isinstance(event, DriftEnd)
-                return f"drift{f' in {subject}' if subject else ''}{ended}: {event.detail}"
-            case NewEmitter():
-                return f"new emitter {event.emitter}: {event.detail}" + f", named {event.label}" * (
-                    event.label != UNKNOWN
-                )
-            case Silence():
-                return f"silence: {event.label} {event.detail}"
-        assert isinstance(event, Summary)
-        return summary_text(event)
+        return printable(_event_line(event))
+
+
+def _event_line(event: Event) -> str:
+    match event:
+        case Signal():
+            return _signal_line(event)
+        case Loss():
+            return f"gap: {event.sample_count:,} samples lost at sample {event.sample_start:,}"
+        case Drift() | DriftEnd():
+            subject = event.label or (event.emitter and f"emitter {event.emitter}")
+            ended = " ended" * isinstance(event, DriftEnd)
+            return f"drift{f' in {subject}' if subject else ''}{ended}: {event.detail}"
+        case NewEmitter():
+            return f"new emitter {event.emitter}: {event.detail}" + f", named {event.label}" * (event.label != UNKNOWN)
+        case Silence():
+            return f"silence: {event.label} {event.detail}"
+    assert isinstance(event, Summary)
+    return summary_text(event)
 
 
 def _signal_line(signal: Signal) -> str:

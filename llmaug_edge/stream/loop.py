@@ -28,4 +28,4 @@ def consume(batches: Batches, consumers: Sequence[Consumer]) -> Iterator[Event]:
         for batch in stack.enter_context(closing(batches)):
             for consumer in consumers:
                 batch = consumer.take(batch)
-            yield from (event for event in batch if not isinstance(event, Internal))
+            yield from [event for event in batch if not isinstance(event, Internal)]

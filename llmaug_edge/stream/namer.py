@@ -59,7 +59,9 @@ class Namer(Consumer):
     Signals that come unanalysed, as a live stream's do, are analysed here with the `follower`.
     """
 
-    def __init__(self, database: Database, summary: Summary, follows_site: bool, follower: "Follower | None" = None) -> None:
+    def __init__(
+        self, database: Database, summary: Summary, follows_site: bool, follower: "Follower | None" = None
+    ) -> None:
         self._database, self._summary, self._follows_site = database, summary, follows_site
         self._rules = self._latest = _load_rules(database)
         self._own_kinds, self._follower = load_own_kinds(database.site), follower

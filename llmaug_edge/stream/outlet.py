@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing, contextmanager
 
 from llmaug_edge.core.events import Event, Internal
 from llmaug_edge.sinks import Sink
+from llmaug_edge.sinks.printers import LinePrinter
 from llmaug_edge.stream.loop import Consumer
 
 SinkMaker = Callable[[], Sink]
@@ -24,8 +25,15 @@ class Outlet(Consumer):
             yield
 
     def take(self, batch: list[Event]) -> list[Event]:
-        for event in batch:
-            if not isinstance(event, Internal):
-                for sink in self._sinks:
-                    sink.write(event)
+        if events := [event for event in batch if not isinstance(event, Internal)]:
+            for sink in self._sinks:
+                _write(events, sink)
         return batch
+
+
+def _write(events: list[Event], sink: Sink) -> None:
+    if isinstance(sink, LinePrinter):
+        sink.write_all(events)
+    else:
+        for event in events:
+            sink.write(event)

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -54,6 +55,15 @@ def test_every_sink_takes_every_event_and_changes_none(kind, events, tmp_path):
         sink.write(event)
     sink.close()
     assert [event.as_dict() for event in events] == before
+
+
+@pytest.mark.parametrize("source", ["plain", 'a "b": [c,\\d]\n', "caf\u00e9 \U0001f4e1", "not UTF-8 \udce9"])
+@pytest.mark.parametrize("snr_db", [12.5, np.float64(12.5)])
+def test_json_is_as_the_standard_library_writes_it(source, snr_db, events):
+    framed = replace(events[0], source=source, snr_db=snr_db, label="a", nearest=None, frame=0)
+    events += [framed, Summary(failed=[source, source])]
+    PRINTERS["jsonl"](stream := io.StringIO()).write_all(events)
+    assert stream.getvalue() == "".join(json.dumps(event.as_dict()) + "\n" for event in events)
 
 
 def test_a_class_name_stays_text_in_csv(events):
