@@ -13,7 +13,7 @@ import numba
 from llvmlite import binding as llvm
 from numba.core import event
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
-from numba.core.runtime import _nrt_python
+from numba.core.runtime import _nrt_python  # type: ignore[attr-defined]
 from numba.extending import is_jitted, register_jitable
 
 log = logging.getLogger(__name__)

@@ -49,7 +49,7 @@ def highest(values: np.ndarray) -> float:
     return float(np.int32(most).view(np.float32))
 
 
-@compiled
+@inner
 def running_extreme(values: np.ndarray, reach: int, sign: float) -> np.ndarray:
     """The highest within `reach` of each; or with a sign of -1, the lowest."""
     extremes, factor = values.copy(), np.float32(sign)

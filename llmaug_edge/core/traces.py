@@ -78,7 +78,7 @@ def crossings(trace: np.ndarray, low: float, high: float) -> tuple[np.ndarray, n
     for word in range(len(words)):  # Eight at a time, each against the one before it.
         changes = words[word] ^ (words[word] << np.uint64(8) | np.uint64(last))
         while changes:
-            within = np.uint64(trailing_zeros(changes)) >> np.uint64(3)
+            within = np.uint64(trailing_zeros(changes)) >> np.uint64(3)  # type: ignore[call-arg]
             changes &= ~(np.uint64(255) << (within << np.uint64(3)))
             index = 8 * word + np.int64(within)
             start, reaches = start if last else index, (reaches and last > 0) or steps[index] == 2

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from llmaug_edge.core.compiled import compiled
+from llmaug_edge.core.compiled import compiled, inner
 from llmaug_edge.core.dsp import centring_hann, equal_weights
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.core.spectra import frame_powers
@@ -19,6 +19,8 @@ _LINE_RATIO, _LINE_REACH, _SKIRT_SHARE = 60.0, 3, 0.03
 _ON_SHARE, _STEADY_SHARE = 0.25, 0.85
 # Nothing can be measured of what stands this far over the floor in under that share of any block of so many bins.
 _FAINT_RATIO, _FAINT_SHARE, _BLOCK_BINS = 2.0, 0.6, 64
+# Sidebands mirror each other, so they are known where far fewer of a block's bins stand out on both sides.
+_MIRRORED_SHARE = 0.15
 # The noise in a cutout may lie this far over the detector's floor. Any higher, it may be a signal that fills it.
 _FLOOR_ERROR = 1.3
 # Further lines that lift the mean this far over the floor are tones, or a message that repeats.
@@ -52,4 +54,15 @@ def _is_line(frames: np.ndarray, powers: np.ndarray, passband: float, noise: flo
     for first in range(0, len(own) - _BLOCK_BINS, _BLOCK_BINS // 2):
         if count_over(own[first : first + _BLOCK_BINS], _FAINT_RATIO * floor) > _FAINT_SHARE * _BLOCK_BINS:
             return False
-    return over_count < 2
+    return over_count < 2 and not _has_sidebands(powers, summit, _FAINT_RATIO * floor)
+
+
+@inner
+def _has_sidebands(powers: np.ndarray, summit: int, limit: float) -> bool:
+    for first in range(2 * _LINE_REACH, min(summit, len(powers) - summit) - _BLOCK_BINS, _BLOCK_BINS):
+        count = 0
+        for distance in range(first, first + _BLOCK_BINS):
+            count += min(powers[summit - distance], powers[summit + distance]) > limit
+        if count > _MIRRORED_SHARE * _BLOCK_BINS:
+            return True
+    return False

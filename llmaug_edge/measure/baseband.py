@@ -161,16 +161,16 @@ def _usual_level(levels: np.ndarray) -> float:
 @compiled
 def _bursts(powers: np.ndarray, size: int, smoothing: int, least_share: float) -> np.ndarray:
     """A row for each, from blocks of `size`. It is on while it has `least_share` of its usual power."""
-    levels = boxcar(block_sums(powers, size), float(smoothing), np.int64(1))
+    levels = boxcar(block_sums(powers, size), float(smoothing), np.int64(1))  # type: ignore[arg-type]
     least, spans = least_share * _usual_level(levels), np.empty((len(levels) // 4 + 1, 2), np.int64)
     # Smoothing has spread each burst, the more so the further it stands above the threshold.
     spread, count = round(smoothing * (0.5 - least_share)), 0
-    start, stop = next_stretch(levels, least, np.int64(0), np.int64(1))
+    start, stop = next_stretch(levels, least, np.int64(0), np.int64(1))  # type: ignore[arg-type]
     while start < len(levels):
         if stop - start > 2 * max(spread, 0) + 4:
             spans[count, 0] = max(start + spread * (start > 0), 0) * size
             spans[count, 1], count = min((stop - spread * (stop < len(levels))) * size, len(powers)), count + 1
-        start, stop = next_stretch(levels, least, stop, np.int64(1))
+        start, stop = next_stretch(levels, least, stop, np.int64(1))  # type: ignore[arg-type]
     return spans[:count]
 
 
@@ -250,7 +250,7 @@ def _loud_mean(powers: np.ndarray) -> tuple[np.ndarray, float]:
     for row in range(len(powers)):
         share = (max(weights[row] - resting, 0) + 1e-30) / (loudest - resting + 1e-30)
         weight = np.float32(share * min(share, 0.3))
-        total, squares = total + weight, squares + weight**2
+        total, squares = total + float(weight), squares + float(weight) ** 2
         for place in range(len(spectrum)):
             spectrum[place] += weight * powers[row, place]
     for place in range(len(spectrum)):

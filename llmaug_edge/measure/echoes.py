@@ -74,7 +74,7 @@ def _steadiest_taps(heard: np.ndarray, count: int, inverse: np.ndarray, restrain
             level = out[2 * index] ** 2 + out[2 * index + 1] ** 2
             total, squares, gain = total + level, squares + level**2, np.float32(1) / np.sqrt(level + np.float32(1e-30))
             out[2 * index], out[2 * index + 1] = out[2 * index] * gain, out[2 * index + 1] * gain
-        spread = squares * count / total**2 - 1
+        spread = float(squares * count / total**2 - 1)
         if turn == _ROUNDS:
             break
         for tap in range(_TAP_COUNT):

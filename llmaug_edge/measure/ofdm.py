@@ -50,7 +50,7 @@ def _whitened(spectrum: np.ndarray, first: int, kept: int, noise: float) -> np.n
     for index in range(_WHITENING_BANDS):
         own = powers[index * kept // _WHITENING_BANDS : (index + 1) * kept // _WHITENING_BANDS]
         levels[index] = sum_of(own) / len(own) + 1e-30
-    noise = max(noise, 0.003 * ranked(levels, _WHITENING_BANDS - 6))
+    noise = max(noise, 0.003 * float(ranked(levels, _WHITENING_BANDS - 6)))
     for index in range(_WHITENING_BANDS):
         level = levels[index]
         share = np.float32(max(1 - noise / level, min(0.1, level / noise) ** 2))

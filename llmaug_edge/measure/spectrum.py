@@ -73,7 +73,7 @@ def _figures(
     return (place_of(below, 0.05) - 0.5) / len(whole) - 0.5, (place_of(below, 0.95) - 0.5) / len(whole) - 0.5, ratios
 
 
-@compiled
+@inner
 def place_of(rising: np.ndarray, share: float) -> float:
     """Where a running sum from 0 reaches this share of its last value, by straight lines."""
     place, wanted = 1, share * rising[-1]

@@ -55,4 +55,4 @@ def test_patches_are_the_connected_parts(seed, slot_count, pause_slots, density)
     }
     found = find_patches(active, 7, pause_slots)
     assert len(found) == len(expected)
-    assert {(p.first_slot, p.first_cell, p.cells.tobytes(), (p.cells ^ p.foreign).tobytes()) for p in found} == expected
+    assert {(p.first_slot, p.first_cell, p.cells.tobytes(), (p.owners > 0).tobytes()) for p in found} == expected

@@ -9,6 +9,7 @@ from llmaug_edge.catalogue.forms import catalogue_with
 from llmaug_edge.catalogue.proofs import investigate
 from llmaug_edge.catalogue.recognition import recognise
 from llmaug_edge.core.samples import Cutout
+from llmaug_edge.measure.bare import is_bare
 from llmaug_edge.measure.examination import Examination
 from llmaug_edge.recipes.recipe import Recipe
 from llmaug_edge.synth import channel
@@ -94,3 +95,9 @@ def test_any_cutout_is_examined_without_a_fault(count, rate_hz, passband, noise_
     cutout = Cutout((level * iq).astype(np.complex64), rate_hz, passband, noise_power * level**2)
     found = recognise(investigate(Examination(cutout), catalogue_with()), catalogue_with()).measurements
     assert all(0 < value < np.inf for value in found.known().values() if isinstance(value, float))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_carrier_is_bare_only_without_sidebands(seed):
+    assert is_bare(cutout_of({"family": "tone"}, seed))
+    assert not is_bare(cutout_of({"family": "am", "content": "speech", "audio_hz": 3e3}, seed))

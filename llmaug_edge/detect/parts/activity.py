@@ -114,7 +114,7 @@ def _mark_all(active: np.ndarray, pairs: np.ndarray, slots: np.ndarray) -> None:
 
 
 @inner
-def _rows_hit(quarters: np.ndarray, limit: float) -> tuple[int, int]:
+def _rows_hit(quarters: np.ndarray, limit: np.float32) -> tuple[int, int]:
     """Bounds on the rows whose boxes sum to more than the limit. Most have none, and this is the quickest look."""
     columns, flat = quarters.shape[1], quarters.reshape(-1)
     first, stop = len(flat), 0
