@@ -11,9 +11,9 @@ _CHUNK_VALUES = 2048
 
 def smoothed(values: np.ndarray, width: float) -> np.ndarray:
     """A centred mean over a width that need not be whole, with zeros beyond the ends."""
-    return (
-        values if width <= 1 else boxcar(values.view(np.float32), float(width), values.itemsize // 4).view(values.dtype)
-    )
+    if width <= 1:
+        return values
+    return boxcar(values.view(np.float32), float(width), values.itemsize // 4).view(values.dtype)
 
 
 @compiled
@@ -30,11 +30,9 @@ def boxcar(parts: np.ndarray, width: float, step: int) -> np.ndarray:
     chunk, smooth = max(_CHUNK_VALUES, 8 * halo), np.empty(len(parts), np.float32)
     sums, doubled = np.empty(chunk + 2 * halo, np.float32), np.empty(chunk + 2 * halo, np.float32)
     for start in range(0, len(parts), chunk):
-        out, source, lead = (
-            smooth[start : start + chunk],
-            parts[max(start - halo, 0) : start + chunk + halo],
-            max(halo - start, 0),
-        )
+        out = smooth[start : start + chunk]
+        source = parts[max(start - halo, 0) : start + chunk + halo]
+        lead = max(halo - start, 0)
         middle, first, ahead, count = sums[lead:], sums[step:], sums[2 * halo :], len(out) + 2 * halo
         sums[:lead], sums[lead + len(source) : count] = 0, 0
         for index in range(len(source)):
@@ -74,7 +72,12 @@ def crossings(trace: np.ndarray, low: float, high: float) -> tuple[np.ndarray, n
     steps, floor, top = np.zeros(len(trace) // 8 * 8 + 8, np.uint8), np.float32(low), np.float32(high)
     for index in range(len(trace)):
         steps[index] = np.uint8(trace[index] > floor) + np.uint8((trace[index] > floor) & (trace[index] > top))
-    ends, words, count, start, last, reaches = np.empty((2, len(trace) // 2 + 1)), steps.view(np.uint64), 0, 0, 0, False
+    ends = np.empty((2, len(trace) // 2 + 1))
+    words = steps.view(np.uint64)
+    count = 0
+    start = 0
+    last = 0
+    reaches = False
     for word in range(len(words)):  # Eight at a time, each against the one before it.
         changes = words[word] ^ (words[word] << np.uint64(8) | np.uint64(last))
         while changes:

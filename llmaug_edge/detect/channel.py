@@ -49,7 +49,11 @@ def _response(passband: float, size: int, decimation: int) -> np.ndarray:
 def tune(parts: Sequence[np.ndarray], channels: Sequence[Channel], dc: complex = 0) -> list[np.ndarray]:
     """Each channel at baseband, from consecutive `parts` of a stream whose first sample is number 0."""
     size = max(_LEAST_OUTPUT_SAMPLES * max(channel.decimation for channel in channels), _LEAST_BLOCK_SAMPLES)
-    hop, factors, rows, done, factor_count = size - 2 * (size // _OVERLAP_PARTS), [], [], 0, 0
+    hop = size - 2 * (size // _OVERLAP_PARTS)
+    factors = []
+    rows = []
+    done = 0
+    factor_count = 0
     for offset, share, decimation, start, stop in channels:
         own = size // decimation
         factors += [_response(round(share * decimation, 3), own, decimation), plan(own, BACK)]
@@ -89,10 +93,8 @@ def _tune_blocks(
         count = min(2 * size - place, len(parts) - used)
         source, target = parts[used:], filled[place:]
         for index in range(count // 2):
-            target[2 * index], target[2 * index + 1] = (
-                source[2 * index] - offset.real,
-                source[2 * index + 1] - offset.imag,
-            )
+            target[2 * index] = source[2 * index] - offset.real
+            target[2 * index + 1] = source[2 * index + 1] - offset.imag
         used += count
         if place + count < 2 * size:
             break

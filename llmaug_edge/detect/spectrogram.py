@@ -25,10 +25,8 @@ def _median_mean(parts: np.ndarray, weights: np.ndarray) -> complex:
     for index in range(means.shape[1]):
         frame, real, imaginary = parts[index * step], np.float32(0), np.float32(0)
         for place in range(len(weights)):
-            real, imaginary = (
-                real + frame[2 * place] * weights[place],
-                imaginary + frame[2 * place + 1] * weights[place],
-            )
+            real += frame[2 * place] * weights[place]
+            imaginary += frame[2 * place + 1] * weights[place]
         means[0, index], means[1, index] = real, imaginary
     return complex(ranked(means[0], means.shape[1] // 2), ranked(means[1], means.shape[1] // 2))
 

@@ -276,14 +276,10 @@ def _filtered(spectrum: np.ndarray, centre: int, flat: float, reach: int, size: 
     """The bins within `reach` of the centre, as a spectrum of another size. Beyond `flat` they slope to nothing."""
     kept, source, slope = np.zeros(size, np.complex64), (centre - reach) % len(spectrum), np.float32(1 / (0.4 * flat))
     for offset in range(-reach, reach + 1):
-        value, gain = (
-            spectrum[source],
-            min(max(np.float32(3.5) - np.float32(abs(offset)) * slope, np.float32(0)), np.float32(1)),
-        )
-        kept[offset], source = (
-            complex(value.real * gain, value.imag * gain),
-            source + 1 if source + 1 < len(spectrum) else 0,
-        )
+        value = spectrum[source]
+        gain = min(max(np.float32(3.5) - np.float32(abs(offset)) * slope, np.float32(0)), np.float32(1))
+        kept[offset] = complex(value.real * gain, value.imag * gain)
+        source = source + 1 if source + 1 < len(spectrum) else 0
     return kept
 
 

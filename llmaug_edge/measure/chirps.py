@@ -77,13 +77,21 @@ def _one_sided_tone(powers: np.ndarray) -> tuple[float, float]:
     below[0, 0] = below[1, 0] = powers[0]
     for place in range(1, size // 2):
         below[0, place], below[1, place] = below[0, place - 1] + powers[place], below[1, place - 1] + powers[-place]
-    most, side, middle, low, high = -1.0, 0, 0, 0, 0
+    most = -1.0
+    side = 0
+    middle = 0
+    low = 0
+    high = 0
     for step in range(_BANDS_TRIED):
         place = int(8 * (0.04 * size) ** (step / (_BANDS_TRIED - 1)))
         first, last = int(place * (1 - _SPREAD)) - 2, int(place * (1 + _SPREAD)) + 2
         lead = below[0, last] - below[0, first] - below[1, last] + below[1, first]
         if abs(lead) > most:
-            most, side, middle, low, high = abs(lead), int(lead < 0), place, first, last
+            most = abs(lead)
+            side = int(lead < 0)
+            middle = place
+            low = first
+            high = last
     own, mirrored = below[side, high] - below[side, low], below[1 - side, high] - below[1 - side, low]
     beside = below[side, int(1.4 * middle) + 3] - below[side, int(0.6 * middle) - 4]
     share, sign, moment, total = own / (below[0, -1] + below[1, -1] + 1e-30), 1 - 2 * side, 0.0, 0.0

@@ -22,12 +22,10 @@ def _turned(parts: np.ndarray, gain: float, cycles_per_sample: float) -> np.ndar
     for index in range(_TURN_SAMPLES):
         fine[2 * index], fine[2 * index + 1], phasor = phasor.real, phasor.imag, phasor * step
     for first in range(0, len(parts), len(fine)):
-        source, target, real, imaginary = (
-            parts[first : first + len(fine)],
-            turned[first:],
-            np.float32(coarse.real),
-            np.float32(coarse.imag),
-        )
+        source = parts[first : first + len(fine)]
+        target = turned[first:]
+        real = np.float32(coarse.real)
+        imaginary = np.float32(coarse.imag)
         for index in range(len(source) // 2):
             x = fine[2 * index] * real - fine[2 * index + 1] * imaginary
             y = fine[2 * index] * imaginary + fine[2 * index + 1] * real

@@ -43,7 +43,11 @@ def evaluate(database: Database, files: LabelledFiles) -> dict[str, Any]:
         raise SiteError(f"{database.site} has no model; run `llmaug-edge label`, then `llmaug-edge retrain`")
     with database.reading() as db:
         twins = Twins(db)
-    truth, nearest, labels, confidences, seen = [], [], [], [], 0
+    truth = []
+    nearest = []
+    labels = []
+    confidences = []
+    seen = 0
     for batch in _batches(files):
         encoded = encode([example.cutout for example in batch])
         guess = model.classifier.predict(encoded.embeddings, outlines_of(encoded.packets))

@@ -106,11 +106,9 @@ def vae(pictures: np.ndarray, classes: np.ndarray, effort: float) -> Tensor:
 class _Block(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.norm, self.conv, self.condition = (
-            nn.GroupNorm(4, width),
-            nn.Conv2d(width, width, 3, padding=1),
-            nn.Linear(64, width),
-        )
+        self.norm = nn.GroupNorm(4, width)
+        self.conv = nn.Conv2d(width, width, 3, padding=1)
+        self.condition = nn.Linear(64, width)
 
     def forward(self, x: Tensor, condition: Tensor) -> Tensor:
         return x + self.conv(functional.silu(self.norm(x) + self.condition(condition)[:, :, None, None]))
@@ -122,10 +120,8 @@ class _UNet(nn.Module):
     def __init__(self, class_count: int) -> None:
         super().__init__()
         widths = (1, 24, 40, 64)
-        self.time, self.classes = (
-            nn.Sequential(nn.Linear(1, 64), nn.SiLU(), nn.Linear(64, 64)),
-            nn.Embedding(class_count, 64),
-        )
+        self.time = nn.Sequential(nn.Linear(1, 64), nn.SiLU(), nn.Linear(64, 64))
+        self.classes = nn.Embedding(class_count, 64)
         # Where a line lies in a spectrogram matters, and convolutions alone cannot tell.
         self.place = nn.Parameter(torch.zeros(widths[1], 16, 16))
         pairs = list(pairwise(widths))

@@ -192,10 +192,8 @@ class Emitter:
             if is_apart and not is_smeared:
                 profile.channels_hz = sorted([*profile.channels_hz, sighting.middle_hz])
         elif profile.is_cut and sighting.is_cut and not sighting.is_scrap:
-            lower_hz, upper_hz = (
-                min(profile.lower_hz, signal.freq_lower_hz),
-                max(profile.upper_hz, signal.freq_upper_hz),
-            )
+            lower_hz = min(profile.lower_hz, signal.freq_lower_hz)
+            upper_hz = max(profile.upper_hz, signal.freq_upper_hz)
             profile.channels_hz, profile.width_hz = [(lower_hz + upper_hz) / 2], upper_hz - lower_hz
         elif not sighting.is_cut and (profile.is_cut or not is_smeared):
             weight, profile.is_cut = 1.0 if profile.is_cut else weight, False

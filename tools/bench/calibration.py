@@ -24,10 +24,8 @@ def main(tasks: int) -> None:
             known, strangers = (
                 classifier.predict(each.embeddings, outlines_of(each.packets)) for each in (task.tests, task.strangers)
             )
-            named, rejected = (
-                np.mean(np.array(known.labels) == task.truth),
-                np.mean(np.array(strangers.labels) == UNKNOWN),
-            )
+            named = np.mean(np.array(known.labels) == task.truth)
+            rejected = np.mean(np.array(strangers.labels) == UNKNOWN)
             figures.append((macro_f1(task.truth, known.nearest), named, rejected))
             confidences.append(known.confidences)
             correct.append(np.array(known.nearest) == task.truth)

@@ -48,10 +48,8 @@ def follow(periods: list[Period], strategy: str, seed: int) -> list[dict[str, fl
         band, scores = Simulation(site, seed), []
         for number, (talkers, conditions, changed) in enumerate(periods):
             band.rng = np.random.default_rng([seed, number])
-            test, heard = (
-                band.scene(talkers, TESTS_EACH, conditions, talkers),
-                band.scene(talkers, 3, conditions, talkers),
-            )
+            test = band.scene(talkers, TESTS_EACH, conditions, talkers)
+            heard = band.scene(talkers, 3, conditions, talkers)
             if strategy == "oracle" or not number:
                 band.teach(talkers, ORACLE_LABELS if strategy == "oracle" else LABELS, conditions, talkers)
                 site.retrain()

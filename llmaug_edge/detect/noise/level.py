@@ -29,17 +29,13 @@ def _levels(powers: np.ndarray, bins: np.ndarray, shape: np.ndarray) -> np.ndarr
     block_bins, slot_count = min(_BLOCK_BINS, len(bins)), len(powers)
     count = len(bins) // block_bins
     bordered = np.zeros((count + 2, slot_count + 4), np.float32)
-    blocks, lows, below = (
-        np.zeros((count, slot_count), np.float32),
-        np.zeros(slot_count, np.float32),
-        np.empty(slot_count, np.int32),
-    )
+    blocks = np.zeros((count, slot_count), np.float32)
+    lows = np.zeros(slot_count, np.float32)
+    below = np.empty(slot_count, np.int32)
     for index in range(count * block_bins):
-        own, column, weight = (
-            blocks[index // block_bins],
-            np.uint64(bins[index]),
-            1 / (shape[bins[index]] * np.float32(block_bins)),
-        )
+        own = blocks[index // block_bins]
+        column = np.uint64(bins[index])
+        weight = 1 / (shape[bins[index]] * np.float32(block_bins))
         for slot in range(slot_count):
             own[slot] += powers[slot, column] * np.float32(weight)
     for block in range(count):  # The highest that no more than a fifth of them lie under.

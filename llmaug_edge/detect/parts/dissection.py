@@ -134,11 +134,9 @@ def _spectrum(field: Field, box: Box, levels: np.ndarray, least: float, hole: Bo
 @inner
 def _level_over_flanks(field: Field, lobe: Box, low: int, high: int) -> np.ndarray:
     """By slot, the power of the core. A wide burst lifts its flanks as much, and so does not lengthen a narrow lobe."""
-    levels, near, far = (
-        _own_powers(field, lobe.first, lobe.stop, low, high),
-        2 * (high - low) + 4,
-        3 * (high - low) + 12,
-    )
+    levels = _own_powers(field, lobe.first, lobe.stop, low, high)
+    near = 2 * (high - low) + 4
+    far = 3 * (high - low) + 12
     if lobe.low <= low - far and high + far <= lobe.high:
         below = _own_powers(field, lobe.first, lobe.stop, low - far, low - near)
         above = _own_powers(field, lobe.first, lobe.stop, high + near, high + far)
@@ -251,10 +249,8 @@ def _explain(field: Field, row: np.ndarray, explained: np.ndarray) -> None:
         logs = weight = 1e-9
         for slot in range(len(inside)):
             if inside[slot] > 0:
-                logs, weight = (
-                    logs + inside[slot] * np.log(max(skirt[slot] / inside[slot], 1e-4)),
-                    weight + inside[slot],
-                )
+                logs += inside[slot] * np.log(max(skirt[slot] / inside[slot], 1e-4))
+                weight += inside[slot]
         if sum_of(skirt) > _ONE_SIDED_RATIO * sum_of(opposite) + _LEAST_SKIRT_SHARE * weight:
             continue
         share = max(_SKIRT_RATIO * np.exp(logs / weight), _LEAST_SKIRT_SHARE)

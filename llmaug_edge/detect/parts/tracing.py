@@ -19,10 +19,8 @@ def traced(candidate: Candidate) -> Candidate:
         return candidate
     history, own = candidate.history, candidate.edges.bins
     frames, bins = int(_REACH_SHARE * candidate.frame_count), int(_REACH_SHARE * candidate.width)
-    first, last = (
-        max(candidate.start - frames, history.first_frame),
-        min(candidate.stop + frames, history.settled_frame),
-    )
+    first = max(candidate.start - frames, history.first_frame)
+    last = min(candidate.stop + frames, history.settled_frame)
     half = candidate.energy / candidate.lit_count / candidate.width / 2
     start, stop = _best_stretch(history.excess(first, last, own) - half)
     around = slice(max(own.start - bins, 0), min(own.stop + bins, history.grid.bins))
@@ -34,10 +32,8 @@ def traced(candidate: Candidate) -> Candidate:
     low, high = _best_stretch(spectrum - half)
     # Frames after the patch belong to its next piece.
     stop = min(first + stop, max(candidate.stop, candidate.patch.limit_frame))
-    energy, edges = (
-        float(spectrum[low:high].sum()) * (stop - first - start),
-        Span(float(around.start + low), float(around.start + high)),
-    )
+    energy = float(spectrum[low:high].sum()) * (stop - first - start)
+    edges = Span(float(around.start + low), float(around.start + high))
     if energy < candidate.energy / 2:
         return candidate
     return replace(

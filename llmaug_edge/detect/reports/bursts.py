@@ -140,10 +140,8 @@ def _quiet_floor(history: History, start: int, stop: int) -> np.ndarray:
 def _short_spectra(candidate: Candidate, start: int, stop: int, size: int, columns: slice) -> np.ndarray:
     """(short frame, short bin) power above the floor, between these frames of the grid."""
     history, bins = candidate.history, candidate.history.grid.bins
-    gains, dc = (
-        1 / block_means(_quiet_floor(history, start, stop), bins // size)[columns],
-        history.dc_offset(candidate.start),
-    )
+    gains = 1 / block_means(_quiet_floor(history, start, stop), bins // size)[columns]
+    dc = history.dc_offset(candidate.start)
     excess, step = np.empty(((stop - start) * bins // size, len(gains)), np.float32), max(_CHUNK_SAMPLES // bins, 1)
     for frame in range(start, stop, step):
         powers = frame_powers(history.samples.get(frame, min(frame + step, stop)), _window(size, bins), size, dc=dc)

@@ -50,7 +50,11 @@ def _floor_step(history: History, channel: Channel) -> float:
 @compiled
 def _greatest_step(logs: np.ndarray) -> tuple[int, float]:
     """The cut that leaves the least variance on its two sides, and the ratio of their geometric means."""
-    total, before, best, best_cut, best_step = sum_of(logs), 0.0, 0.0, 0, 0.0
+    total = sum_of(logs)
+    before = 0.0
+    best = 0.0
+    best_cut = 0
+    best_step = 0.0
     for cut in range(1, len(logs)):
         before += logs[cut - 1]
         step = (total - before) / (len(logs) - cut) - before / cut

@@ -64,12 +64,10 @@ def _are_independent(one: np.ndarray, other: np.ndarray, width: float, other_wid
     ones = others = sizes = other_sizes = squares = other_squares = products = size_products = 0.0
     for index in range(count):
         a, b = np.float64(next_one[index] - one[index]), np.float64(next_other[index] - other[index])
-        ones, others, sizes, other_sizes = (
-            ones + one[index],
-            others + other[index],
-            sizes + abs(a),
-            other_sizes + abs(b),
-        )
+        ones += one[index]
+        others += other[index]
+        sizes += abs(a)
+        other_sizes += abs(b)
         squares, other_squares = squares + a * a, other_squares + b * b
         products, size_products = products + a * b, size_products + abs(a * b)
     over_noise = max(squares / (2 * ones + count * width), other_squares / (2 * others + count * other_width)) / 2

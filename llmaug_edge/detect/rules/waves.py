@@ -59,20 +59,16 @@ def _moments(parts: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarr
         for place in range(len(own)):
             together[place] += own[place]
         figures[0, band] = max(total / count - noise[band], 0.1 * noise[band] + 1e-30)
-        figures[1, band], figures[2, band] = (
-            _unsteadiness(squares / count, figures[0, band], noise[band]),
-            squares / total,
-        )
+        figures[1, band] = _unsteadiness(squares / count, figures[0, band], noise[band])
+        figures[2, band] = squares / total
         strength, all_noise = strength + figures[0, band], all_noise + noise[band]
     for place in range(count):
         joint += (together[2 * place] ** 2 + together[2 * place + 1] ** 2) ** 2
     of_strangers, bias = 1.0, 0.0
     for band in range(len(parts)):
         weight = (figures[0, band] / strength) ** 2
-        of_strangers, bias = (
-            of_strangers + (max(figures[1, band], 0) - 1) * weight,
-            bias - min(figures[1, band], 0) * weight,
-        )
+        of_strangers += (max(figures[1, band], 0) - 1) * weight
+        bias -= min(figures[1, band], 0) * weight
     return (
         powers,
         figures,
