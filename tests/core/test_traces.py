@@ -11,8 +11,8 @@ def test_crossings_bound_the_stretches_that_reach_the_top(levels):
     trace = np.array(levels, np.float32)
     stretches = [span for (span,) in ndimage.find_objects(ndimage.label(trace > 1)[0]) if trace[span].max() > 3]
     rises, falls = crossings(trace, 1.0, 3.0)
-    assert np.ceil(rises).tolist() == [span.start for span in stretches]
-    assert np.ceil(falls).tolist() == [span.stop for span in stretches]
+    assert np.floor(rises).tolist() == [span.start for span in stretches]
+    assert np.floor(falls).tolist() == [span.stop for span in stretches]
 
 
 @given(st.integers(0, 2**32), st.integers(200, 6000), st.integers(1, 90))
