@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from llmaug_edge.batch.shards import Batch, Shard
-from llmaug_edge.batch.workers import cluster_workers, local_workers, worker_errors
+from llmaug_edge.batch.workers import cluster_workers, local_threads, local_workers, worker_errors
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.events import Signal
 from llmaug_edge.core.samples import Cutout, Frames
@@ -116,12 +116,16 @@ class Dispatcher:
             from llmaug_edge.stream.rehearsal import rehearse_compiled
 
             rehearse_compiled()  # Forked workers inherit the compiled code.
-        with cluster_workers(self.scheduler) if self.scheduler else local_workers(len(leading)) as (submit, count):
+        workers = cluster_workers(self.scheduler) if self.scheduler else local_workers(len(leading))
+        with workers as (submit, count), local_threads(len(leading) or 1) as submit_here:
             ahead: deque[list[tuple[Tag, Shard | None, Iterable[Batch]]]] = deque()
             for group in groups:
                 sent = [shard for _, shard in group if shard and not shard.stays_here]
+                # The network lets go of Python's lock, and sending a frame's signal back costs as much as making it.
+                is_for_thread = not self.scheduler and all(isinstance(shard.samples, Frames) for shard in sent)
+                start = submit_here if is_for_thread else submit
                 with worker_errors():
-                    job = submit(_run, _Job(sent, self.keeps_cutouts, encoder_id(), kinds))
+                    job = start(_run, _Job(sent, self.keeps_cutouts, encoder_id(), kinds))
                 awaited = iter([_received(job, index, shard) for index, shard in enumerate(sent)])
                 ahead.append([])
                 for tag, shard in group:

@@ -84,6 +84,15 @@ def local_workers(count: int) -> Iterator[tuple[Submit, int]]:
 
 
 @contextmanager
+def local_threads(count: int) -> Iterator[Submit]:
+    threads = ThreadPoolExecutor(count)
+    try:
+        yield lambda work, job: threads.submit(work, job).result
+    finally:
+        threads.shutdown(cancel_futures=True)
+
+
+@contextmanager
 def cluster_workers(scheduler: str) -> Iterator[tuple[Submit, int]]:
     """Dask gives the jobs of a worker that dies to another."""
     try:
