@@ -9,6 +9,8 @@ READ_BYTES = 2**18
 POLL_S = 0.05
 # After this long a silence, signals in progress are reported. An RTL-SDR at its lowest rate sends every 0.6 s.
 BREAK_S = 1.5
+# Any later, and a radio's own buffers may soon overflow.
+_BEHIND_S = 0.3
 
 
 class ByteStream:
@@ -21,7 +23,7 @@ class ByteStream:
         self._position = self._arrived = 0
 
     def is_behind(self) -> bool:
-        return self._pace.is_behind(self._arrived, self.tuning.rate_hz)
+        return self._pace.is_behind(self._arrived, self.tuning.rate_hz, _BEHIND_S)
 
     def note_idle(self) -> None:
         self._pace.note_idle(self._arrived)

@@ -7,7 +7,6 @@ from llmaug_edge.core.units import format_hz
 
 log = logging.getLogger(__name__)
 
-_BEHIND_S = 0.3
 # A stream whose times stray this far from the clock is not running in real time.
 _STRAY_S = 5.0
 # Over this long, buffers move the apparent rate by less than this factor.
@@ -27,10 +26,10 @@ class Pace:
         self._measuring: tuple[float, int, float] | None = None
         self._doubted_hz = 0.0
 
-    def is_behind(self, position: int, rate_hz: float) -> bool:
+    def is_behind(self, position: int, rate_hz: float, allowed_s: float) -> bool:
         """Since nothing was waiting, more time has passed than the samples read account for."""
         since_s, then = self._caught_up
-        return bool(rate_hz) and time.monotonic() - since_s - (position - then) / rate_hz > _BEHIND_S
+        return bool(rate_hz) and time.monotonic() - since_s - (position - then) / rate_hz > allowed_s
 
     def note_idle(self, position: int) -> None:
         """Nothing is waiting to be read."""

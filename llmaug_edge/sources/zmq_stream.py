@@ -57,7 +57,7 @@ class ZmqStream:
 
     def is_behind(self) -> bool:
         is_filling = self._queued_bytes > self._room_bytes / 2 and self._drops_when_full
-        return is_filling or self._pace.is_behind(self._decoder.position, self.rate_hz)
+        return is_filling or self._pace.is_behind(self._decoder.position, self.rate_hz, _QUEUED_S / 2)
 
     def read(self, stop: threading.Event, duration_s: float | None = None) -> Iterator[Block | Gap]:
         """Until `stop` is set, or for `duration_s` by the clock from the first sample."""
