@@ -68,6 +68,8 @@ def taught_already(database: Database) -> Callable[[Signal], bool]:
     """A test that holds the site only while it compares."""
     with database.reading() as db:
         twins = Twins(db)
+    if not database.path.exists():  # Each test would build an empty site afresh.
+        return lambda _: False
 
     def is_taught(signal: Signal) -> bool:
         with database.reading() as db:
