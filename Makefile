@@ -1,5 +1,5 @@
 # `make demo` and `make test` each set up what they need in .venv.
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
 .PHONY: demo test lint
@@ -15,8 +15,10 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-.venv/.product: pyproject.toml
-	$(PYTHON) -m venv .venv
+.venv/pyvenv.cfg: .python-version
+	$(PYTHON) -m venv --clear .venv
+
+.venv/.product: pyproject.toml .venv/pyvenv.cfg
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 

@@ -33,12 +33,12 @@ if TYPE_CHECKING:
     from llmaug_edge.stream.model import Model
     from llmaug_edge.stream.outlet import SinkMaker
 
-PathLike = str | os.PathLike[str]
-Paths = PathLike | Iterable[PathLike]
+type PathLike = str | os.PathLike[str]
+type Paths = PathLike | Iterable[PathLike]
 # Paths, or anything that NumPy takes as an array: (N, L) complex or (N, 2, L) real frames, or one complex vector.
-Samples = Paths | np.ndarray | Sequence[Any]
+type Samples = Paths | np.ndarray | Sequence[Any]
 # One name for everything, or a label for each frame of an array.
-Names = str | np.ndarray | Sequence[Any] | None
+type Names = str | np.ndarray | Sequence[Any] | None
 AS_FOUND = ReadOptions()
 
 
@@ -49,7 +49,7 @@ def _paths(paths: Any) -> list[Path]:
         raise InputError("this takes paths; for arrays, use `classify`, `label`, `evaluate` or `embed`") from error
 
 
-def _inputs(samples: Any, labels: Names, options: ReadOptions) -> "Sequence[Input]":
+def _inputs(samples: Any, labels: Names, options: ReadOptions) -> Sequence[Input]:
     from llmaug_edge.formats.arrays import in_memory
 
     samples = list(samples) if isinstance(samples, Iterator) else samples
@@ -79,14 +79,14 @@ class Site:
     def _with_defaults(self, options: ReadOptions) -> ReadOptions:
         return options.with_defaults(self.settings.rate, self.settings.freq)
 
-    def _files(self, paths: Paths, options: ReadOptions) -> "Inputs":
+    def _files(self, paths: Paths, options: ReadOptions) -> Inputs:
         from llmaug_edge.sources.files import expand
         from llmaug_edge.sources.inputs import Inputs
 
         options = self._with_defaults(options)
         return Inputs(expand(_paths(paths), options), options)
 
-    def _own_kinds(self) -> tuple["Recipe", ...]:
+    def _own_kinds(self) -> tuple[Recipe, ...]:
         from llmaug_edge.recipes.files import load_own_kinds
 
         return load_own_kinds(self.folder)
@@ -99,7 +99,7 @@ class Site:
         options: ReadOptions,
         allows_unknown: bool = False,
         jobs: int = 1,
-    ) -> "LabelledFiles":
+    ) -> LabelledFiles:
         from llmaug_edge.detect.finders import method_for
         from llmaug_edge.site.labelled_files import LabelledFiles, NameRule
         from llmaug_edge.store.ignored_ranges import ignored_ranges
@@ -208,7 +208,7 @@ class Site:
         self._model.name(signals, self._own_kinds())
         return signals
 
-    def describe(self, paths: Paths, *, options: ReadOptions = AS_FOUND) -> "Descriptions":
+    def describe(self, paths: Paths, *, options: ReadOptions = AS_FOUND) -> Descriptions:
         """A report on each signal: its measurements, kind, evidence, near misses, bits and recipe."""
         from llmaug_edge.detect.finders import method_for
         from llmaug_edge.site.description import Descriptions
@@ -226,7 +226,7 @@ class Site:
         jobs: int = 1,
         scheduler: str | None = None,
         cutouts: bool = True,
-        sinks: Sequence["SinkMaker"] = (),
+        sinks: Sequence[SinkMaker] = (),
     ) -> Iterator[Event]:
         """Classify files; the last event is a `Summary`.
 
@@ -258,7 +258,7 @@ class Site:
         duration_s: float | None = None,
         adapt: bool = False,
         stop: threading.Event | None = None,
-        sinks: Sequence["SinkMaker"] = (),
+        sinks: Sequence[SinkMaker] = (),
     ) -> Iterator[Event]:
         """Classify a GNU Radio ZMQ stream until `duration_s` have passed or `stop` is set."""
         from llmaug_edge.site.streams import Stream
@@ -286,7 +286,7 @@ class Site:
 
     def _survey(
         self, paths: Paths | None, options: ReadOptions, jobs: int, cutouts: bool
-    ) -> "AbstractContextManager[Survey]":
+    ) -> AbstractContextManager[Survey]:
         from llmaug_edge.site.survey import files_survey, site_survey
 
         if paths is None:

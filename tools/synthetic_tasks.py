@@ -17,7 +17,7 @@ from tools.pretrain.frame_data import KIND_NAMES, emitter_frames
 from tools.pretrain.signal_data import Emitter, packet_emitter, waveform_emitter
 
 SHOTS = 5
-Recorder = Callable[[np.random.Generator], Cutout | None]
+type Recorder = Callable[[np.random.Generator], Cutout | None]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import httpx
 import ollama
@@ -40,8 +40,7 @@ _FAILURES = (
     AttributeError,
 )
 
-T = TypeVar("T")
-Entry = dict[str, Any]
+type Entry = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -171,7 +170,7 @@ class Llm:
 
         return self._locally(ask_for, min(self._deadline_s, time.monotonic() + self._request_s))
 
-    def _locally(self, ask_for: Callable[[str], T], deadline_s: float) -> T:
+    def _locally[T](self, ask_for: Callable[[str], T], deadline_s: float) -> T:
         def ask() -> T:
             suffix = self._suffix
             try:
@@ -185,7 +184,7 @@ class Llm:
 
         return self._bounded(ask, deadline_s - time.monotonic())
 
-    def _bounded(self, call: Callable[[], T], seconds: float) -> T:
+    def _bounded[T](self, call: Callable[[], T], seconds: float) -> T:
         """HTTP timeouts are per read, so a server that trickles would escape them."""
         outcome: Future[T] = Future()
 

@@ -69,7 +69,7 @@ class InstructionStyle:
     def read(self, text: str, complete: bool, dimensions: int) -> list[np.ndarray | None]:
         try:
             return [_vector(vector, dimensions) for vector in json.loads(text, parse_int=float)["vectors"]]
-        except (ValueError, TypeError, KeyError, RecursionError):
+        except ValueError, TypeError, KeyError, RecursionError:
             return [None]
 
 

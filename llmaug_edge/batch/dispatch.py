@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
-from typing import TypeVar
 
 import numpy as np
 
@@ -16,8 +15,6 @@ from llmaug_edge.core.samples import Cutout, Frames
 from llmaug_edge.encoder.version import encoder_id
 from llmaug_edge.formats.recording import Recording
 from llmaug_edge.recipes.recipe import Recipe
-
-Tag = TypeVar("Tag")
 
 # Small shards travel together until they are about this much work, counted in samples of a recording.
 _JOB_WORK, _LEAST_WORK, _WORK_PER_FRAME_SAMPLE = 2**22, 2**17, 16
@@ -73,7 +70,7 @@ def _received(job: Callable[[], list[_Findings]], index: int, shard: Shard) -> I
         raise findings.error
 
 
-def _grouped(steps: Iterable[tuple[Tag, Shard | None]]) -> Iterator[list[tuple[Tag, Shard | None]]]:
+def _grouped[Tag](steps: Iterable[tuple[Tag, Shard | None]]) -> Iterator[list[tuple[Tag, Shard | None]]]:
     group, work = [], 0
     for tag, shard in steps:
         group.append((tag, shard))
@@ -99,9 +96,9 @@ class Dispatcher:
         if not 1 <= self.jobs <= MAX_JOBS:
             raise InputError(f"{self.jobs} jobs is not a number to work with; choose from 1 to {MAX_JOBS}")
 
-    def search(
+    def search[Tag](
         self, steps: Iterable[tuple[Tag, Shard | None]]
-    ) -> Generator[tuple[Tag, Shard | None, Iterable[Batch]], None, None]:
+    ) -> Generator[tuple[Tag, Shard | None, Iterable[Batch]]]:
         """Each step with the batches of its shard."""
         kinds = self.own_kinds
         groups = _grouped(steps) if self.jobs > 1 or self.scheduler else ([step] for step in steps)

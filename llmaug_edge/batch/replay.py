@@ -19,8 +19,8 @@ from llmaug_edge.sources.inputs import Inputs, OpenFile
 from llmaug_edge.stream.calendar import Opening
 from llmaug_edge.stream.loop import Batches, Consumer
 
-Origin = tuple[OpenFile, Recording | Dataset | None]
-Searched = tuple[Origin, Shard | None, Iterable[Batch]]
+type Origin = tuple[OpenFile, Recording | Dataset | None]
+type Searched = tuple[Origin, Shard | None, Iterable[Batch]]
 
 
 class Annotating(Consumer):

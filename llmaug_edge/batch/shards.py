@@ -94,7 +94,7 @@ class Shard:
                     events, signal_count, reported = [], 0, done()
                 if self.margin and any(isinstance(e, Tick) and e.settled_sample >= self.stop for e in found[-1:]):
                     break
-        except (InputError, OSError):
+        except InputError, OSError:
             yield batch()
             raise
         yield batch()

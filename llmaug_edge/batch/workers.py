@@ -19,7 +19,7 @@ from llmaug_edge.core.errors import WorkerError
 log = logging.getLogger(__name__)
 
 # It takes a function and its argument, and gives a function that waits for the result.
-Submit = Callable[[Callable[[Any], Any], Any], Callable[[], Any]]
+type Submit = Callable[[Callable[[Any], Any], Any], Callable[[], Any]]
 
 _CONNECT_S, _CHECK_S = 10, 0.5
 

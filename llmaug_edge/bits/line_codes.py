@@ -20,7 +20,7 @@ _MOST_ZEROS = 16
 # The two bits are among this many of the commonest pulses.
 _MOST_SYMBOLS, _KIND_BASE = 4, 16
 
-Fit = tuple[float, Coding]
+type Fit = tuple[float, Coding]
 
 
 def codings(pulses: Pulses, marks: Widths, spaces: Widths) -> Iterator[Fit]:

@@ -112,7 +112,7 @@ class Outlines:
         rows = np.array([_compared(each) for each in outlines], np.float32).reshape(-1, len(_CAPS), 2)
         self._figures, self._scales = rows[..., 0], 1 / rows[..., 1]
 
-    def unlikeness(self, others: "Outlines") -> Unlikeness:
+    def unlikeness(self, others: Outlines) -> Unlikeness:
         steps = np.abs(self._figures[:, None] - others._figures) * self._scales[:, None]
         # A figure that either lacks counts for nothing.
         squares = np.square(np.fmax(np.minimum(steps, _CAPS), 0))

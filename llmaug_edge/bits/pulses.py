@@ -30,7 +30,7 @@ class Pulses:
     tails: np.ndarray | None = None
     tone_spacing: float = 0.0
 
-    def without_glitches(self, shortest_mark: float, shortest_space: float) -> "Pulses":
+    def without_glitches(self, shortest_mark: float, shortest_space: float) -> Pulses:
         """Shorter spaces are bridged, and then shorter marks are dropped."""
         lasts = (self.spaces >= shortest_space).nonzero()[0]
         rises = self.rises[np.append(0, lasts[:-1] + 1)]

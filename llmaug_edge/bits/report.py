@@ -89,4 +89,4 @@ def recipe_keys(packet: Packet) -> dict[str, object]:
 def _syncs(packet: Packet) -> list[Pulse]:
     """The like pulses that come just before the message."""
     last = packet.lead[-1:]
-    return [pulse for pulse in packet.lead if all(map(_are_same, pulse, last[0]))]
+    return [pulse for pulse in packet.lead if all(map(_are_same, pulse, last[0], strict=True))]

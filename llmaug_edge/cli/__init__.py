@@ -48,7 +48,7 @@ def main() -> None:
             error.ctx.command_path if error.ctx else "llmaug-edge",
         )
         status = 2
-    except (click.Abort, KeyboardInterrupt):
+    except click.Abort, KeyboardInterrupt:
         status = 130
     except BrokenPipeError:
         pass

@@ -1,7 +1,5 @@
 """The command that says what each signal is."""
 
-from __future__ import annotations
-
 import json
 import logging
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """`label` with a recipe or a text in place of captures."""
 
-from __future__ import annotations
-
 import shlex
 import sys
 from collections.abc import Iterator

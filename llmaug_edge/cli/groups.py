@@ -1,7 +1,5 @@
 """The review pool on the command line."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 

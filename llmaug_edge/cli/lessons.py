@@ -1,7 +1,5 @@
 """Commands that add examples, make models and score them."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path, PurePath

@@ -12,8 +12,8 @@ from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.units import parse_hz, parse_rate_hz
 from llmaug_edge.store.settings import AUGMENTERS, FORMATS, Settings
 
-Command = Callable[..., Any]
-Decorator = Callable[[Command], Command]
+type Command = Callable[..., Any]
+type Decorator = Callable[[Command], Command]
 
 PATH = click.Path(path_type=Path, readable=False)
 NUMBER = click.IntRange(1, 2**62)

@@ -8,7 +8,7 @@ from typing import Any
 
 from llmaug_edge.core.names import printable
 
-Report = dict[str, Any]
+type Report = dict[str, Any]
 RETRAIN_HINT = "Run `llmaug-edge retrain` to use them."
 
 

@@ -1,7 +1,5 @@
 """Commands for those who study the method, or build on the encoder."""
 
-from __future__ import annotations
-
 import logging
 from pathlib import Path
 from typing import TYPE_CHECKING

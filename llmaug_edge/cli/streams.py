@@ -1,7 +1,5 @@
 """Commands that turn samples into events."""
 
-from __future__ import annotations
-
 import signal
 import sys
 import threading

@@ -1,7 +1,5 @@
 """The survey on the command line."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path

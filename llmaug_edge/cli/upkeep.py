@@ -1,7 +1,5 @@
 """Commands that look after a site."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """Commands that show the tool off, set it up and check it."""
 
-from __future__ import annotations
-
 import logging
 import signal
 import sys

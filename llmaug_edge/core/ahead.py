@@ -3,12 +3,9 @@
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 
-def prefetched(items: Iterator[Item], count: int) -> Iterator[Item]:
+def prefetched[Item](items: Iterator[Item], count: int) -> Iterator[Item]:
     """The same items, none of which is None, made in another thread up to `count` ahead."""
     thread = ThreadPoolExecutor(1)
     try:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from llvmlite import binding as llvm
@@ -18,7 +18,6 @@ from numba.extending import is_jitted, register_jitable
 
 log = logging.getLogger(__name__)
 
-Function = TypeVar("Function", bound=Callable[..., object])
 
 # Sums may be reordered, so that they use vector instructions. NaN and infinity keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
@@ -26,13 +25,13 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": _FAST_MATH, "error_model"
 _INNER: set[int] = set()
 
 
-def inner(function: Function) -> Function:
+def inner[Function: Callable[..., object]](function: Function) -> Function:
     """For what only compiled code calls. It needs no way in from Python, which saves much of the compiler's time."""
     _INNER.add(id(function))
     return register_jitable(**_OPTIONS)(function)
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., object]](function: Function) -> Function:
     """Compile at the first call for each set of argument types, and keep the result on disk.
 
     The cache does not notice a change to another module's constants, so pass those as arguments.

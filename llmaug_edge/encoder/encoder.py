@@ -19,7 +19,7 @@ from llmaug_edge.encoder.views import compute_views
 from llmaug_edge.measure.examination import Examination
 
 # From the number of a cutout, and its examination.
-Investigator = Callable[[int, Examination], Findings]
+type Investigator = Callable[[int, Examination], Findings]
 
 
 @dataclass(frozen=True)

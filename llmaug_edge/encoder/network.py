@@ -11,7 +11,7 @@ from llmaug_edge.encoder.version import WEIGHTS
 
 # Larger batches no longer fit the processor's cache.
 _BATCH_ROWS = 256
-Inputs = dict[str, np.ndarray]
+type Inputs = dict[str, np.ndarray]
 
 
 class Network:

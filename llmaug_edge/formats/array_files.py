@@ -53,7 +53,7 @@ def npz_holds_frames(path: Path) -> bool:
                     shape, _, dtype = np.lib.format.read_array_header_1_0(file)
                 if holds_frames(SimpleNamespace(shape=shape, dtype=dtype)):
                     return True
-    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, TokenError, OSError):
+    except zipfile.BadZipFile, zlib.error, EOFError, ValueError, TokenError, OSError:
         return True
     return False
 

@@ -17,7 +17,7 @@ from llmaug_edge.formats.type_check import WINDOW_BYTES, likelier_type
 
 log = logging.getLogger(__name__)
 
-Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+type Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 _CHECKED_WINDOWS = 32
 
 

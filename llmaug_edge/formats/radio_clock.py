@@ -22,10 +22,10 @@ class Stamp(NamedTuple):
         """The Unix time, if the clock has been set to that."""
         return self.seconds + self.fraction if self.seconds >= _FIRST_DATE_S else None
 
-    def since(self, earlier: "Stamp") -> float:
+    def since(self, earlier: Stamp) -> float:
         return self.seconds - earlier.seconds + self.fraction - earlier.fraction
 
-    def after(self, seconds: float) -> "Stamp":
+    def after(self, seconds: float) -> Stamp:
         return Stamp(self.seconds, self.fraction + seconds)
 
 

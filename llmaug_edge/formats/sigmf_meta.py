@@ -29,7 +29,7 @@ RATE, ORIGINAL = "llmaug:sample_rate", "llmaug:original"
 UNIT, CONFIRMED, RECIPE = "llmaug:unit", "llmaug:confirmed", "llmaug:recipe"
 _EDGES = ("core:freq_lower_edge", "core:freq_upper_edge")
 
-Fields = dict[str, Any]
+type Fields = dict[str, Any]
 
 
 def is_guess(annotation: Fields) -> bool:
@@ -196,7 +196,7 @@ class Metadata:
         try:
             if math.isfinite(number := float(value)):
                 return number
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             pass
         raise InputError(f"{self._source}: {key} is {value!r:.40}, which is not a number; correct it")
 
@@ -219,5 +219,5 @@ def _unix_time(capture: Fields) -> float | None:
     try:
         moment = datetime.fromisoformat(str(capture.get("core:datetime") or capture.get("core:time")))
         return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None

@@ -46,12 +46,12 @@ class Lesson:
             return self.rendered
         return self.rendered[len(self.rendered) // 2**real_count :]
 
-    def with_strays(self, numbers: Collection[int]) -> "Lesson":
+    def with_strays(self, numbers: Collection[int]) -> Lesson:
         """Those examples teach nothing, but their embeddings are kept. Those that have given way go too."""
         rest = self.without(numbers)
         return replace(rest.without(rest.given_way), strays=[self.examples[number][0] for number in numbers])
 
-    def without(self, numbers: Collection[int]) -> "Lesson":
+    def without(self, numbers: Collection[int]) -> Lesson:
         """Synthetic rows go too, since any example may have had a part in them."""
         kept = [number for number in range(len(self.examples)) if number not in numbers]
         return Lesson(
@@ -79,7 +79,7 @@ class Lesson:
         rows = np.concatenate([rows, self.synthetic], dtype=np.float32)
         return WeightedRows(rows, np.append(weights, np.full(len(self.synthetic), each)))
 
-    def split(self, fold: int, fold_count: int, keep_prompted: bool) -> tuple["Lesson", list[np.ndarray]]:
+    def split(self, fold: int, fold_count: int, keep_prompted: bool) -> tuple[Lesson, list[np.ndarray]]:
         """A lesson without this fold's examples, and those examples. Copies stay with their original.
 
         Synthetic rows would give a prompted example away, so either it is never held out or they are dropped.

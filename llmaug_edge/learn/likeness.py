@@ -41,12 +41,12 @@ class Specimens:
     def _group(self) -> Groups:
         return Groups([""], unit_rows(self.embeddings.mean(axis=0, keepdims=True)), [1], [self.outline])
 
-    def are_like(self, others: "Specimens") -> np.ndarray:
+    def are_like(self, others: Specimens) -> np.ndarray:
         """For each of the others: whether the pool would put it in one group with these."""
         pairs = zip(others.embeddings, others.outlines, strict=True)
         return np.array([self._group.find("", *pair) is not None for pair in pairs], bool)
 
-    def are_inseparable_from(self, others: "Specimens") -> np.ndarray:
+    def are_inseparable_from(self, others: Specimens) -> np.ndarray:
         """For each of the others: it is like these, and not as a relative that stands clear of them."""
         if not (alike := self.are_like(others)).any():
             return alike

@@ -110,7 +110,7 @@ class UnitKey:
     def is_usable(self) -> bool:
         return bool(self.weights.any())
 
-    def among(self, rivals: Sequence["UnitKey"]) -> Self:
+    def among(self, rivals: Sequence[UnitKey]) -> Self:
         """With less weight on the bits that tell it from none of these other units of its model."""
         if self.is_remote or not rivals:
             return self
@@ -144,7 +144,7 @@ class UnitKey:
 def _is_remote(outline: Outline) -> bool:
     """Its message is too short for readings, or sends each bit as a pair, as self-learning switches do."""
     bits = outline.bits
-    is_paired = outline.code_name == PPM and all(map(str.__ne__, bits[::2], bits[1::2]))
+    is_paired = outline.code_name == PPM and all(map(str.__ne__, bits[::2], bits[1::2], strict=False))
     return is_paired or len(bits) <= (MOST_CHIP_BITS if outline.code_name == PWM else _MOST_REMOTE_BITS)
 
 

@@ -2,10 +2,10 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from llmaug_edge.core.cached import cached
 from llmaug_edge.core.compiled import compiled, inner
 from llmaug_edge.core.dsp import (
     block_means,
@@ -54,17 +54,17 @@ class Baseband:
         """In cycles per sample."""
         return self.band.width_hz / self.rate_hz
 
-    def with_samples(self, iq: np.ndarray) -> "Baseband":
+    def with_samples(self, iq: np.ndarray) -> Baseband:
         """The same bursts, filtered."""
         filtered = Baseband(iq, self.rate_hz, self.band)
         vars(filtered).update(bursts=self.bursts, on=self.on)
         return filtered
 
-    @cached
+    @cached_property
     def power(self) -> np.ndarray:
         return _powers(self.iq.view(np.float32))
 
-    @cached
+    @cached_property
     def bursts(self) -> list[tuple[int, int]]:
         """The start and stop of each stretch in which it is on. There is at least one."""
         size = max(min(int(2 / self.width), len(self.iq) // 8), 1)
@@ -80,14 +80,14 @@ class Baseband:
     def bursts_before(self, count: int) -> list[tuple[int, int]]:
         return [(start, min(stop, count)) for start, stop in self.bursts if start < count]
 
-    @cached
+    @cached_property
     def on(self) -> np.ndarray:
         flags = np.zeros(len(self.iq), bool)
         for start, stop in self.bursts:
             flags[start:stop] = True
         return flags
 
-    @cached
+    @cached_property
     def on_s(self) -> float:
         return sum(stop - start for start, stop in self.bursts) / self.rate_hz
 
@@ -99,7 +99,7 @@ class Baseband:
             count -= stop - start
         return self.bursts[-1][1]
 
-    @cached
+    @cached_property
     def _evened(self) -> tuple[np.ndarray, float]:
         return _envelope(self.power, self.on, max(min(int(8 / self.width), len(self.iq)), 1))
 
@@ -113,16 +113,16 @@ class Baseband:
         """The variance of the envelope: 0 for clean FM, 0.2 for QPSK and 1 for noise or OFDM."""
         return self._evened[1]
 
-    @cached
+    @cached_property
     def frequency(self) -> np.ndarray:
         """In cycles per sample."""
         return frequency_of(self.iq)
 
-    @cached
+    @cached_property
     def smooth_frequency(self) -> np.ndarray:
         return frequency_of(self.iq, after=3)
 
-    @cached
+    @cached_property
     def phase(self) -> np.ndarray:
         """Unwrapped, in cycles."""
         return _running_sums(self.frequency)

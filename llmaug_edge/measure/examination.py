@@ -1,11 +1,11 @@
 """Measure one cutout: the cheap tests first, and each dear one only if no earlier one explains the signal."""
 
 from dataclasses import replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from llmaug_edge.core.cached import cached
 from llmaug_edge.core.measurements import Measurements
 from llmaug_edge.core.samples import Cutout
 from llmaug_edge.measure.audio import Audio, listen, measure_audio
@@ -37,7 +37,7 @@ class Examination:
     def __init__(self, cutout: Cutout) -> None:
         self._given, self.keyed = cutout, demodulate(cutout)
 
-    @cached
+    @cached_property
     def cutout(self) -> Cutout:
         """The given one, at a level whose powers and their squares fit single precision."""
         given = self._given
@@ -45,40 +45,40 @@ class Examination:
         gain = 1 / max(float(np.abs(iq.view(np.float32)).max()), given.noise_power**0.5, 1e-18)
         return Cutout(iq * np.complex64(gain), given.rate_hz, given.passband, max(given.noise_power * gain**2, 1e-7))
 
-    @cached
+    @cached_property
     def band(self) -> Band:
         return occupied_band(self.cutout, self.keyed.rate_hz, self.keyed.spectrum.width)
 
-    @cached
+    @cached_property
     def baseband(self) -> Baseband:
         return to_baseband(self.cutout.iq, self.keyed.rate_hz, self.band)
 
-    @cached
+    @cached_property
     def steadied(self) -> Baseband:
         return without_echoes(self.baseband)
 
-    @cached
+    @cached_property
     def repeats(self) -> Repeats:
         return Repeats(self.cutout, self.keyed.rate_hz, self.band)
 
-    @cached
+    @cached_property
     def audio(self) -> Audio | None:
         return listen(self.cutout.iq, self.keyed.rate_hz, self.band, self.is_amplitude_modulated)
 
-    @cached
+    @cached_property
     def weak_keying(self) -> Measurements | None:
         found = weak_on_off_keying(self.baseband)
         return found if found and not Multiples(self.baseband).is_real else None
 
-    @cached
+    @cached_property
     def carrier(self) -> Carrier | None:
         return find_carrier(self.baseband)
 
-    @cached
+    @cached_property
     def is_amplitude_modulated(self) -> bool:
         return bool(self.weak_keying or (self.carrier and self.carrier.varies_in_amplitude))
 
-    @cached
+    @cached_property
     def plain(self) -> Measurements | None:
         """What the cheap tests find. The dearer views of such a signal need never be made."""
         if video := measure_video(self.keyed):
@@ -88,7 +88,7 @@ class Examination:
         width_hz = self.keyed.spectrum.width * self.keyed.rate_hz
         return Measurements(bandwidth_hz=width_hz) if is_bare(self._given) else None
 
-    @cached
+    @cached_property
     def reading(self) -> Reading | None:
         if self.is_amplitude_modulated or self.is_scrap or (self.is_noise_like and self.ofdm):
             return None
@@ -105,7 +105,7 @@ class Examination:
         base = self.steadied_for(symbol_rate_hz)
         return read_at(base, base, symbol_rate_hz / base.rate_hz)
 
-    @cached
+    @cached_property
     def _long_baseband(self) -> Baseband:
         """Fewer samples a second leave room for a whole frame."""
         return to_baseband(self.cutout.iq, self.keyed.rate_hz, self.band, 1.8)
@@ -126,7 +126,7 @@ class Examination:
     def channel_hz(self) -> float:
         return self.keyed.rate_hz * self.keyed.passband
 
-    @cached
+    @cached_property
     def is_settled(self) -> bool:
         """The blind measurements leave no room for another family or rate."""
         return self.measurements.family in ("chirp", "fm", "am") or bool(self.reading and self.reading.is_clear)
@@ -135,12 +135,12 @@ class Examination:
     def is_blip(self) -> bool:
         return len(self.keyed.iq) / self.keyed.rate_hz * self.band.width_hz < _LEAST_ELEMENTS
 
-    @cached
+    @cached_property
     def is_scrap(self) -> bool:
         """Too noisy and too short to measure blind, as most of a busy band's stray signals are."""
         return self.is_noise_like and self.baseband.on_s * self.band.width_hz < _LEAST_NOISY_ELEMENTS
 
-    @cached
+    @cached_property
     def measurements(self) -> Measurements:
         if self.plain:
             return self.plain
@@ -171,7 +171,7 @@ class Examination:
         audio = measure_audio(self.audio)
         return reading.measurements if reading and not (audio and (audio.content or audio.tones_hz)) else audio
 
-    @cached
+    @cached_property
     def ofdm(self) -> Measurements | None:
         prefix = None if self.carrier and self.carrier.share > 0.3 else self.repeats.find_prefix()
         return ofdm_measurements(prefix, self.band) if prefix else None

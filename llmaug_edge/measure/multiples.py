@@ -3,9 +3,10 @@
 Squared, BPSK leaves one line, and MSK and OQPSK leave two. To the fourth, QPSK and OQPSK leave one.
 """
 
+from functools import cached_property
+
 import numpy as np
 
-from llmaug_edge.core.cached import cached
 from llmaug_edge.core.dsp import TINY, block_means, mean
 from llmaug_edge.measure.baseband import Baseband
 from llmaug_edge.measure.lines import Line, Periodogram, find_lines, periodogram
@@ -34,18 +35,18 @@ class Multiples:
         powers, count, size = periodogram(values, self._spans, _SEGMENT)
         return Periodogram(np.concatenate([powers[size // 2 :], powers[: size // 2]]), count, size)
 
-    @cached
+    @cached_property
     def _square_spectrum(self) -> Periodogram:
         return self._spectrum(self._squared)
 
-    @cached
+    @cached_property
     def _of_square(self) -> list[Line]:
         return _lines(self._square_spectrum)
 
     def _is_central(self, place: float) -> bool:
         return abs(place) < _CENTRAL * self._base.width
 
-    @cached
+    @cached_property
     def pair_distance(self) -> float | None:
         """The symbol rate of MSK, twice that of OQPSK, or four times the deviation of other FSK."""
         places = [line.place for line in self._of_square]
@@ -60,12 +61,12 @@ class Multiples:
     def has_two_tones(self) -> bool:
         return bool(self._of_square) and not self._is_central(self._of_square[0].place)
 
-    @cached
+    @cached_property
     def has_four_phases(self) -> bool:
         lines = _lines(self._spectrum(np.square(self._squared) / (self._levels + 0.5)))
         return bool(lines) and self._is_central(lines[0].place / 2)
 
-    @cached
+    @cached_property
     def real_trace(self) -> np.ndarray | None:
         """BPSK turned on to its one axis, with either sign; None for any other signal."""
         base, size = self._base, int(10 / self._base.width)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from llmaug_edge.core.cached import cached
 from llmaug_edge.core.compiled import compiled
 from llmaug_edge.core.dsp import TINY, block_means, power
 from llmaug_edge.core.fourier import fast_length, fft, ifft
@@ -76,7 +76,7 @@ class Repeats:
         self.rate_hz, self._width_hz = rate_hz * kept / size, band.width_hz
         self.iq = ifft(self._spectrum)
 
-    @cached
+    @cached_property
     def _correlation(self) -> np.ndarray:
         return power(ifft(power(self._spectrum).astype(np.complex64))[: len(self.iq) // _LEAST_SYMBOLS])
 
@@ -138,7 +138,7 @@ class Repeats:
     def products(self, lag: int) -> np.ndarray:
         return self.iq[lag:] * self.iq[:-lag].conj()
 
-    def _rhythm(self, lag: float) -> "_Rhythm":
+    def _rhythm(self, lag: float) -> _Rhythm:
         block = max(round(lag) // 12, 1)
         products = block_means(self.products(round(lag)), block)
         symbols = _PACKET_SYMBOLS if lag < _SHORT_LAG else _FRAME_SYMBOLS

@@ -63,7 +63,7 @@ class Annotations:
             write_copy(data, self._recording)
         try:
             save_document(self._path, document)
-        except (OutputError, KeyboardInterrupt):
+        except OutputError, KeyboardInterrupt:
             if is_new:
                 data.unlink()
             raise

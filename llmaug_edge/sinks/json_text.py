@@ -25,5 +25,5 @@ def json_text(event: Event) -> str:
     struct, get = _layout(kind)
     try:
         return msgspec.json.format(_encode(struct(*get(event))), indent=0).decode("ascii")
-    except (UnicodeError, TypeError):  # msgspec cannot escape other characters, and refuses NumPy's floats.
+    except UnicodeError, TypeError:  # msgspec cannot escape other characters, and refuses NumPy's floats.
         return json.dumps(event.as_dict())

@@ -85,7 +85,7 @@ class SnippetSink:
         try:
             recording.add(signal.cutout, guess_fields(signal), capture)
             recording.save()
-        except (OutputError, KeyboardInterrupt):
+        except OutputError, KeyboardInterrupt:
             with suppress(OSError):
                 recording.data_path.unlink()
             raise

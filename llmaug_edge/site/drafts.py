@@ -25,7 +25,7 @@ from llmaug_edge.store.settings import Settings
 from llmaug_edge.synth.blanks import settle
 
 # Text itself, or the file that holds it.
-Written = str | Path
+type Written = str | Path
 # No text gives these, and they make little difference.
 _FINE_KEYS = {"pulse_shape", "gaussian_bt", "roll_off", "phase_code", "levels"}
 # Each of these follows from the others.

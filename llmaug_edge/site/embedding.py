@@ -24,7 +24,7 @@ from llmaug_edge.sources.inputs import Inputs, OpenFile
 from llmaug_edge.stream.model import Model
 from llmaug_edge.stream.transmissions import Transmissions
 
-Table = dict[str, np.ndarray]
+type Table = dict[str, np.ndarray]
 
 
 class _Inputs(Inputs):
@@ -79,7 +79,7 @@ def _holds_embeddings(path: Path) -> bool:
     try:
         with ZipFile(path) as archive:
             return "embeddings.npy" in archive.namelist()
-    except (BadZipFile, OSError):
+    except BadZipFile, OSError:
         return path.is_file() and not path.stat().st_size
 
 

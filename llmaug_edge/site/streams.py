@@ -37,7 +37,7 @@ class Stream:
         self._method, self._summary = method_for(settings.window), Summary()
 
     def listen(
-        self, source: "LiveSource", stop: threading.Event, duration_s: float | None, adapt: bool
+        self, source: LiveSource, stop: threading.Event, duration_s: float | None, adapt: bool
     ) -> Iterator[Event]:
         from llmaug_edge.stream.adapter import Adapter
         from llmaug_edge.stream.following import Follower

@@ -13,7 +13,7 @@ from llmaug_edge.site.figures import FIGURES
 from llmaug_edge.store import examples, journal, models, notices
 from llmaug_edge.store.database import Database
 
-Report = dict[str, Any]
+type Report = dict[str, Any]
 
 
 def list_examples(database: Database, name: str) -> list[Report]:

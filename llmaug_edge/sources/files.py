@@ -23,7 +23,7 @@ from llmaug_edge.formats.wav import open_wav
 log = logging.getLogger(__name__)
 
 # A file, or samples that are already in memory.
-Input = Path | Recording | Dataset
+type Input = Path | Recording | Dataset
 
 _READERS: dict[str, Callable[[Path, ReadOptions], Recording | Dataset]] = {
     **dict.fromkeys((".wav", ".rf64"), open_wav),

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from llmaug_edge.core.errors import InputError
 from llmaug_edge.core.progress import progress
@@ -14,8 +13,6 @@ from llmaug_edge.formats.recording import Dataset, Recording
 from llmaug_edge.sources.files import Input, open_file
 
 log = logging.getLogger(__name__)
-
-T = TypeVar("T")
 
 
 class MissingLabelsError(InputError):
@@ -44,7 +41,7 @@ class Inputs:
         self.failed_sources: list[str] = []
         self._unlabelled: list[InputError] = []
 
-    def each(self, work: Callable[[Input, Recording | Dataset], Iterable[T]]) -> Iterator[T]:
+    def each[T](self, work: Callable[[Input, Recording | Dataset], Iterable[T]]) -> Iterator[T]:
         def of(file: OpenFile) -> Iterator[T]:
             for source in file.sources:
                 yield from work(file.given, source)
@@ -58,7 +55,7 @@ class Inputs:
             except (InputError, OSError) as error:
                 yield OpenFile(given, (), error)
 
-    def attempt(self, work: Iterable[tuple[OpenFile, Iterable[T]]]) -> Iterator[T]:
+    def attempt[T](self, work: Iterable[tuple[OpenFile, Iterable[T]]]) -> Iterator[T]:
         """The results of each file in turn, as far as they go."""
         with progress("files", len(self.files), " files", shown=len(self.files) > 1) as advance:
             for file, results in work:

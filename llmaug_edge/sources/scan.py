@@ -24,7 +24,7 @@ LOWEST_CENTRE_HZ = 10e3
 _BETWEEN_SPANS = re.compile(r"\s*[,;]\s*|(?<=[kmgz])\s+(?=\d)", re.IGNORECASE)
 _BETWEEN_EDGES = re.compile(r"\s*(?::|\.\.|\N{EN DASH}|(?<=[^eE])-|\bto\b)\s*")
 
-Span = tuple[float, float]
+type Span = tuple[float, float]
 
 
 class Tunable(Protocol):

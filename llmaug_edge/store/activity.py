@@ -29,7 +29,7 @@ class Activity:
     lower_hz: float | None = None
     upper_hz: float | None = None
 
-    def add(self, later: "Activity") -> None:
+    def add(self, later: Activity) -> None:
         self.heard_count += later.heard_count
         self.seconds += later.seconds
         self.hertz_seconds += later.hertz_seconds

@@ -100,7 +100,7 @@ class Database:
         with _connect(path) as db:
             self._begin(db)
 
-    def _migrated_copy(self) -> "tempfile.TemporaryDirectory[str]":
+    def _migrated_copy(self) -> tempfile.TemporaryDirectory[str]:
         folder = tempfile.TemporaryDirectory(prefix="llmaug-edge-")
         with _connect(self.path) as original, _connect(Path(folder.name, self.file_name)) as copy:
             original.backup(copy)

@@ -21,8 +21,8 @@ from llmaug_edge.store.twins import Twins
 
 log = logging.getLogger(__name__)
 
-Outcome = Literal["added", "already_there", "relabelled"]
-OUTCOMES: tuple[str, ...] = get_args(Outcome)
+type Outcome = Literal["added", "already_there", "relabelled"]
+OUTCOMES: tuple[str, ...] = get_args(Outcome.__value__)
 
 
 @dataclass(frozen=True)

@@ -138,7 +138,7 @@ UPDATE notices SET ended = 1, anchor = (SELECT anchor FROM anchors WHERE label =
 DROP TABLE anchors;
 """
 
-Step = str | Callable[[Connection], None]
+type Step = str | Callable[[Connection], None]
 STEPS: list[Step] = [
     _FIRST_TABLES,
     _ONE_HISTORY,

@@ -19,8 +19,8 @@ from llmaug_edge.encoder.version import encoder_id
 from llmaug_edge.store import journal
 from llmaug_edge.store.roster import Roster, whole_roster
 
-Record = dict[str, Any]
-Arrays = Mapping[str, np.ndarray]
+type Record = dict[str, Any]
+type Arrays = Mapping[str, np.ndarray]
 
 KEPT_MODELS = 30
 # Enough for a few steps of undo and redo to need no fitting.

@@ -17,7 +17,7 @@ from llmaug_edge.store.cutouts import digest_of, release_cutouts, save_cutout
 from llmaug_edge.store.journal import Action
 
 # A model: it gives the label and the nearest class of each signal.
-Judge = Callable[[np.ndarray, Sequence[Outline | None]], list[tuple[str, str | None]]]
+type Judge = Callable[[np.ndarray, Sequence[Outline | None]], list[tuple[str, str | None]]]
 
 GROUP_SIZE, MAX_GROUPS, MAX_SIGNALS = 16, 2000, 10_000
 # A full group takes in one newcomer in this many: it follows the band, yet holds still to be looked at.

@@ -43,11 +43,11 @@ class Roster:
     def key(self) -> str:
         return _hash(sorted(self.keys.values()))
 
-    def without(self, digests: set[str]) -> "Roster":
+    def without(self, digests: set[str]) -> Roster:
         left = {name: [each for each in members if each not in digests] for name, members in self.digests.items()}
         return replace(self, digests={name: members for name, members in left.items() if members})
 
-    def successors(self, later: "Roster") -> dict[str, str]:
+    def successors(self, later: Roster) -> dict[str, str]:
         """The later name of each class that was not split, cut down or forgotten."""
         names = {name: {later.names.get(digest) for digest in members} for name, members in self.digests.items()}
         return {name: new for name, found in names.items() if len(found) == 1 and (new := found.pop())}

@@ -52,7 +52,7 @@ class _Unsaved:
             self.signals.append(signal)
             self.byte_count += signal.cutout.iq.nbytes
 
-    def absorb(self, later: "_Unsaved") -> None:
+    def absorb(self, later: _Unsaved) -> None:
         for place, signal in enumerate(later.signals):
             self.keep(signal, place in later.later_pieces)
         for label, heard in later.heard.items():

@@ -29,11 +29,11 @@ class _Looks:
     contrasts: tuple[float, float]
 
     @classmethod
-    def of(cls, keyed: Keyed) -> "_Looks":
+    def of(cls, keyed: Keyed) -> _Looks:
         snr = keyed.snr * keyed.passband * keyed.rate_hz
         return cls(keyed.spectrum.width * keyed.rate_hz, snr, (keyed.amplitude.contrast, keyed.frequency.contrast))
 
-    def is_like(self, other: "_Looks") -> bool:
+    def is_like(self, other: _Looks) -> bool:
         return (
             1 / _WIDTH_RATIO < self.width_hz / other.width_hz < _WIDTH_RATIO
             and 1 / _SNR_RATIO < self.snr / other.snr < _SNR_RATIO

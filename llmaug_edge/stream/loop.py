@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 
 from llmaug_edge.core.events import Event, Internal
 
-Batches = Generator[list[Event], None, None]
+type Batches = Generator[list[Event]]
 
 
 class Consumer:

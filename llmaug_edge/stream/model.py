@@ -29,7 +29,7 @@ class Model:
     stamp: int = 0
 
     def name(
-        self, signals: Sequence[Signal], own_kinds: tuple[Recipe, ...] = (), follower: "Follower | None" = None
+        self, signals: Sequence[Signal], own_kinds: tuple[Recipe, ...] = (), follower: Follower | None = None
     ) -> None:
         if not signals:
             return

@@ -60,7 +60,7 @@ class Namer(Consumer):
     """
 
     def __init__(
-        self, database: Database, summary: Summary, follows_site: bool, follower: "Follower | None" = None
+        self, database: Database, summary: Summary, follows_site: bool, follower: Follower | None = None
     ) -> None:
         self._database, self._summary, self._follows_site = database, summary, follows_site
         self._rules = self._latest = _load_rules(database)

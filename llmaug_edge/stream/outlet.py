@@ -8,7 +8,7 @@ from llmaug_edge.sinks import Sink
 from llmaug_edge.sinks.printers import LinePrinter
 from llmaug_edge.stream.loop import Consumer
 
-SinkMaker = Callable[[], Sink]
+type SinkMaker = Callable[[], Sink]
 
 
 class Outlet(Consumer):

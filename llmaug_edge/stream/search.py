@@ -11,7 +11,7 @@ _TICK_S = 0.1
 # A scan may return to this many tunings and find their floors and spurs known.
 _MOST_KNOWN_TUNINGS = 1024
 
-Floors = dict[Tuning, KnownFloor | None]
+type Floors = dict[Tuning, KnownFloor | None]
 
 
 def signal_from(detection: Detection, source: str, origin: Block) -> Signal:
@@ -85,7 +85,8 @@ def find_signals(
 
     While `is_behind`, signals are skipped and counted, so that the samples keep moving.
     """
-    stretch, floors = None, Floors()
+    stretch = None
+    floors: Floors = {}
     for item in items:
         if stretch and not stretch.is_continued_by(item):
             yield stretch.finish()

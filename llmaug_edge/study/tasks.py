@@ -47,7 +47,7 @@ class Part:
         """From the pretrained encoder, which is the same in every trial."""
         return encode(self.cutouts or []).embeddings
 
-    def __getitem__(self, indices: np.ndarray) -> "Part":
+    def __getitem__(self, indices: np.ndarray) -> Part:
         return Part(self.classes[indices], self.pictures[indices], self.cutouts and [self.cutouts[i] for i in indices])
 
 

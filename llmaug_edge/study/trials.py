@@ -27,7 +27,7 @@ _VARIANTS = 4
 # With fewer real examples than this, changed copies of them show an augmenter the class's spread.
 _ENOUGH_FOR_A_SPREAD = 5
 
-Result = dict[str, Any]
+type Result = dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ _STEADY_SHARE, _SLOT_SLACK, _MOST_SLOTS, _QUICK_S = 0.8, 0.06, 4, 0.05
 _LEAST_MOVING_SHARE = 0.6
 _FELLOW_S = 0.5
 
-Hop = tuple[Emitter, Sighting]
+type Hop = tuple[Emitter, Sighting]
 
 
 class HopFinder:

@@ -74,7 +74,7 @@ class Ledger:
         self.visits = {number: copy(visit) for number, visit in self.visits.items()}
         self.progress = {digest: copy(each) for digest, each in self.progress.items()}
 
-    def absorb(self, later: "Ledger") -> None:
+    def absorb(self, later: Ledger) -> None:
         self.emitters |= later.emitters
         self.merged |= later.merged
         self.visits |= later.visits

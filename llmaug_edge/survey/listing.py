@@ -12,7 +12,7 @@ from llmaug_edge.survey.coverage import Band, Coverage
 from llmaug_edge.survey.emitter import Emitter, News
 from llmaug_edge.survey.tally import Tally, tally
 
-Row = dict[str, Any]
+type Row = dict[str, Any]
 
 NEW, GONE = "new", "gone"
 # Before any recording, and so "since the beginning".

@@ -25,8 +25,8 @@ class Device:
     held_button: bool = False
 
     @classmethod
-    def random(cls, protocol: Protocol, rng: np.random.Generator) -> "Device":
-        clock_spread = rng.choice([0.002, 0.015, 0.04], p=[0.6, 0.3, 0.1])
+    def random(cls, protocol: Protocol, rng: np.random.Generator) -> Device:
+        clock_spread = float(rng.choice([0.002, 0.015, 0.04], p=[0.6, 0.3, 0.1]))
         return cls(protocol, clock_spread, many_units=rng.random() < 0.5, held_button=rng.random() < 0.4)
 
     def transmit(self, rate_hz: float, rng: np.random.Generator) -> np.ndarray:

@@ -43,7 +43,7 @@ class Waveform:
 
 
 # The float is the number of samples per symbol.
-Renderer = Callable[[Waveform, float, int, np.random.Generator], np.ndarray]
+type Renderer = Callable[[Waveform, float, int, np.random.Generator], np.ndarray]
 
 
 def _between(low: float, high: float, position: float) -> float:

@@ -22,7 +22,7 @@ from llmaug_edge.store.roster import Roster, whole_roster
 from llmaug_edge.store.settings import Settings
 from llmaug_edge.training import augmentation, embeddings
 
-Augment = Callable[[list[Lesson]], augmentation.Augmented]
+type Augment = Callable[[list[Lesson]], augmentation.Augmented]
 
 
 @dataclass

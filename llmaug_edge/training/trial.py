@@ -31,7 +31,7 @@ from llmaug_edge.training.sequel import at_once, follow, is_followed
 TOLERANCE_F1 = 0.02
 _FOLDS, _TESTED_PER_CLASS = 5, 10
 
-Digests = dict[str, list[str]]
+type Digests = dict[str, list[str]]
 
 
 def adapt(database: Database, settings: Settings, heard_snrs_db: Sequence[float] | None, reason: str) -> models.Record:

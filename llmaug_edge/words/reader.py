@@ -15,7 +15,7 @@ from llmaug_edge.words.quantities import Quantity, find_quantities
 from llmaug_edge.words.roles import NextTokens, Odds, llm_odds
 from llmaug_edge.words.timing import LEAST_INTERVAL_US, Keys, timing_keys
 
-Judge = Callable[[Quantity], Odds]
+type Judge = Callable[[Quantity], Odds]
 # Without one of these, a recipe would fit almost anything of its family.
 _PACE_KEYS = {"short_us", "bit_us", "symbol_rate_hz", "subcarrier_spacing_hz", "bandwidth_hz"}
 _NO_PACE = "give the widths of its pulses and gaps or its symbol rate, with units, such as 500 us or 4800 baud"

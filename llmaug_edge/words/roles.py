@@ -43,9 +43,9 @@ ROLES = {
     SYMBOL_RATE: {"rate": ""},
 }
 _STEMS = {TIME: "the length of the", BITS: "the size of the", COUNT: "the number of", FREQUENCY: "the"}
-Odds = dict[str, float]
+type Odds = dict[str, float]
 # Gives the log probabilities of the likeliest tokens to follow a prompt.
-NextTokens = Callable[[str], dict[str, float]]
+type NextTokens = Callable[[str], dict[str, float]]
 # Every role keeps this chance, since a small model is often sure and wrong.
 _LEAST_CHANCE = 0.02
 # It calls any time a pulse this much too readily.

@@ -10,7 +10,7 @@ from llmaug_edge.core.errors import InputError
 from llmaug_edge.words.quantities import Quantity
 from llmaug_edge.words.roles import Odds
 
-Keys = dict[str, Any]
+type Keys = dict[str, Any]
 _WIDTH_ROLES = ("pulse", "gap", "bit", "half")
 _WIDTHS_TRIED = 10
 # Two widths within this ratio are one, written twice. No code has a long width of over the other ratio.

@@ -98,10 +98,10 @@ def follow_the_readme(folder):
 
 
 def test_every_dependency_has_a_wheel_for_the_raspberry_pi(wheel, tmp_path):
-    """Raspberry Pi OS 12 has Python 3.11 and glibc 2.36."""
+    """Raspberry Pi OS 12 has glibc 2.36."""
     platforms = [f"--platform=manylinux{tag}_aarch64" for tag in ("2014", *(f"_2_{minor}" for minor in range(17, 37)))]
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--dry-run", "--report=-", "--target", tmp_path]
-    report = json.loads(call(*pip, *platforms, "--python-version=3.11", "--only-binary=:all:", f"{wheel}[cluster]"))
+    report = json.loads(call(*pip, *platforms, "--only-binary=:all:", f"{wheel}[cluster]"))
     files = {each["metadata"]["name"]: each["download_info"]["url"] for each in report["install"]}
     assert all(re.search(r"(aarch64|any)\.whl$", url) for url in files.values())
     assert "aarch64" in files["onnxruntime"]

@@ -18,7 +18,7 @@ from llmaug_edge.stream.model import load_or_revise
 from tools.bench import captures as real
 from tools.bench.captures import Capture
 
-Figures = dict[str, float]
+type Figures = dict[str, float]
 _WIDE_RATE_HZ, _AT_ONCE, _SCENE_S = 2e6, 4, 2.0
 _HIGH_SNR_DB, _LOW_SNR_DB = (6.0, 100.0), (-4.0, 0.0)
 

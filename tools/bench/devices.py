@@ -22,7 +22,7 @@ from tools.bench.captures import TAUGHT_COUNT, Capture
 from tools.synthetic_messages import Layout
 
 # A figure's name, and one value to be averaged into it.
-Marks = Iterator[tuple[str, float]]
+type Marks = Iterator[tuple[str, float]]
 _NOWHERE = Path(tempfile.gettempdir(), "no-such-site")
 
 
@@ -101,7 +101,7 @@ def messages(rng: np.random.Generator) -> Marks:
         ]
 
     for _ in range(100):
-        layout, distance = Layout.random(rng), rng.choice([0.1, 1])
+        layout, distance = Layout.random(rng), float(rng.choice([0.1, 1]))
         for taught_in, taught_hours in (("minutes", 5 / 60), ("hours", 12)):
             hours = np.append(np.linspace(0, taught_hours, TAUGHT_COUNT), taught_hours + np.arange(1, 13))
             own = outlines(layout, hours, distance)

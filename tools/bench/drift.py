@@ -26,7 +26,7 @@ _BELL = TALKERS["doorbell"]
 _ALTERED = TALKERS | {"doorbell": replace(_BELL, protocol=replace(_BELL.protocol, unit_s=430e-6, bit_count=32))}
 
 # Each period: who talks, under what conditions, and which classes the operator labels again.
-Period = tuple[dict[str, Talker], Conditions, list[str]]
+type Period = tuple[dict[str, Talker], Conditions, list[str]]
 SCENARIOS: dict[str, list[Period]] = {
     "the inputs move": [
         (TALKERS, Conditions(), []),

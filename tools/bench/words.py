@@ -32,7 +32,7 @@ from llmaug_edge.words.reader import Description, Judge, judge_with
 
 DESCRIPTIONS = yaml.safe_load(Path(__file__).with_name("descriptions.yaml").read_bytes())
 FOLDS, DRAWS = 3, 3
-Lessons = dict[str, Lesson]
+type Lessons = dict[str, Lesson]
 
 
 def captures(data: Path, kept: Path) -> list[Example]:
@@ -153,7 +153,7 @@ def report(found: dict[str, list[Lessons]], real: list[Example], described: Coll
         chosen = {name: rng.choice(np.flatnonzero(truth == name)) for name in DESCRIPTIONS}
         one = {name: captured_lesson(real[index].cutout) for name, index in chosen.items()}
         is_tested = ~np.isin(np.arange(len(real)), list(chosen.values()))
-        for way, styles in {"nothing": [Lessons()], **found}.items():
+        for way, styles in {"nothing": [{}], **found}.items():
             both = ({name: joined(each.get(name), one[name]) for name in one} for each in styles)
             shots.setdefault(f"one capture + {way}", []).extend(score(each, tests, truth, is_tested) for each in both)
     rows |= {way: np.mean(scores, axis=0) for way, scores in shots.items()}

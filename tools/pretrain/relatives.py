@@ -16,7 +16,7 @@ from llmaug_edge.synth.channel import log_uniform
 _SHARED = ("family", "symbol_rate_hz", "subcarrier_spacing_hz", "spreading_factor", "content", "short_us", "long_us")
 # How often each family is met with no catalogue's framing.
 _PLAIN_SHARES = {"fsk": 5, "psk": 5, "qam": 2, "ofdm": 2, "chirp": 1, "am": 2, "fm": 2, "ssb": 1, "tone": 1, "noise": 1}
-Forms = Sequence[Recipe]
+type Forms = Sequence[Recipe]
 
 
 def catalogue_class(rng: np.random.Generator) -> Forms:

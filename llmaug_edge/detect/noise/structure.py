@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from llmaug_edge.core.cached import cached
 from llmaug_edge.core.dsp import TINY, block_means, mean, moving_mean, neighbourhoods, power, quantile, stretched_means
 from llmaug_edge.core.fourier import fast_length, fast_length_within, fft, ifft, irfft, rfft
 from llmaug_edge.detect.grid import SLOT_FRAMES, Grid
@@ -53,16 +53,16 @@ class Band:
     first: int
     size: int
 
-    @cached
+    @cached_property
     def sample_count(self) -> int:
         """Of independent samples."""
         return int(np.count_nonzero(self.spectrum))
 
-    @cached
+    @cached_property
     def iq(self) -> np.ndarray:
         return self._evened(len(self.spectrum))
 
-    @cached
+    @cached_property
     def _fine_iq(self) -> np.ndarray:
         """At twice the rate, since an echo that falls between two samples loses most of its power."""
         return self._evened(2 * len(self.spectrum))
@@ -74,14 +74,14 @@ class Band:
         gains = (np.maximum(levels, 0.02 * levels.max()) + TINY) ** -0.5
         return iq * gains.astype(np.float32).repeat(np.diff(np.arange(len(gains) + 1) * len(iq) // len(gains)))
 
-    @cached
+    @cached_property
     def fade_excess(self) -> float:
         """Below zero if it fades less often than noise, as PSK and FM do; above, if it is keyed. Else zero."""
         powers = power(self.iq)
         excess = np.count_nonzero(powers < 0.25 * np.sort(powers)[len(powers) // 2]) / len(powers) - _NOISE_FADE_SHARE
         return excess if abs(excess) > max(_LEAST_FADE_CHANGE, _FADE_SIGMAS * 0.4 / self.sample_count**0.5) else 0.0
 
-    @cached
+    @cached_property
     def has_clock(self) -> bool:
         """Its power beats at a symbol rate, which is a good share of its width. Hum beats far more slowly."""
         size, rates = 2 * len(self.iq), slice(int(_SLOWEST_CLOCK * len(self.spectrum)), len(self.spectrum))
@@ -92,7 +92,7 @@ class Band:
         is_sharp = beats > _LINE_RATIO * np.maximum(_surroundings(beats), quantile(beats, 0.75))
         return bool((is_sharp & (lines[rates] > _LEAST_CLOCK_DEPTH**2 * lines[0])).any())
 
-    @cached
+    @cached_property
     def mirror_place(self) -> float | None:
         """Twice the place in `spectrum` about which its sidebands mirror each other, as in AM and BPSK."""
         lines = power(fft(self.iq * self.iq))

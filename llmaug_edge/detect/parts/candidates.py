@@ -1,10 +1,10 @@
 """A band over a stretch of frames, which may be a signal, one part of one, or a by-product of one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from llmaug_edge.core.cached import cached
 from llmaug_edge.core.clipping import is_clipped
 from llmaug_edge.detect.grid import SLOT_FRAMES, TILE_SLOTS, WIDE_HZ
 from llmaug_edge.detect.history import History
@@ -67,11 +67,11 @@ class Candidate:
     def is_sparse(self) -> bool:
         return self.lit_count < _SPARSE_SHARE * self.frame_count
 
-    def overlap(self, other: "Candidate") -> int:
+    def overlap(self, other: Candidate) -> int:
         """In frames."""
         return min(self.stop, other.stop) - max(self.start, other.start)
 
-    @cached
+    @cached_property
     def keying(self) -> np.ndarray:
         """The power in its core, frame by frame."""
         return self.history.excess(self.start, self.stop, self.core)
@@ -88,12 +88,12 @@ class Candidate:
             return self.history.slot_ratios.band_mean(*slots, self.core) - 1
         return self.history.mean_excess(self.start, self.stop, self.core)
 
-    @cached
+    @cached_property
     def loudness(self) -> np.ndarray:
         """Like `keying`, but over its whole band: a swing in frequency does not look like a pause."""
         return self.history.excess(self.start, self.stop, self.edges.bins)
 
-    @cached
+    @cached_property
     def usual_loudness(self) -> float:
         """While it is on."""
         return on_level(self.loudness)
@@ -102,19 +102,19 @@ class Candidate:
     def lit(self) -> np.ndarray:
         return self.loudness > ON_SHARE * self.usual_loudness
 
-    @cached
+    @cached_property
     def clipped(self) -> bool:
         if slots := self._many_slots:
             return _is_clipped_in(self.history, *slots, self.core)
         return _is_clipped_near(self.history, self.start + int(self.keying.argmax()))
 
-    @cached
+    @cached_property
     def band_share(self) -> float:
         """Of all the power above the floor during its time."""
         bins = self.history.grid.bins
         return self.strength / max((self.excess_in(Span(0, bins)) or 0) * bins, self.strength)
 
-    @cached
+    @cached_property
     def levels_beyond(self) -> list[float]:
         """Its core's power just before and just after it, where known, as shares of its own."""
         history, own = self.history, max(self._mean_keying, 1e-3)
@@ -123,7 +123,7 @@ class Candidate:
         known = [(first, stop) for first, stop in (before, after) if stop - first >= _LEAST_BEYOND_FRAMES]
         return [history.mean_excess(first, stop, self.core) / own for first, stop in known]
 
-    @cached
+    @cached_property
     def has_edge(self) -> bool:
         """It was seen to start or to stop, unlike a piece from the middle of a signal."""
         return min(self.levels_beyond, default=1) < _EDGE_SHARE
@@ -149,7 +149,7 @@ class Candidate:
             self.__dict__.pop(stale, None)
         self.__post_init__()
 
-    def absorb(self, other: "Candidate") -> None:
+    def absorb(self, other: Candidate) -> None:
         self.start, self.stop = min(self.start, other.start), max(self.stop, other.stop)
         self.energy += other.energy
         self.widen(other.edges)

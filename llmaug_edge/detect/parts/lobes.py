@@ -50,14 +50,14 @@ class Span(NamedTuple):
     def bins(self) -> slice:
         return slice(int(self.low), -int(-self.high // 1))
 
-    def gap_to(self, other: "Span") -> float:
+    def gap_to(self, other: Span) -> float:
         """Below zero if they overlap."""
         return max(self.low - other.high, other.low - self.high)
 
-    def overlap(self, other: "Span") -> float:
+    def overlap(self, other: Span) -> float:
         return min(self.high, other.high) - max(self.low, other.low)
 
-    def union(self, other: "Span") -> "Span":
+    def union(self, other: Span) -> Span:
         return Span(min(self.low, other.low), max(self.high, other.high))
 
 

@@ -36,7 +36,7 @@ class Patch:
     def bins(self) -> slice:
         return slice(self.first_cell * CELL_BINS, (self.first_cell + self.owners.shape[1]) * CELL_BINS)
 
-    def before(self, slot: int) -> "Patch":
+    def before(self, slot: int) -> Patch:
         return replace(self, owners=self.owners[: slot - self.first_slot], limit_frame=slot * SLOT_FRAMES)
 
 

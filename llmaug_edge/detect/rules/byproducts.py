@@ -148,7 +148,7 @@ def is_splatter(pair: Pair) -> bool:
     return is_far_fainter and _lasts_throughout(pair) and pair.strong.has_edge and pair.weak.has_edge
 
 
-Rule = Callable[[Pair], bool]
+type Rule = Callable[[Pair], bool]
 # These show that a child depends on its parent.
 PROOFS: tuple[Rule, ...] = (is_skirt, is_clipping_product, is_splatter, is_key_click, is_image, is_keyed_with_parent)
 # These only find it too slight to stand alone, so they wait until it has been joined with its own kin.

@@ -6,7 +6,6 @@ Each rule that holds is logged at debug level, with the candidate that it took a
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
 
 from llmaug_edge.detect.parts.candidates import Candidate
 from llmaug_edge.detect.parts.patches import Patch
@@ -16,7 +15,6 @@ from llmaug_edge.detect.rules.pairs import Pair
 
 log = logging.getLogger(__name__)
 
-Subject = TypeVar("Subject")
 
 # Of all that overlap a candidate in time, so many of the nearest are tried as its kin, and of the strongest as its
 # parent.
@@ -53,7 +51,9 @@ def fold(candidates: list[Candidate], parents: list[Candidate], zoom: Zoom) -> l
     return [signal for signal in signals if not _first_that_holds(artefacts.RULES, signal, signal)]
 
 
-def _first_that_holds(rules: Iterable[Callable[[Subject], bool]], subject: Subject, candidate: Candidate) -> object:
+def _first_that_holds[Subject](
+    rules: Iterable[Callable[[Subject], bool]], subject: Subject, candidate: Candidate
+) -> object:
     for rule in rules:
         if rule(subject):
             log.debug("%s: frames %d to %d, %s", rule.__name__, candidate.start, candidate.stop, candidate.edges)

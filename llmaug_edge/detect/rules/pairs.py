@@ -1,8 +1,9 @@
 """What two candidates on the air together have to do with each other: the evidence that the rules weigh."""
 
+from functools import cached_property
+
 import numpy as np
 
-from llmaug_edge.core.cached import cached
 from llmaug_edge.core.compiled import compiled
 from llmaug_edge.core.dsp import TINY
 from llmaug_edge.core.statistics import count_over, sum_of
@@ -61,12 +62,12 @@ class Pair:
     def during(self, candidate: Candidate, values: np.ndarray) -> np.ndarray:
         return values[self.frames.start - candidate.start : self.frames.stop - candidate.start]
 
-    @cached
+    @cached_property
     def lead(self) -> np.ndarray:
         """The strong one's power in the frames that they share."""
         return self.during(self.strong, self.strong.loudness)
 
-    @cached
+    @cached_property
     def follow(self) -> np.ndarray:
         return self.during(self.weak, self.weak.keying)
 
@@ -74,7 +75,7 @@ class Pair:
     def _off_level(self) -> float:
         return _OFF_SHARE * self.strong.usual_loudness + 1
 
-    @cached
+    @cached_property
     def is_keyed(self) -> bool:
         """The strong one is both on and off in the frames that they share."""
         return 3 <= count_over(self.lead, self._off_level) <= self.overlap - 3
@@ -84,7 +85,7 @@ class Pair:
         """The weak one's mean power while a keyed strong one is off, and while it is on."""
         return _means_by_state(self.lead, self.follow, self._off_level)
 
-    @cached
+    @cached_property
     def mirror_share(self) -> float:
         """The power on the far side of the strong one, where the weak one's twin would lie, over the weak one's."""
         middle, edges = self.strong.lobe.top.middle, self.weak.edges
@@ -98,16 +99,16 @@ class Pair:
         miss = (self.weak.edges.middle - 0.5 - multiple * offset) % bins - bins / 2
         return abs(miss) <= (abs(multiple) * self.strong.width + self.weak.width) / 2
 
-    @cached
+    @cached_property
     def powers(self) -> tuple[np.ndarray, np.ndarray]:
         """Each one's whole power, in the frames that they share."""
         return self.lead * self.strong.width, self.during(self.weak, self.weak.loudness) * self.weak.width
 
-    @cached
+    @cached_property
     def interplay(self) -> Interplay:
         return Interplay(*interplay_of(*self.powers, float(self.strong.width), float(self.weak.width)))
 
-    @cached
+    @cached_property
     def waves(self) -> Waves:
         # Tones far apart may take turns faster than their own widths show.
         reach = min(max(self.gap, 0) / 4, 2 * max(self.strong.width, self.weak.width))

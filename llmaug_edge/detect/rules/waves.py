@@ -29,7 +29,7 @@ class Waves:
         self.strengths, self.unsteadiness, self.on_levels = figures
         self.joint_unsteadiness, self.unsteadiness_of_strangers, self.bias, self.is_heard = joint
 
-    def sides(self, least_share: float) -> list["Waves"]:
+    def sides(self, least_share: float) -> list[Waves]:
         """For each place between the bands, the sums of those below and above it, if both have this share."""
         iq, noise, shares = self.iq.cumsum(axis=0), self.noise.cumsum(), self.strengths.cumsum() / self.strengths.sum()
         return [
