@@ -44,7 +44,9 @@ class SpooledArray:
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         shape, dtype, fortran, data = state[-4:]
-        array = np.frombuffer(_as_bytes(data), dtype.dtype).reshape(shape, order="F" if fortran else "C")
+        self.keep(np.frombuffer(_as_bytes(data), dtype.dtype).reshape(shape, order="F" if fortran else "C"))
+
+    def keep(self, array: np.ndarray) -> None:
         self.shape, self.dtype, self._position = array.shape, array.dtype, self._spool.seek(0, 2)
         self._spool.write(np.ascontiguousarray(array).data)
 
@@ -70,9 +72,13 @@ class _Unpickler(pickle._Unpickler):
         super().__init__(file, encoding="latin1")
         self.memo = _ForgetfulMemo()
 
-        def from_buffer(data: bytes, dtype: _Dtype, shape: tuple[int, ...], order: str) -> SpooledArray:
+        def from_buffer(
+            data: bytes, dtype: _Dtype, shape: tuple[int, ...], order: str, axes: tuple[int, ...] | None = None
+        ) -> SpooledArray:
+            """Protocol 5 saves a transposed array as it lies in memory, with the order of its `axes`."""
+            stored = np.frombuffer(_as_bytes(data), dtype.dtype).reshape(shape, order="F" if order == "F" else "C")
             array = SpooledArray(spool)
-            array.__setstate__((shape, dtype, order == "F", data))
+            array.keep(stored.transpose(axes) if axes else stored)
             return array
 
         # Fresh functions, so that a pickle cannot set attributes on anything that outlives it.

@@ -28,7 +28,8 @@ def as_iq(groups):
 @pytest.mark.parametrize("protocol", range(6))
 def test_any_pickle_protocol(tmp_path, protocol):
     awkward = {(np.str_(name), np.int64(snr_db)): np.asfortranarray(rows) for (name, snr_db), rows in GROUPS.items()}
-    for groups in (GROUPS, awkward):
+    transposed = {key: rows.transpose(2, 0, 1).copy().transpose(1, 2, 0) for key, rows in GROUPS.items()}
+    for groups in (GROUPS, awkward, transposed):
         (tmp_path / "RML2016.10b.dat").write_bytes(pickle.dumps(groups, protocol))
         iq, indices, names = read(tmp_path / "RML2016.10b.dat")
         np.testing.assert_array_equal(iq, as_iq(GROUPS))
