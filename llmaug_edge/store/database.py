@@ -134,6 +134,6 @@ def _connect(path: Path | str) -> closing[sqlite3.Connection]:
             f"this Python has SQLite {sqlite3.sqlite_version}, and a site needs {least} or later; "
             "upgrade the system's SQLite, or use a Python that brings its own, such as conda's"
         )
-    db = sqlite3.connect(path, _BUSY_WAIT_S, isolation_level=None)
+    db = sqlite3.connect(path, timeout=_BUSY_WAIT_S, isolation_level=None)
     db.row_factory = sqlite3.Row
     return closing(db)

@@ -149,11 +149,12 @@ def report(found: dict[str, list[Lessons]], real: list[Example], described: Coll
     for way, styles in found.items():
         rows[way] = np.mean([score(each, tests, truth, truth != "") for each in styles], axis=0)
     shots: dict[str, list[np.ndarray]] = {}
+    ways: dict[str, list[Lessons]] = {"nothing": [{}], **found}
     for _ in range(DRAWS):
         chosen = {name: rng.choice(np.flatnonzero(truth == name)) for name in DESCRIPTIONS}
         one = {name: captured_lesson(real[index].cutout) for name, index in chosen.items()}
         is_tested = ~np.isin(np.arange(len(real)), list(chosen.values()))
-        for way, styles in {"nothing": [{}], **found}.items():
+        for way, styles in ways.items():
             both = ({name: joined(each.get(name), one[name]) for name in one} for each in styles)
             shots.setdefault(f"one capture + {way}", []).extend(score(each, tests, truth, is_tested) for each in both)
     rows |= {way: np.mean(scores, axis=0) for way, scores in shots.items()}
