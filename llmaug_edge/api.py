@@ -3,6 +3,9 @@
 Methods import what they need when called: `status` should not wait for ONNX Runtime to load.
 """
 
+# Without this, `inspect.signature` would fail on the types that are imported late.
+from __future__ import annotations
+
 import os
 import threading
 from collections.abc import Collection, Generator, Iterable, Iterator, Sequence

@@ -1,3 +1,4 @@
+import inspect
 import json
 import pickle
 import tracemalloc
@@ -142,3 +143,8 @@ def test_a_candidate_that_would_hurt_an_old_class_stays_out(taught, tmp_path):
     record = adapt(taught.database, taught.settings, [20.0, 25.0], "new labels")
     assert "old classes" in record["refused"]
     assert taught.status()["model"] == 1
+
+
+def test_every_method_shows_its_signature():
+    methods = inspect.getmembers(Site, inspect.isfunction)
+    assert {next(iter(inspect.signature(method).parameters)) for _, method in methods} == {"self"}
