@@ -44,9 +44,14 @@ class SpooledArray:
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         shape, dtype, fortran, data = state[-4:]
-        self.keep(np.frombuffer(_as_bytes(data), dtype.dtype).reshape(shape, order="F" if fortran else "C"))
+        self.fill(data, dtype, shape, "F" if fortran else "C")
 
-    def keep(self, array: np.ndarray) -> None:
+    def fill(
+        self, data: str | bytes, dtype: _Dtype, shape: tuple[int, ...], order: str, axes: tuple[int, ...] | None = None
+    ) -> None:
+        """Protocol 5 saves a transposed array as it lies in memory, with the order of its `axes`."""
+        stored = np.frombuffer(_as_bytes(data), dtype.dtype).reshape(shape, order="F" if order == "F" else "C")
+        array = stored.transpose(axes) if axes else stored
         self.shape, self.dtype, self._position = array.shape, array.dtype, self._spool.seek(0, 2)
         self._spool.write(np.ascontiguousarray(array).data)
 
@@ -72,13 +77,9 @@ class _Unpickler(pickle._Unpickler):
         super().__init__(file, encoding="latin1")
         self.memo = _ForgetfulMemo()
 
-        def from_buffer(
-            data: bytes, dtype: _Dtype, shape: tuple[int, ...], order: str, axes: tuple[int, ...] | None = None
-        ) -> SpooledArray:
-            """Protocol 5 saves a transposed array as it lies in memory, with the order of its `axes`."""
-            stored = np.frombuffer(_as_bytes(data), dtype.dtype).reshape(shape, order="F" if order == "F" else "C")
+        def from_buffer(*arguments: Any) -> SpooledArray:
             array = SpooledArray(spool)
-            array.keep(stored.transpose(axes) if axes else stored)
+            array.fill(*arguments)
             return array
 
         # Fresh functions, so that a pickle cannot set attributes on anything that outlives it.
